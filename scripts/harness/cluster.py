@@ -137,15 +137,16 @@ class Cluster:
         """The variables that point a client program at this cluster."""
         return {"PGHOST": str(self.directory), "PGPORT": str(_PORT), "PGUSER": _SUPERUSER}
 
-    def run(self, program: str, *arguments: str | Path, options: str = "") -> str:
+    def run(self, program: str, *arguments: str | Path, options: str = "", stdin: str = "") -> str:
         """Run a client such as pgbench or pg_dump, with `options` as its PGOPTIONS."""
         return run(
             [self.installation.program(program), *arguments],
             env={**self.client_environment(), "PGOPTIONS": options},
+            stdin=stdin,
         )
 
-    def psql(self, *arguments: str | Path, options: str = "") -> str:
-        return self.run("psql", "-XAqt", "--set=ON_ERROR_STOP=1", *arguments, options=options)
+    def psql(self, *arguments: str | Path) -> str:
+        return self.run("psql", "-XAqt", "--set=ON_ERROR_STOP=1", *arguments)
 
     def log(self, since: int = 0) -> str:
         """The server's log, across restarts, from a position given by log_position()."""

@@ -23,14 +23,20 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**kept, "LC_ALL": "C.UTF-8", **(extra or {})}
 
 
-def run(command: Command, *, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:
+def run(
+    command: Command,
+    *,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    stdin: str = "",
+) -> str:
     """Run a program to its end and return its standard output."""
     try:
         done = subprocess.run(
             command,
             env=environment(env),
             cwd=cwd,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             text=True,
             check=False,

@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# What the scripts share: messages, Debian packages and finding servers. Source it.
+# Messages go to standard error, as callers capture standard output.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Debian's own Python, which sees Debian's python3-* packages; the one on PATH may not.
+PYTHON=/usr/bin/python3
+
+# Under root the server runs as another account, which cannot enter root's home.
+if ((EUID == 0)); then
+	CACHE_DIR=/var/cache/specjit
+else
+	CACHE_DIR=${XDG_CACHE_HOME:-$HOME/.cache}/specjit
+fi
+
+say() {
+	printf '==> %s\n' "$*" >&2
+}
+
+die() {
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+	exit 1
+}
+
+# Print the comment at the head of the running script.
+usage() {
+	sed -n '2,/^$/s/^# \?//p' "$0"
+}
+
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+	[[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Install those of the named Debian packages that are missing, and upgrade none of the others:
+# upgrading a server restarts its clusters.
+need_packages() {
+	local package missing=()
+	if ! command -v dpkg-query >/dev/null; then
+		say "This is not Debian; assuming that the equivalents of these are installed: $*"
+		return
+	fi
+	for package; do
+		is_installed "$package" || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	say "Installing Debian packages: ${missing[*]}"
+	update_package_lists "${missing[*]}"
+	(
+		# Debian's server package would otherwise create and start a cluster named "main".
+		if [[ " ${missing[*]} " =~ \ postgresql-[0-9]+\  ]]; then
+			override=/etc/postgresql-common/createcluster.d/specjit.conf
+			trap 'as_root rm -f "$override"' EXIT
+			echo 'create_main_cluster = false' | as_root install -D -m 644 /dev/stdin "$override"
+		fi
+		as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+			apt-get install --yes --quiet --no-install-recommends "${missing[@]}" >&2
+	)
+}
+
+# The argument names what is wanted, for a user who cannot become root.
+update_package_lists() {
+	((EUID == 0)) || command -v sudo >/dev/null ||
+		die "sudo is missing; as root, run: apt-get install $1"
+	as_root apt-get update --quiet >&2
+}
+
+# The newest supported server that Debian's packages have installed, if any.
+installed_major() {
+	local major
+	for major in 18 17 16 15; do
+		if [[ -x /usr/lib/postgresql/$major/bin/postgres ]]; then
+			echo "$major"
+			return
+		fi
+	done
+}
+
+# Print the local server's pg_config, installing the distribution's server if there is none.
+local_pg_config() {
+	local major
+	if ! command -v dpkg-query >/dev/null; then
+		command -v pg_config || die "pg_config is not on PATH; name it with --pg-config"
+		return
+	fi
+	major=$(installed_major)
+	if [[ -z $major ]]; then
+		say "No PostgreSQL 15-18 is installed; looking up the distribution's"
+		update_package_lists "postgresql postgresql-server-dev-all"
+		major=$(apt-cache depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9]\+\)$/\1/p')
+		[[ $major == 1[5-8] ]] ||
+			die "the distribution has no PostgreSQL 15-18; name one with --pg-config"
+	fi
+	need_packages "postgresql-$major" "postgresql-server-dev-$major"
+	echo "/usr/lib/postgresql/$major/bin/pg_config"
+}
+
+# Print the pg_config of conda-forge's build of a major version, or fail if it cannot be had.
+conda_pg_config() {
+	local prefix=$CACHE_DIR/postgresql-$1
+	if [[ ! -e $prefix/.complete ]]; then
+		if ! command -v micromamba >/dev/null; then
+			say "micromamba, which fetches PostgreSQL $1, is not on PATH"
+			return 1
+		fi
+		say "Installing PostgreSQL $1 from conda-forge into $prefix"
+		rm -rf "$prefix"
+		(umask 022 && micromamba create --yes --quiet --prefix "$prefix" \
+			--override-channels --channel conda-forge "postgresql=$1" >&2) || return 1
+		touch "$prefix/.complete"
+	fi
+	echo "$prefix/bin/pg_config"
+}
+
+major_of() {
+	local version
+	version=$("$1" --version) || die "cannot run $1; --pg-config takes the path of a pg_config"
+	[[ $version =~ ^PostgreSQL\ ([0-9]+) ]] || die "$1 is not a pg_config: it says '$version'"
+	echo "${BASH_REMATCH[1]}"
+}
+
+# Replace this shell with a module of bench/, which imports the harness.
+exec_python_module() {
+	PYTHONPATH=$ROOT:$ROOT/scripts exec "$PYTHON" -P -m "$@"
+}
