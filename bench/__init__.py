@@ -1,0 +1,1 @@
+"""The benchmark runner (bench/run) and the demo (scripts/demo)."""

@@ -1,0 +1,36 @@
+"""Results as a bar chart."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from bench.model import WorkloadResults
+from bench.report import summarise
+
+
+def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) -> None:
+    """A panel for each workload, with a bar for later runs and a mark for the first."""
+    heights = [
+        1 + 0.16 * sum(len(timings) for timings in providers.values())
+        for providers in results.values()
+    ]
+    figure = Figure(figsize=(10, sum(heights) + 0.5), layout="constrained")
+    figure.suptitle(f"Speed-up over jit = off (bar: later runs, mark: first run)\n{title}")
+    panels = figure.subplots(len(results), squeeze=False, height_ratios=heights)[:, 0]
+
+    for panel, (workload, providers) in zip(panels, results.items(), strict=True):
+        thickness = 0.8 / len(providers)
+        for index, (provider, timings) in enumerate(providers.items()):
+            places = [row - 0.4 + (index + 0.5) * thickness for row in range(len(timings))]
+            label = f"{provider}, geomean {summarise(timings.values())['geomean']['later']:.2f}x"
+            panel.barh(places, [t.speedup for t in timings.values()], thickness, label=label)
+            firsts = [t.first_speedup or float("nan") for t in timings.values()]
+            panel.plot(firsts, places, "k|")
+        names = list(next(iter(providers.values())))
+        panel.set_yticks(range(len(names)), names, fontsize="small")
+        panel.set_ylim(len(names) - 0.5, -0.5)
+        panel.axvline(1, color="grey", linewidth=0.8)
+        panel.set_title(workload, loc="left")
+        panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    figure.savefig(path)

@@ -1,0 +1,200 @@
+"""The benchmark runner: each workload under each provider, then the reports."""
+
+import fcntl
+import os
+import re
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from bench import cli, data, report, server
+from bench.chart import write_chart
+from bench.measure import measure
+from bench.model import Dataset, Query, Size, Timing, Workload, WorkloadResults
+from bench.options import parse_options
+from bench.pgbench import measure_pgbench
+from bench.sqlfile import read_queries
+from bench.workloads import WORKLOADS
+from harness import Cluster, HarnessError, Installation, Session
+
+#: The server's version, a workload's name, and its results.
+Finished = Iterator[tuple[str, str, WorkloadResults]]
+
+
+def main() -> int:
+    options = parse_options()
+    workloads = _choose_workloads(options)
+    options.output.mkdir(parents=True, exist_ok=True)
+    run = _run_in_throwaway_server if options.connect is None else _run_in_existing_server
+
+    results: dict[str, WorkloadResults] = {}
+    # Report as each workload ends, so that a failure in a long run loses little.
+    for version, workload, timings in run(workloads, options):
+        results[workload] = timings
+        print(f"\n{report.table(workload, timings)}\n", flush=True)
+        report.write_json(options.output / "results.json", _context(version, options), results)
+        write_chart(options.output / "chart.svg", version, results)
+    cli.say(f"Wrote results.json and chart.svg in {options.output}")
+
+    wrong = [
+        f"{name} ({workload}, {provider})"
+        for workload, providers in results.items()
+        for provider, timings in providers.items()
+        for name, timing in timings.items()
+        if not timing.same_answers
+    ]
+    if wrong:
+        raise HarnessError(f"answers differ from those of jit = off: {', '.join(wrong)}")
+    return 0
+
+
+def _choose_workloads(options: Namespace) -> list[Workload]:
+    size = Size(options.rows, options.scale)
+    workloads = [WORKLOADS[name](size) for name in dict.fromkeys(options.workloads)]
+    if options.sql:
+        own = (Dataset("own_tables", options.setup.read_text()),) if options.setup else ()
+        workloads.append(Workload(options.sql.name, [*read_queries(options.sql, own)]))
+
+    chosen = [
+        replace(workload, cases=cases)
+        for workload in workloads
+        if (cases := [case for case in workload.cases if options.filter.search(case.name)])
+    ]
+    if not chosen:
+        names = "; ".join(case.name for workload in workloads for case in workload.cases)
+        raise HarnessError(f"--filter matches none of: {names}")
+    return chosen
+
+
+def _run_in_throwaway_server(workloads: list[Workload], options: Namespace) -> Finished:
+    pg_config = options.pg_config or cli.local_pg_config()
+    build_dir = options.build_dir
+    if not build_dir and "specjit" in (options.providers or ["specjit"]):
+        build_dir = cli.build(pg_config)
+
+    with ExitStack() as stack:
+        installation = stack.enter_context(Installation(pg_config, build_dir))
+        providers = _choose_providers(installation, options.providers)
+        kept = options.data_dir and stack.enter_context(_claim(options.data_dir, installation))
+        cluster = stack.enter_context(Cluster(installation, server.BASE_SETTINGS, data_dir=kept))
+        for dataset in _datasets(*workloads):
+            data.load(cluster, dataset)
+        for workload in workloads:
+            timings = {name: _run_provider(cluster, workload, name, options) for name in providers}
+            yield installation.version, workload.name, timings
+
+
+def _run_in_existing_server(workloads: list[Workload], options: Namespace) -> Finished:
+    """The provider, its cache and the buffers are as found; only our session's settings change."""
+    (workload,) = workloads
+    with Session(options.connect) as session:
+        settings = {"default_transaction_read_only": "on", "jit": "on"}
+        parallelism = {} if options.parallel else server.SERIAL
+        for name, value in {**settings, **parallelism, **dict(options.settings)}.items():
+            session.set(name, value)
+        if session.value("select pg_jit_available()") != "t":
+            raise HarnessError("that server has no JIT provider that it can load")
+        # Only privileged roles may see the setting.
+        provider = session.value(
+            "select coalesce(max(setting), 'jit') from pg_settings where name = 'jit_provider'"
+        )
+        timings = _run_cases(session, workload, options, None)
+        version = f"PostgreSQL {session.value('show server_version')}"
+        yield version, workload.name, {str(provider): timings}
+
+
+def _run_provider(
+    cluster: Cluster, workload: Workload, provider: str, options: Namespace
+) -> dict[str, Timing]:
+    cli.say(f"Running {workload.name} with {provider}")
+    settings = {
+        **server.BASE_SETTINGS,
+        **({} if options.parallel else server.SERIAL),
+        **server.provider_settings(provider, preload=workload.preload or options.preload),
+        **workload.settings,
+        **dict(options.settings),
+    }
+    server.start_afresh(cluster, settings)
+    since = cluster.log_position()
+    try:
+        with cluster.connect() as session:
+            data.prewarm(session, _datasets(workload))
+            return _run_cases(session, workload, options, cluster)
+    finally:
+        # The log goes with the cluster, and may say why a query crashed or was not compiled.
+        for line in cluster.log(since).splitlines()[-20:]:
+            cli.say(f"  server: {line}")
+
+
+def _run_cases(
+    session: Session, workload: Workload, options: Namespace, cluster: Cluster | None
+) -> dict[str, Timing]:
+    timings = {}
+    for case in workload.cases:
+        try:
+            if isinstance(case, Query):
+                timing = measure(session, case, options.repeats, cluster)
+            else:
+                assert cluster is not None
+                timing = measure_pgbench(cluster, case, options.pairs)
+        except Exception as error:
+            error.add_note(f"while running '{case.name}'")
+            raise
+        cli.say(f"  {case.name}: {timing.speedup:.2f}x")
+        timings[case.name] = timing
+    return timings
+
+
+def _datasets(*workloads: Workload) -> list[Dataset]:
+    cases = [case for workload in workloads for case in workload.cases]
+    return list(dict.fromkeys(dataset for case in cases for dataset in case.datasets))
+
+
+def _choose_providers(installation: Installation, named: list[str] | None) -> list[str]:
+    def is_installed(provider: str) -> bool:
+        return (installation.pkglibdir / f"{provider}.so").exists()
+
+    if named is None and not is_installed("llvmjit"):
+        cli.say(f"{installation.version} has no llvmjit to compare with")
+        return ["specjit"]
+    providers = named or ["specjit", "llvmjit"]
+    for provider in providers:
+        if not is_installed(provider):
+            raise HarnessError(f"{installation.version} has no provider named '{provider}'")
+    return providers
+
+
+@contextmanager
+def _claim(directory: Path, installation: Installation) -> Iterator[Path]:
+    """This version's data directory within --data-dir, locked against a second runner."""
+    if not directory.exists():
+        directory.mkdir(parents=True)
+        directory.chmod(0o755)
+    data_dir = directory / f"specjit-bench-pg{installation.major}"
+    with data_dir.with_suffix(".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HarnessError(f"another run is using {data_dir}") from None
+        yield data_dir
+
+
+def _context(version: str, options: Namespace) -> dict[str, object]:
+    cpu = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return {
+        # A connection string may hold a password.
+        "command": shlex.join(["bench/run", *sys.argv[1:]]) if options.connect is None else None,
+        "server": version,
+        "cpu": cpu[1] if cpu else os.uname().machine,
+        "cores": os.cpu_count(),
+        "rows": options.rows,
+        "scale": options.scale,
+    }
+
+
+if __name__ == "__main__":
+    cli.run_main("bench/run", main)

@@ -1,0 +1,70 @@
+"""What is measured, and what a measurement yields."""
+
+from dataclasses import dataclass, field
+
+from harness import Settings
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int  # of each generated table
+    scale: float  # TPC-H's scale factor
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Tables in a schema of their own, and the client program that loads them.
+
+    The schema's name includes the size, so that one data directory can keep several.
+    """
+
+    schema: str
+    script: str = ""  # the program's standard input
+    command: tuple[str, ...] = ("psql", "-Xq", "--set=ON_ERROR_STOP=1", "--file=-")
+
+
+@dataclass(frozen=True)
+class Query:
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...] = ()
+    ordered: bool = False
+    #: For SQL that discards its output: a COPY TO STDOUT of the same bytes, to check the answer.
+    copy_out: str | None = None
+
+
+@dataclass(frozen=True)
+class PgbenchRun:
+    name: str
+    arguments: tuple[str, ...]
+    datasets: tuple[Dataset, ...]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    cases: list[Query | PgbenchRun]
+    settings: Settings = field(default_factory=dict)
+    preload: bool = False  # whether specjit goes in shared_preload_libraries
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One case under one provider. Times are in seconds; a speed-up is time off over time on."""
+
+    off: list[float]
+    on: list[float]
+    off_time: float
+    on_time: float
+    same_answers: bool
+    first_speedup: float | None = None
+    #: The 95% confidence interval of the speed-up, where there are enough runs for one.
+    interval: tuple[float, float] | None = None
+
+    @property
+    def speedup(self) -> float:
+        return self.off_time / self.on_time
+
+
+#: Timings by provider, then by case.
+WorkloadResults = dict[str, dict[str, Timing]]

@@ -1,0 +1,51 @@
+"""Timing pgbench with jit off and on. A difference of 2% shows only over many paired runs."""
+
+import math
+import re
+import statistics
+
+from scipy.stats import t as student_t
+
+from bench.data import search_path
+from bench.model import PgbenchRun, Timing
+from harness import Cluster, HarnessError
+
+_BOOKS_BALANCE = """
+    select (select sum(abalance) from pgbench_accounts) = total
+       and (select sum(tbalance) from pgbench_tellers) = total
+       and (select sum(bbalance) from pgbench_branches) = total
+    from (select coalesce(sum(delta), 0) total from pgbench_history) history"""
+
+
+def measure_pgbench(cluster: Cluster, case: PgbenchRun, pairs: int) -> Timing:
+    """Run pairs of one-second runs. The times are those of one transaction."""
+    path = f"-c search_path={search_path(case.datasets)}"
+
+    def run(jit: str) -> float:
+        arguments = ["--no-vacuum", "--time=1", *case.arguments]
+        output = cluster.run("pgbench", *arguments, options=f"{path} -c jit={jit}")
+        found = re.search(r"^tps = ([\d.]+)", output, re.MULTILINE)
+        if not found:
+            raise HarnessError(f"pgbench reported no rate:\n{output}")
+        return 1 / float(found[1])
+
+    run("off")
+    times: dict[str, list[float]] = {"off": [], "on": []}
+    for pair in range(pairs):
+        # Alternate which side leads, so that drift favours neither.
+        for jit in ("off", "on") if pair % 2 else ("on", "off"):
+            times[jit].append(run(jit))
+    off, on = times["off"], times["on"]
+
+    with cluster.connect(options=f"{path} -c jit=off") as session:
+        balanced = session.value(_BOOKS_BALANCE) == "t"
+    mean = statistics.geometric_mean
+    return Timing(off, on, mean(off), mean(on), balanced, interval=_interval(off, on))
+
+
+def _interval(off: list[float], on: list[float]) -> tuple[float, float]:
+    """Student's 95% interval for the geometric mean of the pairs' ratios."""
+    logs = [math.log(a / b) for a, b in zip(off, on, strict=True)]
+    centre = statistics.mean(logs)
+    margin = student_t.ppf(0.975, len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
+    return math.exp(centre - margin), math.exp(centre + margin)
