@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(specjit VERSION 1.0 LANGUAGES C CXX ASM)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+# The library finds the two programs beside itself, in the build tree as when installed.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(scripts/cmake/Dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wno-unused-parameter)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(ir_templates)
+add_subdirectory(jit_plugin)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

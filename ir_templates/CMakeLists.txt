@@ -1,0 +1,28 @@
+# Compiles the templates to one bitcode file, with the server's own headers.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+
+set(flags
+  ${PG_C_FLAGS} -I${PROJECT_SOURCE_DIR} -std=gnu11 -O2 -fPIC -Wall
+  -fno-discard-value-names # so that optimised IR can still be read
+  -fno-vectorize -fno-slp-vectorize -fno-unroll-loops # these hide values from later folding
+  -fno-math-errno # so that rint is an instruction
+  -fno-stack-protector) # a kernel links with no library
+
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  add_custom_command(OUTPUT ${bitcode}
+    COMMAND ${LLVM_BINDIR}/clang ${flags} -emit-llvm -MD -MF ${bitcode}.d -c ${source} -o ${bitcode}
+    DEPENDS ${source} DEPFILE ${bitcode}.d VERBATIM)
+  list(APPEND modules ${bitcode})
+endforeach()
+
+set(TEMPLATES_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/templates.bc CACHE INTERNAL "")
+add_custom_command(OUTPUT ${TEMPLATES_BITCODE}
+  COMMAND ${LLVM_BINDIR}/llvm-link ${modules} -o ${TEMPLATES_BITCODE}
+  DEPENDS ${modules} VERBATIM)
+add_custom_target(templates DEPENDS ${TEMPLATES_BITCODE})
+
+# Never built. It puts the templates in compile_commands.json, for editors and clang-tidy.
+add_library(templates_for_tools OBJECT EXCLUDE_FROM_ALL ${sources})
+target_compile_options(templates_for_tools PRIVATE ${PG_C_FLAGS})

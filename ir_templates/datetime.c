@@ -1,0 +1,102 @@
+/* Date and timestamp arithmetic.  Anything out of range is handed back. */
+#include "calendar.h"
+
+/* Larger steps are rare, and include the infinite intervals.  Below it nothing here overflows. */
+#define MOST_MONTHS 1000000
+
+bool
+date_add_days(int64 date, int64 days, bool subtract, int64 *result)
+{
+	if (unlikely(DATE_NOT_FINITE(date)))
+	{
+		*result = date;
+		return true;
+	}
+	*result = subtract ? date - days : date + days;
+	return IS_VALID_DATE(*result);
+}
+
+bool
+date_difference(int64 a, int64 b, int64 *result)
+{
+	*result = a - b;
+	return !DATE_NOT_FINITE(a) && !DATE_NOT_FINITE(b);
+}
+
+static bool
+days_fit_timestamp(int64 days)
+{
+	return days >= MIN_TIMESTAMP / USECS_PER_DAY && days < END_TIMESTAMP / USECS_PER_DAY;
+}
+
+bool
+date_to_timestamp(int64 date, int64 *result)
+{
+	if (likely(days_fit_timestamp(date)))
+	{
+		*result = date * USECS_PER_DAY;
+		return true;
+	}
+	*result = DATE_IS_NOBEGIN(date) ? DT_NOBEGIN : DT_NOEND;
+	return DATE_NOT_FINITE(date);
+}
+
+int64
+timestamp_to_date(int64 timestamp)
+{
+	if (unlikely(TIMESTAMP_NOT_FINITE(timestamp)))
+		return TIMESTAMP_IS_NOBEGIN(timestamp) ? DATEVAL_NOBEGIN : DATEVAL_NOEND;
+	return timestamp_days(timestamp);
+}
+
+/* Moves a day by whole months, stopping at the end of a shorter month. */
+static bool
+add_months(int64 *days, int64 months)
+{
+	CalendarDate date = calendar_date(*days);
+	int64 index = (int64) (date.year - FIRST_YEAR) * MONTHS_PER_YEAR + date.month - 1 + months;
+	int32 year = (int32) (index / MONTHS_PER_YEAR) + FIRST_YEAR;
+	int32 month = (int32) (index % MONTHS_PER_YEAR) + 1;
+	int64 last;
+
+	if (index < MONTHS_PER_YEAR || months < -MOST_MONTHS || months > MOST_MONTHS)
+		return false;
+	last = calendar_days(year + month / MONTHS_PER_YEAR, month % MONTHS_PER_YEAR + 1, 1) - 1;
+	*days = Min(calendar_days(year, month, date.day), last);
+	return days_fit_timestamp(*days);
+}
+
+/* Months, then days, then time, each of which must land in range. */
+bool
+timestamp_add(int64 timestamp, Datum interval, bool subtract, int64 *result)
+{
+	const Interval *span = DatumGetIntervalP(interval);
+	int64 sign = subtract ? -1 : 1;
+	int64 days = timestamp_days(timestamp);
+	int64 time = timestamp - days * USECS_PER_DAY;
+
+	if (!IS_VALID_TIMESTAMP(timestamp) || span->time == PG_INT64_MIN)
+		return false;
+	if (span->month != 0 && !add_months(&days, sign * span->month))
+		return false;
+	days += sign * span->day;
+	return days_fit_timestamp(days) &&
+		   !__builtin_add_overflow(days * USECS_PER_DAY + time, sign * span->time, result) &&
+		   IS_VALID_TIMESTAMP(*result);
+}
+
+bool
+timestamp_difference(int64 a, int64 b, Datum *result)
+{
+	Interval *span;
+	int64 time;
+
+	if (TIMESTAMP_NOT_FINITE(a) || TIMESTAMP_NOT_FINITE(b) || __builtin_sub_overflow(a, b, &time))
+		return false;
+	span = palloc(sizeof(Interval));
+	span->month = 0;
+	span->day = (int32) (time / USECS_PER_DAY);
+	span->time = time % USECS_PER_DAY;
+	*result = IntervalPGetDatum(span);
+	return true;
+}

@@ -1,0 +1,48 @@
+/*
+ * The contract between a driver and a kernel.  A kernel is "int kernel(Frame *)".  It holds no
+ * address and owns nothing, so an error may jump through it, and it allocates only in the current
+ * memory context, which the driver sets to the per-tuple one.
+ */
+#ifndef SPECJIT_FRAME_H
+#define SPECJIT_FRAME_H
+
+#include "template.h"
+
+#include "executor/nodeAgg.h"
+#include "nodes/execnodes.h"
+
+#include "status.h"
+
+/* Part of an expression that the interpreter can evaluate by itself.  Prepared on first use. */
+typedef struct Subtree
+{
+	Expr *expr;
+	ExprState *state;
+} Subtree;
+
+typedef struct Frame
+{
+	const Datum *bindings;
+	ExprContext *econtext;	   /* the input slots */
+	TupleTableSlot *result;	   /* where a projection goes */
+	AggState *agg;			   /* the node whose transitions the kernel runs */
+	ExprContext *aggcontext;   /* where their states live */
+	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
+	int64 handed_back;		   /* rows, and parts of rows, that went back to the server */
+} Frame;
+
+typedef int (*KernelFunction)(Frame *frame);
+
+/* Evaluates a subtree that the kernel has no code for, or that it has handed back. */
+RUNTIME Datum specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull);
+
+/* Calls a function that track_functions is counting. */
+RUNTIME Datum specjit_call_tracked(FunctionCallInfo fcinfo);
+
+/* Runs a transition function on the arguments that are already in its fcinfo. */
+RUNTIME void specjit_advance(Frame *frame, AggStatePerGroup groups, int transno);
+
+/* Runs one whole transition, filter and arguments included, with the server's code. */
+RUNTIME void specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno);
+
+#endif

@@ -1,0 +1,45 @@
+#include "settings.h"
+
+#include "jit_plugin/compat/compat.h"
+
+Settings settings;
+
+static const struct config_enum_entry modes[] = {
+	{"adaptive", MODE_ADAPTIVE, false},
+	{"eager", MODE_EAGER, false},
+	{NULL, 0, false},
+};
+
+static void
+define_switch(const char *name, const char *description, bool *variable)
+{
+	DefineCustomBoolVariable(name, description, NULL, variable, true, PGC_USERSET,
+							 GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+}
+
+/* The library is usually loaded after startup, when defining a PGC_POSTMASTER setting is fatal. */
+static void
+define_cap(const char *name, const char *description, int *variable, int initial, int least,
+		   int greatest, int unit)
+{
+	DefineCustomIntVariable(name, description, NULL, variable, initial, least, greatest, PGC_SIGHUP,
+							unit | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+}
+
+void
+settings_define(void)
+{
+	DefineCustomEnumVariable(
+		"specjit.mode", "Chooses when kernels are compiled.",
+		"adaptive compiles hot code in the background; eager compiles at first use and waits.",
+		&settings.mode, MODE_ADAPTIVE, modes, PGC_USERSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	define_switch("specjit.enable_numeric", "Enables reading and accumulating numerics in place.",
+				  &settings.enable_numeric);
+	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
+			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
+	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",
+			   &settings.max_compilers, 2, 0, 64, 0);
+	define_cap("specjit.compile_timeout", "Sets how long one compile may take.",
+			   &settings.compile_timeout, 30 * 1000, 100, 3600 * 1000, GUC_UNIT_MS);
+	MarkGUCPrefixReserved("specjit");
+}

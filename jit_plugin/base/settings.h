@@ -1,0 +1,26 @@
+/* The specjit.* settings.  docs/settings.md describes them. */
+#ifndef SPECJIT_SETTINGS_H
+#define SPECJIT_SETTINGS_H
+
+#include "postgres.h"
+
+typedef enum CompileMode
+{
+	MODE_ADAPTIVE,
+	MODE_EAGER
+} CompileMode;
+
+typedef struct Settings
+{
+	int mode;
+	bool enable_numeric;
+	int cache_size; /* kB */
+	int max_compilers;
+	int compile_timeout; /* ms */
+} Settings;
+
+extern Settings settings;
+
+extern void settings_define(void);
+
+#endif

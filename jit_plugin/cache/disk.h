@@ -1,0 +1,54 @@
+/*
+ * Reading the cache on disk, which format.h describes.  Nothing here raises an error for a fault of
+ * the disk: causes are returned as text, in the current memory context.
+ */
+#ifndef SPECJIT_DISK_H
+#define SPECJIT_DISK_H
+
+#include "postgres.h"
+
+#include <sys/stat.h>
+
+#include "nodes/pg_list.h"
+
+#include "format.h"
+
+typedef struct DiskEntry
+{
+	char *key;
+	struct stat status;
+} DiskEntry;
+
+typedef enum DiskResult
+{
+	DISK_FOUND,
+	DISK_ABSENT,
+	DISK_DAMAGED, /* compiling it again will help */
+	DISK_FAULT	  /* it will not */
+} DiskResult;
+
+/* What kernels are compiled for, and the comment that starts their keys. */
+extern const char *disk_cpu(void);
+extern const char *disk_key_prefix(void);
+
+/* Fills in NAME_LENGTH + 1 bytes. */
+extern void disk_name(const char *key, char *name);
+
+/* Creates the directories if need be, and makes sure that they are private.  NULL, or a cause. */
+extern char *disk_prepare(void);
+
+extern DiskResult disk_read(const char *name, DiskEntry *entry, char **cause);
+
+/* Maps an entry, once it is known to be whole and to have this key. */
+extern DiskResult disk_load(const char *name, const char *key, void **handle, char **cause);
+
+/* Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster. */
+extern char *disk_failure(const char *name, bool *first);
+
+/* The names of this build's entries. */
+extern List *disk_list(void);
+
+/* Removes every entry and record of failure, and returns the number of entries.  May raise errors. */
+extern int64 disk_clear(void);
+
+#endif

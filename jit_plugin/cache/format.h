@@ -1,0 +1,50 @@
+/*
+ * The kernel cache on disk, as the library and the supervisor both see it.  Paths are relative to
+ * the data directory.
+ *
+ *   NAME.so          the shared object, then its key, then an EntryTrailer
+ *   NAME.failed      why it could not be compiled; renamed NAME.logged by the backend that logs it
+ *   jobs/NAME.job    the key of a running compile, locked with flock for as long as that lasts
+ *   jobs/NAME.tmp*   what the compile is writing
+ *
+ * A key is a spec, after a comment that names the build, the server and the processor.  A NAME is a
+ * hash of that comment, a dash, and a hash of the key.
+ */
+#ifndef SPECJIT_FORMAT_H
+#define SPECJIT_FORMAT_H
+
+#include "jit_plugin/spec/spec.h"
+
+/* Base backups, pg_rewind and pg_checksums skip this name, and a restart keeps it. */
+#define CACHE_DIRECTORY "base/pgsql_tmp_specjit"
+#define JOBS_DIRECTORY CACHE_DIRECTORY "/jobs"
+
+#define NAME_PREFIX_LENGTH 8
+#define NAME_LENGTH (NAME_PREFIX_LENGTH + 1 + 16)
+
+/* How long a failed spec is left alone. */
+#define RETRY_SECONDS 300
+
+#define MESSAGE_SIZE 400
+
+typedef struct EntryTrailer
+{
+	uint64_t key_length;
+	SpecHash checksum; /* of every byte before this field */
+} EntryTrailer;
+
+/* The supervisor's arguments. */
+enum
+{
+	ARGUMENT_COMPILER = 1,
+	ARGUMENT_NAME,
+	ARGUMENT_STAGE, /* "shared" goes to the cache, and any other to standard output */
+	ARGUMENT_BUILD,
+	ARGUMENT_CPU,
+	ARGUMENT_POSTMASTER,
+	ARGUMENT_TIMEOUT_MS,
+	ARGUMENT_CACHE_KB,
+	ARGUMENT_COUNT
+};
+
+#endif

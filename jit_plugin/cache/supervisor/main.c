@@ -1,0 +1,99 @@
+/*
+ * specjit-supervise: runs one compile for a backend, and files the result in the cache.
+ *
+ * It may outlive the backend.  A postmaster that is PID 1 then inherits it, and restarts the whole
+ * cluster if it ends in any way but with status 0 or 1.  So it is kept small and apart from LLVM,
+ * and it starts with every signal blocked.
+ *
+ * Standard input is the job file.  With status 1, standard output has the cause.
+ */
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "supervisor.h"
+
+/* Queries come first, but on a busy machine a compile must still get done. */
+#define NICENESS 10
+
+static char cause[MESSAGE_SIZE];
+
+bool
+fail(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void) vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+	return false;
+}
+
+static bool
+compile(char **argv, char *output, bool *stopped)
+{
+	char *arguments[] = {argv[ARGUMENT_COMPILER],
+						 "--expect-build",
+						 argv[ARGUMENT_BUILD],
+						 "--cpu",
+						 argv[ARGUMENT_CPU],
+						 "--emit",
+						 argv[ARGUMENT_STAGE],
+						 "-o",
+						 output,
+						 NULL};
+
+	return run_compiler(arguments, (pid_t) strtol(argv[ARGUMENT_POSTMASTER], NULL, 10),
+						strtol(argv[ARGUMENT_TIMEOUT_MS], NULL, 10), stopped);
+}
+
+static bool
+compile_into_cache(char **argv)
+{
+	const char *name = argv[ARGUMENT_NAME];
+	char object[PATH_MAX];
+	bool stopped = false;
+	bool published;
+
+	(void) snprintf(object, sizeof(object), JOBS_DIRECTORY "/%s.tmp", name);
+	published = compile(argv, object, &stopped) && publish_entry(object, name);
+	if (!published)
+		unlink(object);
+	if (!published && !stopped)
+		publish_failure(name, cause);
+	trim_cache(name, strtoll(argv[ARGUMENT_CACHE_KB], NULL, 10) * 1024);
+	return published;
+}
+
+int
+main(int argc, char **argv)
+{
+	char job[PATH_MAX];
+	bool stopped;
+	bool succeeded;
+
+	if (argc != ARGUMENT_COUNT)
+	{
+		puts("specjit-supervise is run only by the specjit library of the same build");
+		return 1;
+	}
+	closefrom(STDERR_FILENO + 1);
+	umask(S_IRWXG | S_IRWXO);
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+
+	if (strcmp(argv[ARGUMENT_STAGE], "shared") == 0)
+		succeeded = compile_into_cache(argv);
+	else
+		succeeded = compile(argv, "-", &stopped);
+
+	(void) snprintf(job, sizeof(job), JOBS_DIRECTORY "/%s.job", argv[ARGUMENT_NAME]);
+	unlink(job);
+	if (!succeeded)
+		(void) fputs(cause, stdout);
+	return succeeded ? 0 : 1;
+}

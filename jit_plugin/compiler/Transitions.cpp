@@ -1,0 +1,93 @@
+#include "Transitions.h"
+
+#include "ir_templates/status.h"
+
+using namespace llvm;
+
+namespace specjit {
+
+Transitions::Transitions(Builder &B, Expressions &Values,
+                         const SpecNode *Aggregate)
+    : B(B), Values(Values), Aggregate(Aggregate) {
+  for (const SpecNode *Node : children(Aggregate)) {
+    const SpecNode *Step = children(Node).back();
+    StringRef Name = spec_ops[Step->op].name;
+    All.push_back({spec_immediate(Node, IMM_NUMBER),
+                   Node->nchildren == 2 ? Node->children[0] : nullptr, Step,
+                   Step->op == OP_ADVANCE ? nullptr
+                                          : B.localLike(Name, Name + ".state")});
+  }
+}
+
+Value *Transitions::callPart(const Transition &T, StringRef Part,
+                             SmallVector<Value *, 8> Arguments) {
+  B.addImmediates(T.Step, Arguments);
+  return B.call(spec_ops[T.Step->op].name + Twine("_") + Part, Arguments,
+                "advanced");
+}
+
+void Transitions::load(const Transition &T, Value *Groups) {
+  callPart(T, "load",
+           {B.call("group_state", {Groups, B.getInt32(T.Number)}, "group"),
+            T.State});
+}
+
+void Transitions::store(const Transition &T, Value *Groups) {
+  callPart(T, "store",
+           {B.frame(),
+            B.call("group_state", {Groups, B.getInt32(T.Number)}, "group"),
+            T.State});
+}
+
+void Transitions::emitStep(const Transition &T, Value *Groups, bool MayBeNull) {
+  const SpecOpInfo &Info = spec_ops[T.Step->op];
+  auto Evaluated = Values.operands(T.Step);
+  if (T.Step->op == OP_ADVANCE) {
+    Values.passArguments(T.Step, Evaluated.first, 1);
+    B.call("call_transition", {B.frame(), Groups, B.getInt32(T.Number)});
+    return;
+  }
+
+  Value *Skip = Evaluated.second;
+  if (MayBeNull)
+    Skip = B.either(Skip, B.CreateIsNull(Groups, "spilled"));
+  B.ifElse(B.CreateNot(Skip), Info.name, [&] {
+    SmallVector<Value *, 8> Arguments{T.State};
+    for (const Operand &Argument : Evaluated.first)
+      Arguments.push_back(Argument.Value);
+    load(T, Groups);
+    Value *Advanced = callPart(T, "advance", Arguments);
+    if (Info.traits & SPEC_FALLIBLE)
+      B.require(Advanced, Values.Failure, "advanced", Odds::Likely);
+    store(T, Groups);
+  });
+}
+
+void Transitions::emitOne(const Transition &T, Value *Groups, bool MayBeNull) {
+  if (!T.Filter) {
+    emitStep(T, Groups, MayBeNull);
+    return;
+  }
+  B.ifElse(B.is(Values.emit(T.Filter), true), "filter", [&] {
+    Values.conditionally([&] { emitStep(T, Groups, MayBeNull); });
+  });
+}
+
+void Transitions::advance(Value *Groups, bool MayBeNull, Exit Leave) {
+  for (const Transition &T : All) {
+    if (spec_immediate(Aggregate, IMM_FALLBACK) == FALLBACK_RETURN) {
+      Values.Failure = Leave(KERNEL_HAND_BACK_FROM + T.Number);
+      emitOne(T, Groups, MayBeNull);
+      continue;
+    }
+    BasicBlock *Done = B.block("transition.done");
+    Values.Failure = B.block("transition.interpret");
+    Values.conditionally([&] { emitOne(T, Groups, MayBeNull); });
+    B.CreateBr(Done);
+    B.enter(Values.Failure);
+    B.call("interpret_transition", {B.frame(), Groups, B.getInt32(T.Number)});
+    B.fallInto(Done);
+  }
+}
+
+} // namespace specjit

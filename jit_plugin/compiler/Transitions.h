@@ -1,0 +1,43 @@
+// Code for the transitions of an "aggregate" statement.
+#ifndef SPECJIT_COMPILER_TRANSITIONS_H
+#define SPECJIT_COMPILER_TRANSITIONS_H
+
+#include "Expressions.h"
+
+namespace specjit {
+
+class Transitions {
+public:
+  /// Gives a block that leaves the kernel with a status.
+  using Exit = llvm::function_ref<llvm::BasicBlock *(int Status)>;
+
+  Transitions(Builder &B, Expressions &Values, const SpecNode *Aggregate);
+
+  /// Advances every state of a group. If \p MayBeNull, a null \p Groups stands
+  /// for a spilled row, whose arguments the server still evaluates.
+  void advance(llvm::Value *Groups, bool MayBeNull, Exit Leave);
+
+private:
+  struct Transition {
+    int Number;
+    const SpecNode *Filter;
+    const SpecNode *Step;
+    llvm::AllocaInst *State;
+  };
+
+  void emitOne(const Transition &T, llvm::Value *Groups, bool MayBeNull);
+  void emitStep(const Transition &T, llvm::Value *Groups, bool MayBeNull);
+  llvm::Value *callPart(const Transition &T, llvm::StringRef Part,
+                        llvm::SmallVector<llvm::Value *, 8> Arguments);
+  void load(const Transition &T, llvm::Value *Groups);
+  void store(const Transition &T, llvm::Value *Groups);
+
+  Builder &B;
+  Expressions &Values;
+  const SpecNode *Aggregate;
+  std::vector<Transition> All;
+};
+
+} // namespace specjit
+
+#endif

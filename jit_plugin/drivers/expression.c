@@ -1,0 +1,204 @@
+#include "expression.h"
+
+#include "executor/execExpr.h"
+
+typedef struct ExpressionSite
+{
+	Site site;
+	ExprState *state;
+	ExprStateEvalFunc interpreter;
+	bool spilled; /* a transition, over rows that were read back from disk */
+} ExpressionSite;
+
+static Lowered
+lower_qual_site(Site *site)
+{
+	return lower_qual(site->node, ((ExpressionSite *) site)->state);
+}
+
+static Lowered
+lower_projection_site(Site *site)
+{
+	return lower_projection(site->node);
+}
+
+static Lowered
+lower_transition_site(Site *site)
+{
+	const ExpressionSite *self = (ExpressionSite *) site;
+
+	return lower_transitions((AggState *) site->node, self->state, self->spilled);
+}
+
+static const SiteType qual_site = {"qual", lower_qual_site, 1};
+static const SiteType join_qual_site = {"join qual", lower_qual_site, 1};
+static const SiteType hash_clause_site = {"hash clause", lower_qual_site, 1};
+static const SiteType projection_site = {"projection", lower_projection_site, 1};
+static const SiteType transition_site = {"transition", lower_transition_site, 1};
+
+static void
+unhook(ExpressionSite *self)
+{
+	self->state->evalfunc = self->interpreter;
+	self->state->evalfunc_private = (void *) self->interpreter;
+}
+
+static pg_noinline Datum
+hand_back(ExpressionSite *self, int status, ExprContext *econtext, bool *isnull)
+{
+	Frame *frame = &self->site.frame;
+
+	frame->handed_back++;
+	if (status == KERNEL_HAND_BACK)
+		return self->interpreter(self->state, econtext, isnull);
+	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
+		specjit_interpret_transition(frame, frame->agg->all_pergroups[0], transno);
+	return (Datum) 0;
+}
+
+/* Only a qual's result is read.  Callers that want none may pass no flag. */
+static Datum
+run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
+{
+	ExpressionSite *self = state->evalfunc_private;
+	int status;
+
+	if (site_retires(&self->site))
+	{
+		unhook(self);
+		return self->interpreter(state, econtext, isnull);
+	}
+	self->site.rows++;
+	self->site.frame.econtext = econtext;
+	status = self->site.function(&self->site.frame);
+	if (isnull != NULL)
+		*isnull = false;
+	if (unlikely(status >= KERNEL_HAND_BACK))
+		return hand_back(self, status, econtext, isnull);
+	return BoolGetDatum(status == KERNEL_DONE);
+}
+
+static Datum
+run_after_deforming(ExprState *state, ExprContext *econtext, bool *isnull)
+{
+	ExpressionSite *self = state->evalfunc_private;
+
+	self->site.rows++;
+	self->site.frame.econtext = econtext;
+	self->site.function(&self->site.frame);
+	return self->interpreter(state, econtext, isnull);
+}
+
+static Datum
+run_cold(ExprState *state, ExprContext *econtext, bool *isnull)
+{
+	ExpressionSite *self = state->evalfunc_private;
+
+	if (!site_count_cold(&self->site, 1))
+		return self->interpreter(state, econtext, isnull);
+	if (self->site.declined)
+		unhook(self);
+	else
+		state->evalfunc = self->site.kernel->kind == KIND_DEFORM ? run_after_deforming : run_kernel;
+	return state->evalfunc(state, econtext, isnull);
+}
+
+/* The server's own first call makes this check too, but would then overwrite our hook. */
+static Datum
+run_first(ExprState *state, ExprContext *econtext, bool *isnull)
+{
+	CheckExprStillValid(state, econtext);
+	state->evalfunc = run_cold;
+	return run_cold(state, econtext, isnull);
+}
+
+/* A ready ExprState keeps its real function in evalfunc_private, and has no other use for that. */
+static ExpressionSite *
+hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *type)
+{
+	ExpressionSite *self;
+
+	if (state == NULL)
+		return NULL;
+	if (!(state->flags & EEO_FLAG_DIRECT_THREADED) || state->steps_len <= 1)
+	{
+		site_skip(execution, node, type, "the expression is trivial");
+		return NULL;
+	}
+	self = site_create(execution, node, type, sizeof(ExpressionSite));
+	self->state = state;
+	self->interpreter = (ExprStateEvalFunc) state->evalfunc_private;
+	state->evalfunc = run_first;
+	state->evalfunc_private = self;
+	return self;
+}
+
+/* In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo. */
+static bool
+has_ordinary_expressions(const PlanState *node)
+{
+	switch (nodeTag(node))
+	{
+		case T_SeqScanState:
+		case T_SampleScanState:
+		case T_IndexScanState:
+		case T_IndexOnlyScanState:
+		case T_BitmapHeapScanState:
+		case T_TidScanState:
+		case T_TidRangeScanState:
+		case T_SubqueryScanState:
+		case T_FunctionScanState:
+		case T_TableFuncScanState:
+		case T_ValuesScanState:
+		case T_CteScanState:
+		case T_NamedTuplestoreScanState:
+		case T_WorkTableScanState:
+		case T_ForeignScanState:
+		case T_NestLoopState:
+		case T_MergeJoinState:
+		case T_HashJoinState:
+		case T_GroupState:
+		case T_AggState:
+		case T_WindowAggState:
+		case T_ResultState:
+		case T_GatherState:
+		case T_GatherMergeState:
+			return true;
+		default:
+			return false;
+	}
+}
+
+void
+expression_attach(Execution *execution, PlanState *node)
+{
+	if (!has_ordinary_expressions(node))
+		return;
+	if (IsA(node, AggState) && ((AggState *) node)->numtrans > 0)
+		hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
+	if (IsA(node, HashJoinState))
+		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site);
+	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState) || IsA(node, NestLoopState))
+		hook(execution, node, ((JoinState *) node)->joinqual, &join_qual_site);
+	hook(execution, node, node->qual, &qual_site);
+	if (node->ps_ProjInfo != NULL)
+		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site);
+}
+
+bool
+expression_attach_late(ExprState *state)
+{
+	AggState *agg = (AggState *) state->parent;
+	Execution *execution;
+	ExpressionSite *self;
+
+	/* During ExecutorStart there is no execution yet, and the walk will find the first variant. */
+	if (state->expr != (Expr *) agg || agg->numtrans == 0 ||
+		(execution = execution_find(agg->ss.ps.state)) == NULL)
+		return false;
+	ExecReadyInterpretedExpr(state);
+	self = hook(execution, &agg->ss.ps, state, &transition_site);
+	if (self != NULL)
+		self->spilled = agg->table_filled;
+	return true;
+}

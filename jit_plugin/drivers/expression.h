@@ -1,0 +1,13 @@
+/* Kernels that stand in for one ExprState, a row at a time. */
+#ifndef SPECJIT_EXPRESSION_H
+#define SPECJIT_EXPRESSION_H
+
+#include "site.h"
+
+/* Hooks the expressions that are in known fields of the node. */
+extern void expression_attach(Execution *execution, PlanState *node);
+
+/* Hooks the transitions that a hashed aggregate builds when it spills.  False for anything else. */
+extern bool expression_attach_late(ExprState *state);
+
+#endif

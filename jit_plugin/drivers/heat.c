@@ -1,0 +1,121 @@
+#include "heat.h"
+
+#include "common/hashfn.h"
+#include "utils/rel.h"
+
+#include "jit_plugin/base/clock.h"
+
+/* A site that sees less than this costs a counter and nothing else. */
+#define POLL_WORK 256
+#define WAITING_POLL_WORK 2048
+
+/* Lowering and looking in the cache take some tens of microseconds. */
+#define LOWERING_WORK 2000
+#define REPEATED_LOWERING_WORK 512
+
+/* Lowering that finds no kernel may take this long, and then this share of the query's time. */
+#define FREE_MICROSECONDS 200
+#define SHARE_OF_TIME 50
+
+/* Starting a compile costs the backend up to half a millisecond, and the machine about 60. */
+#define COMPILING_WORK 200000
+
+/* A site that has proved this busy is believed when the planner expects this much more of it. */
+#define PROMISING_WORK 10000
+#define PROMISED_WORK 500000
+
+/* Only a hint, so two plans may share an entry. */
+#define HISTORY_SIZE 256
+
+typedef struct History
+{
+	uint32 plan;
+	bool busy;
+} History;
+
+static History history[HISTORY_SIZE];
+
+/* The same for runs of one statement with other literals, whether or not it is prepared. */
+static uint32
+plan_fingerprint(const Execution *execution)
+{
+	const PlannedStmt *statement = execution->estate->es_plannedstmt;
+	uint32 hash = statement->relationOids != NIL ? linitial_oid(statement->relationOids) : 0;
+	int count = 0;
+
+	for (const Site *site = execution->sites; site != NULL && count < 8; site = site->next)
+	{
+		if (site->declined && site->cold_rows == 0)
+			continue;
+		hash = hash_combine(hash, nodeTag(site->node) + list_length(site->node->plan->targetlist));
+		count++;
+	}
+	return murmurhash32(hash);
+}
+
+int32
+heat_interval(const Site *site)
+{
+	if (site->execution->eager)
+		return 1;
+	return Max((site->kernel == NULL ? POLL_WORK : WAITING_POLL_WORK) / site->type->weight, 1);
+}
+
+void
+heat_add(Site *site, int64 rows)
+{
+	Execution *execution = site->execution;
+
+	if (execution->rows == 0)
+	{
+		execution->started = clock_now();
+		execution->fingerprint = plan_fingerprint(execution);
+	}
+	execution->rows += rows * site->type->weight;
+}
+
+bool
+heat_repays_lowering(const Site *site)
+{
+	const Execution *execution = site->execution;
+	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
+
+	if (execution->eager)
+		return true;
+	if (execution->rows < LOWERING_WORK && !(last->plan == execution->fingerprint && last->busy))
+		return false;
+	return execution->spent <= FREE_MICROSECONDS + (clock_now() - execution->started) / SHARE_OF_TIME;
+}
+
+/* The rows that reach the site, which for a scan are more than the plan says that it returns. */
+static double
+expected_rows(const Site *site)
+{
+	const PlanState *node = IsA(site->node, AggState) ? outerPlanState(site->node) : site->node;
+
+	if (IsA(node, SeqScanState) && node == site->node)
+		return Max(((const ScanState *) node)->ss_currentRelation->rd_rel->reltuples,
+				   node->plan->plan_rows);
+	return node->plan->plan_rows;
+}
+
+bool
+heat_repays_compiling(const Site *site)
+{
+	return site->kernel->work >= COMPILING_WORK ||
+		   (site->cold_rows * site->type->weight >= PROMISING_WORK &&
+			expected_rows(site) * site->type->weight >= PROMISED_WORK);
+}
+
+void
+heat_remember(const Execution *execution)
+{
+	int64 work = execution->rows;
+
+	if (work == 0)
+		return;
+	for (const Site *site = execution->sites; site != NULL; site = site->next)
+		work += site->rows * site->type->weight;
+	history[execution->fingerprint % HISTORY_SIZE] =
+		(History) {execution->fingerprint, work >= REPEATED_LOWERING_WORK};
+}

@@ -1,0 +1,20 @@
+/*
+ * When a site is worth lowering, and when its kernel is worth compiling.  Work is counted in rows
+ * of a simple expression, each of which takes the server some 50 to 100 ns.
+ */
+#ifndef SPECJIT_HEAT_H
+#define SPECJIT_HEAT_H
+
+#include "site.h"
+
+/* How many rows the site should count before it polls again. */
+extern int32 heat_interval(const Site *site);
+
+extern void heat_add(Site *site, int64 rows);
+extern bool heat_repays_lowering(const Site *site);
+extern bool heat_repays_compiling(const Site *site);
+
+/* Notes how much an execution did, for the next run of the same plan. */
+extern void heat_remember(const Execution *execution);
+
+#endif

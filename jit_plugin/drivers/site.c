@@ -1,0 +1,184 @@
+#include "site.h"
+
+#include "heat.h"
+#include "jit_plugin/base/clock.h"
+#include "jit_plugin/base/counters.h"
+#include "storage/fd.h"
+
+#include "miscadmin.h"
+
+#define REVIEW_INTERVAL 1000
+
+void *
+site_create(Execution *execution, PlanState *node, const SiteType *type, size_t size)
+{
+	Site *site = palloc0(size);
+
+	site->type = type;
+	site->node = node;
+	site->execution = execution;
+	site->next = execution->sites;
+	execution->sites = site;
+	site->review_at = REVIEW_INTERVAL;
+	site->interval = site->countdown = heat_interval(site);
+	return site;
+}
+
+static void
+decline_site(Site *site, const char *reason)
+{
+	site->declined = true;
+	site->function = NULL;
+	site->reason = reason;
+}
+
+void
+site_skip(Execution *execution, PlanState *node, const SiteType *type, const char *reason)
+{
+	if (execution->inspecting)
+		decline_site(site_create(execution, node, type, sizeof(Site)), reason);
+}
+
+void
+site_lower(Site *site)
+{
+	MemoryContext caller;
+	Lowered lowered;
+	int64 start;
+
+	if (site->kernel != NULL || site->declined)
+		return;
+	start = clock_now();
+	caller = MemoryContextSwitchTo(site->execution->estate->es_query_cxt);
+	lowered = site->type->lower(site);
+	site->frame = lowered.frame;
+	site->reason = lowered.reason;
+	if (lowered.spec != NULL)
+		site->kernel = kernel_pin(lowered.spec);
+	else
+		site->declined = true;
+	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
+	MemoryContextSwitchTo(caller);
+	site->lowering_time = clock_now() - start;
+}
+
+static void
+dump_stage(const Kernel *kernel, const char *stage, const char *path)
+{
+	char *cause;
+	StringInfo bitcode = kernel_render(kernel, stage, &cause);
+	FILE *file = bitcode != NULL ? AllocateFile(path, PG_BINARY_W) : NULL;
+	bool written = file != NULL && fwrite(bitcode->data, bitcode->len, 1, file) == 1;
+
+	if (file != NULL && FreeFile(file) != 0)
+		written = false;
+	if (!written)
+		report_failure(bitcode == NULL ? cause : psprintf("could not write \"%s\": %m", path));
+}
+
+/* Named as the stock provider names them, in the data directory. */
+static void
+dump_bitcode(const Kernel *kernel)
+{
+	static int generation;
+
+	dump_stage(kernel, "bc", psprintf("%d.%d.bc", MyProcPid, generation));
+	dump_stage(kernel, "bc-opt", psprintf("%d.%d.optimized.bc", MyProcPid, generation++));
+}
+
+static void
+adopt_kernel(Site *site, bool was_loaded, int64 waited)
+{
+	if (was_loaded)
+		counter_add(COUNT_MEMORY_HITS, 1);
+	site->source = site->kernel->compiled_here ? "compiled" : "disk";
+	if (was_loaded)
+		site->source = "memory";
+	if (jit_dump_bitcode)
+		dump_bitcode(site->kernel);
+	execution_count_kernel(site->execution, site->lowering_time, waited);
+	site->function = site->kernel->function;
+}
+
+static void
+seek_code(Site *site, bool just_lowered)
+{
+	Kernel *kernel = site->kernel;
+	bool was_loaded = just_lowered && kernel->function != NULL;
+	int64 start = clock_now();
+
+	if (site->execution->eager)
+		kernel_await(kernel);
+	else
+		kernel_poll(kernel, heat_repays_compiling(site));
+
+	if (kernel->function != NULL)
+		adopt_kernel(site, was_loaded, clock_now() - start);
+	else if (kernel->failure != NULL)
+		decline_site(site, MemoryContextStrdup(site->execution->estate->es_query_cxt, kernel->failure));
+	else if (site->execution->eager)
+		decline_site(site, "specjit.max_compilers is 0");
+}
+
+void
+site_poll(Site *site)
+{
+	int64 rows = site->interval - site->countdown;
+	bool just_lowered = false;
+
+	site->cold_rows += rows;
+	heat_add(site, rows);
+	if (site->kernel == NULL && heat_repays_lowering(site))
+	{
+		site_lower(site);
+		just_lowered = true;
+		rows = site->cold_rows;
+	}
+	if (site->kernel != NULL)
+	{
+		site->kernel->work += rows * site->type->weight;
+		seek_code(site, just_lowered);
+	}
+	if (just_lowered && site->function == NULL)
+		site->execution->spent += site->lowering_time;
+	site->interval = site->countdown = heat_interval(site);
+}
+
+void
+site_review(Site *site)
+{
+	site->review_at = site->frame.handed_back + REVIEW_INTERVAL;
+	if (site->frame.handed_back <= site->rows / 2)
+		return;
+	decline_site(site, "the kernel handed back most rows, and was retired");
+	counter_add(COUNT_RETIRED, 1);
+}
+
+/* This runs while the executor's memory is being freed, perhaps after an error. */
+void
+site_end(Site *site)
+{
+	if (site->kernel == NULL)
+		return;
+	site->kernel->work += (int64) (site->interval - site->countdown) * site->type->weight;
+	kernel_unpin(site->kernel);
+	counter_add(COUNT_ROWS, site->rows);
+	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);
+}
+
+const char *
+site_reason(const Site *site)
+{
+	if (site->declined)
+		return site->reason;
+	if (site->function != NULL)
+		return site->reason != NULL ? psprintf("only deforming is compiled: %s", site->reason) : NULL;
+	if (site->kernel == NULL)
+		return site->cold_rows == 0 && site->countdown == site->interval
+				   ? "never executed"
+				   : "too few rows to look for a kernel";
+	if (settings.max_compilers == 0)
+		return "specjit.max_compilers is 0";
+	return heat_repays_compiling(site) ? "the kernel was not ready in time"
+									   : "not yet enough work to repay compiling";
+}

@@ -1,0 +1,83 @@
+/*
+ * A place in a running plan where a kernel could be used.  A driver embeds a Site in its own state,
+ * runs the server's code and counts rows until "function" is set, and unhooks itself if the site is
+ * declined.  The switch can come between any two rows.
+ */
+#ifndef SPECJIT_SITE_H
+#define SPECJIT_SITE_H
+
+#include "execution.h"
+#include "jit_plugin/base/settings.h"
+#include "jit_plugin/cache/cache.h"
+#include "jit_plugin/lower/lower.h"
+
+typedef struct Site Site;
+
+typedef struct SiteType
+{
+	const char *name;
+	Lowered (*lower)(Site *site);
+	int weight; /* what one of its rows costs the server, counted in rows of a simple expression */
+} SiteType;
+
+struct Site
+{
+	KernelFunction function;
+	Frame frame;
+	int64 rows;		 /* that the kernel was given */
+	int64 review_at; /* the count of hand-backs at which to consider retiring it */
+	int32 countdown; /* rows until the next poll */
+
+	const SiteType *type;
+	PlanState *node;
+	Execution *execution;
+	Site *next;
+
+	int32 interval; /* what the countdown started from */
+	int64 cold_rows;
+	bool declined;
+	Kernel *kernel;
+	const char *source; /* where the kernel's code came from */
+	const char *reason;
+	int64 lowering_time;
+};
+
+/* Returns zeroed memory of that size, which starts with the site. */
+extern void *site_create(Execution *execution, PlanState *node, const SiteType *type, size_t size);
+
+/* Records a site that is not hooked at all, if anybody is going to ask why. */
+extern void site_skip(Execution *execution, PlanState *node, const SiteType *type,
+					  const char *reason);
+
+/* Lowers the site, if that has not been done.  Afterwards it has a kernel or is declined. */
+extern void site_lower(Site *site);
+
+extern void site_poll(Site *site);
+extern void site_review(Site *site);
+extern void site_end(Site *site);
+
+/* Why the site has no running kernel, or one that only deforms.  Otherwise NULL. */
+extern const char *site_reason(const Site *site);
+
+/* Counts rows that the server's code is about to take.  True if the site is no longer cold. */
+static inline bool
+site_count_cold(Site *site, int rows)
+{
+	site->countdown -= rows;
+	if (likely(site->countdown > 0))
+		return false;
+	site_poll(site);
+	return site->function != NULL || site->declined;
+}
+
+/* Call between rows.  True if the kernel has been handing back so much that it is now declined. */
+static inline bool
+site_retires(Site *site)
+{
+	if (likely(site->frame.handed_back < site->review_at))
+		return false;
+	site_review(site);
+	return site->declined;
+}
+
+#endif

@@ -1,0 +1,221 @@
+/* An Agg node's transitions. */
+#include "internal.h"
+
+#include "utils/fmgroids.h"
+
+#include "jit_plugin/base/settings.h"
+#include "jit_plugin/runtime/accumulators.h"
+
+typedef struct InlineTransition
+{
+	Oid function;
+	SpecOp op;
+	Keep keep;
+} InlineTransition;
+
+#define EXTREMES(prefix, op) {F_##prefix##SMALLER, op, KEEP_LEAST}, {F_##prefix##LARGER, op, KEEP_GREATEST}
+
+static const InlineTransition inline_transitions[] = {
+	{F_INT2_SUM, OP_int_sum, 0},
+	{F_INT4_SUM, OP_int_sum, 0},
+	{F_INT2_AVG_ACCUM, OP_int_average, 0},
+	{F_INT4_AVG_ACCUM, OP_int_average, 0},
+	{F_FLOAT4PL, OP_float_sum, 0},
+	{F_FLOAT8PL, OP_float_sum, 0},
+	{F_FLOAT4_ACCUM, OP_float_average, 0},
+	{F_FLOAT8_ACCUM, OP_float_average, 0},
+	{F_BOOLAND_STATEFUNC, OP_int_extreme, KEEP_LEAST},
+	{F_BOOLOR_STATEFUNC, OP_int_extreme, KEEP_GREATEST},
+	EXTREMES(INT2, OP_int_extreme),
+	EXTREMES(INT4, OP_int_extreme),
+	EXTREMES(INT8, OP_int_extreme),
+	EXTREMES(DATE_, OP_int_extreme),
+	EXTREMES(TIME_, OP_int_extreme),
+	EXTREMES(TIMESTAMP_, OP_int_extreme),
+	EXTREMES(TIMESTAMPTZ_, OP_int_extreme),
+	EXTREMES(FLOAT4, OP_float_extreme),
+	EXTREMES(FLOAT8, OP_float_extreme),
+	EXTREMES(NUMERIC_, OP_packed_extreme),
+};
+
+/*
+ * A server that was compiled with fused multiply-adds rounds the deviations differently from us, so
+ * the state is ours to advance only if nothing reads them.
+ */
+static bool
+only_averages_read(const AggState *agg, int transno)
+{
+	for (int i = 0; i < agg->numaggs; i++)
+	{
+		const Aggref *aggref = agg->peragg[i].aggref;
+
+		if (aggref != NULL && agg->peragg[i].transno == transno &&
+			aggref->aggfnoid != F_AVG_FLOAT4 && aggref->aggfnoid != F_AVG_FLOAT8)
+			return false;
+	}
+	return true;
+}
+
+static const SpecNode *
+lower_numeric_extreme(Lowering *lowering, Keep keep, Term value)
+{
+	bool fits = value.digits <= FIXED_WIDE_DIGITS && value.scale != FIXED_ANY_SCALE;
+
+	if (!settings.enable_numeric)
+		return NULL;
+	if (fits && numeric_can_be_fixed(&value) && !is_opaque(&value, 1))
+		return NODE(OP_fixed_extreme, IMMEDIATES(keep, value.scale, numeric_is_wide(&value)),
+					as(lowering, value, SPEC_FIXED));
+	return NODE(OP_packed_extreme, IMMEDIATES(keep), as(lowering, value, SPEC_DATUM));
+}
+
+static const SpecNode *
+lower_accumulator(Lowering *lowering, bool squares, Term value)
+{
+	if (value.type != NUMERICOID)
+		return NODE(OP_fixed_sum, IMMEDIATES(0, squares),
+					NODE(OP_int_to_fixed, NULL, as(lowering, value, SPEC_INT)));
+	if (!numeric_can_be_fixed(&value))
+		return NULL;
+	return NODE(OP_fixed_sum, IMMEDIATES(value.scale, squares), as(lowering, value, SPEC_FIXED));
+}
+
+static const SpecNode *
+lower_scalar_step(Lowering *lowering, const InlineTransition *entry, Term value)
+{
+	const SpecOpInfo *info = &spec_ops[entry->op];
+	int32 immediates[SPEC_MAX_IMMEDIATES] = {0};
+
+	for (int i = 0; info->immediates[i] != IMM_NONE; i++)
+	{
+		if (info->immediates[i] == IMM_KEEP)
+			immediates[i] = entry->keep;
+		else if (info->immediates[i] == IMM_WIDTH)
+			immediates[i] = width_of(value.type);
+		else
+			immediates[i] = precision_of(value.type);
+	}
+	return NODE(entry->op, immediates, as(lowering, value, info->operands[0]));
+}
+
+/* NULL if there is no template.  Only the server's own aggregates have the expected initial states. */
+static const SpecNode *
+lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments)
+{
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	bool squares;
+
+	if (pertrans->aggref->aggfnoid >= FirstGenbkiObjectId)
+		return NULL;
+	if (pertrans->transfn_oid == F_INT8INC)
+		return NODE(OP_count, NULL, LEAF(OP_BOOL, true));
+	if (pertrans->transfn_oid == F_INT8INC_ANY)
+		return NODE(OP_count, NULL,
+					NODE(OP_bool_not, NULL, NODE(OP_IS_NULL, NULL, arguments[0].node)));
+	if (accumulator_is_installed(pertrans, &squares))
+		return lower_accumulator(lowering, squares, arguments[0]);
+
+	for (int i = 0; i < lengthof(inline_transitions); i++)
+	{
+		const InlineTransition *entry = &inline_transitions[i];
+
+		if (entry->function != pertrans->transfn_oid)
+			continue;
+		if (entry->op == OP_packed_extreme)
+			return lower_numeric_extreme(lowering, entry->keep, arguments[0]);
+		if (entry->op == OP_float_average && !only_averages_read(agg, transno))
+			return NULL;
+		return lower_scalar_step(lowering, entry, arguments[0]);
+	}
+	return NULL;
+}
+
+static List *
+argument_exprs(const Aggref *aggref)
+{
+	List *exprs = NIL;
+	ListCell *cell;
+
+	foreach (cell, aggref->args)
+		exprs = lappend(exprs, lfirst_node(TargetEntry, cell)->expr);
+	return exprs;
+}
+
+static const SpecNode *
+lower_transition(Lowering *lowering, AggState *agg, int transno)
+{
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	Expr *filter = pertrans->aggref->aggfilter;
+	List *exprs = lcons(filter, argument_exprs(pertrans->aggref));
+	int count = list_length(exprs) - (filter == NULL);
+	Term *terms = lower_exprs(lowering, filter != NULL ? exprs : list_copy_tail(exprs, 1));
+	const Term *arguments = terms + (filter != NULL);
+	const SpecNode *step = NULL;
+	List *nodes = NIL;
+
+	lowering->frame.transition_inputs[transno] = make_subtrees(exprs);
+	if (lowering->reason == NULL)
+		step = lower_inline_step(lowering, agg, transno, arguments);
+	if (step == NULL || ((step->traits & SPEC_FALLIBLE) && is_opaque(terms, count)))
+	{
+		for (int i = 0; i < list_length(exprs) - 1; i++)
+			nodes = lappend(nodes, (void *) as(lowering, arguments[i], SPEC_DATUM));
+		step = node_of_list(OP_ADVANCE, IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)),
+							nodes);
+	}
+	if (filter == NULL)
+		return NODE(OP_TRANSITION, IMMEDIATES(transno), step);
+	return NODE(OP_TRANSITION, IMMEDIATES(transno), as(lowering, terms[0], SPEC_BOOL), step);
+}
+
+static const char *
+unsupported(const AggState *agg)
+{
+	if (((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
+		return "it has grouping sets";
+	if (DO_AGGSPLIT_COMBINE(agg->aggsplit))
+		return "it combines partial aggregates";
+	for (int i = 0; i < agg->numtrans; i++)
+	{
+		const Aggref *aggref = agg->pertrans[i].aggref;
+
+		if (aggref->aggdistinct != NIL || aggref->aggorder != NIL || aggref->aggdirectargs != NIL)
+			return "an aggregate has DISTINCT or ORDER BY";
+	}
+	return NULL;
+}
+
+const SpecNode *
+lower_aggregate(Lowering *lowering, AggState *agg)
+{
+	List *transitions = NIL;
+	SpecFallback fallback = FALLBACK_RETURN;
+
+	if (lowering->reason == NULL)
+		lowering->reason = unsupported(agg);
+	lowering->frame.aggcontext =
+		agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
+	lowering->frame.transition_inputs = palloc(sizeof(Subtree *) * agg->numtrans);
+	for (int transno = 0; transno < agg->numtrans && lowering->reason == NULL; transno++)
+	{
+		const SpecNode *transition = lower_transition(lowering, agg, transno);
+
+		/* The driver could not finish a row without preparing that call a second time. */
+		if (transition->traits & SPEC_OPAQUE)
+			fallback = FALLBACK_CALL;
+		transitions = lappend(transitions, (void *) transition);
+	}
+	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), transitions);
+}
+
+/* Everything that the transitions evaluate. */
+List *
+aggregate_inputs(AggState *agg)
+{
+	List *trees = NIL;
+
+	for (int i = 0; i < agg->numtrans; i++)
+		trees = lappend(lappend(trees, agg->pertrans[i].aggref->args),
+						agg->pertrans[i].aggref->aggfilter);
+	return trees;
+}

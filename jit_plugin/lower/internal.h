@@ -1,0 +1,97 @@
+/* What the files of this directory share. */
+#ifndef SPECJIT_LOWER_INTERNAL_H
+#define SPECJIT_LOWER_INTERNAL_H
+
+#include "lower.h"
+
+#include "catalog/pg_type_d.h"
+#include "nodes/nodeFuncs.h"
+
+/* An expression in the making. */
+typedef struct Term
+{
+	const SpecNode *node;
+	Expr *expr; /* what the interpreter would evaluate instead */
+	Oid type;
+	bool is_constant; /* for this execution, and not NULL */
+	Datum constant;
+	int scale;	/* of a numeric: its display scale, or FIXED_ANY_SCALE */
+	int digits; /* and how many digits it should have at most */
+} Term;
+
+typedef struct Lowering
+{
+	PlanState *node;
+	List *originals; /* the ExprStates that the kernel replaces */
+	Frame frame;
+
+	Datum *bindings;
+	int nbindings;
+	TupleTableSlot *slots[SLOT_COUNT]; /* what each input will be, where that is known */
+	Bitmapset *columns[SLOT_COUNT];
+	bool interprets[SLOT_COUNT]; /* the interpreter reads the slot too */
+
+	const char *reason; /* once set, lowering unwinds with placeholders */
+	int visited;
+	int depth;
+	List *shared; /* Terms that an equal expression may reuse */
+} Lowering;
+
+/* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
+#define IMMEDIATES(...) ((const int32[SPEC_MAX_IMMEDIATES]) {__VA_ARGS__})
+#define LEAF(op, ...) spec_node(palloc, op, IMMEDIATES(__VA_ARGS__), NULL, 0)
+#define NODE(op, immediates, ...) \
+	spec_node(palloc, op, immediates, (const SpecNode *[]) {__VA_ARGS__}, \
+			  lengthof(((const SpecNode *[]) {__VA_ARGS__})))
+
+/* terms.c */
+extern const SpecNode *node_of_list(SpecOp op, const int32 *immediates, List *children);
+extern int bind_datum(Lowering *lowering, Datum value);
+extern int bind_pointer(Lowering *lowering, const void *value);
+extern Term term(const SpecNode *node, Expr *expr);
+extern Term decline(Lowering *lowering, Expr *expr, const char *reason);
+extern bool is_opaque(const Term *terms, int count);
+extern SpecType native_type(Oid type);
+extern Width width_of(Oid type);
+extern Precision precision_of(Oid type);
+extern const SpecNode *as(Lowering *lowering, Term value, SpecType type);
+
+/* expr.c */
+extern Term lower_expr(Lowering *lowering, Expr *expr);
+extern Term lower_constant(Lowering *lowering, Expr *expr, Datum value, bool isnull);
+extern Term *lower_exprs(Lowering *lowering, List *exprs);
+
+/* calls.c */
+extern Term lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
+					   int count);
+extern Term lower_interpreted(Lowering *lowering, Expr *expr);
+extern void guard_all(Lowering *lowering, Term *terms, int count);
+extern Subtree *make_subtrees(List *exprs);
+
+/* functions.c */
+extern bool lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation,
+						 Term *arguments, Term *result);
+extern bool is_equality(Oid function, Oid collation, bool *negated);
+
+/* numeric.c */
+extern void numeric_describe(Term *value);
+extern bool numeric_can_be_fixed(const Term *value);
+extern bool numeric_is_wide(const Term *value);
+extern const SpecNode *numeric_as_fixed(Lowering *lowering, Term value);
+extern bool lower_numeric_function(Lowering *lowering, Expr *expr, Oid function, Term *arguments,
+								   Term *result);
+
+/* lists.c */
+extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
+
+/* inputs.c */
+extern void inputs_find_slots(Lowering *lowering);
+extern Term lower_column(Lowering *lowering, Var *var);
+extern void inputs_note_interpreted(Lowering *lowering, Node *tree);
+extern List *inputs_describe(Lowering *lowering);
+
+/* aggregates.c */
+extern const SpecNode *lower_aggregate(Lowering *lowering, AggState *agg);
+extern List *aggregate_inputs(AggState *agg);
+
+#endif

@@ -1,0 +1,150 @@
+/* Whole kernels that run once for each row. */
+#include "internal.h"
+
+#include "utils/lsyscache.h"
+
+static Lowering
+begin(PlanState *node, ExprState *original, ExprContext *econtext, AggState *agg)
+{
+	Lowering lowering = {.node = node, .originals = list_make1(original)};
+
+	lowering.frame.econtext = econtext;
+	lowering.frame.agg = agg;
+	inputs_find_slots(&lowering);
+	return lowering;
+}
+
+static Lowered
+assemble(Lowering *lowering, SpecKind kind, List *statements)
+{
+	Lowered result = {.reason = lowering->reason};
+	const SpecNode *spec;
+	SpecError error;
+
+	if (result.reason != NULL)
+		return result;
+	spec = node_of_list(OP_KERNEL, IMMEDIATES(kind),
+						list_concat(inputs_describe(lowering), statements));
+	if (spec->size > SPEC_MAX_NODES || spec->depth > SPEC_MAX_DEPTH)
+		result.reason = "the expression is too large";
+	else if (!spec_check(spec, &error))
+		result.reason = psprintf("internal error: %s", error.message);
+	else
+		result.spec = spec;
+	result.frame = lowering->frame;
+	result.frame.bindings = lowering->bindings;
+	return result;
+}
+
+static bool
+deforms(const SpecNode *kernel)
+{
+	for (int i = 0; i < kernel->nchildren; i++)
+	{
+		if (kernel->children[i]->op == OP_INPUT && kernel->children[i]->nchildren > 0)
+			return true;
+	}
+	return false;
+}
+
+/* "tree" is all that the interpreter will evaluate if the statements cannot be compiled. */
+static Lowered
+finish(Lowering *lowering, SpecKind kind, List *statements, Node *tree)
+{
+	Lowered result = assemble(lowering, kind, statements);
+	Lowering fallback = {.node = lowering->node, .frame = lowering->frame};
+	Lowered deforming;
+
+	if (result.spec != NULL)
+		return result;
+	memcpy(fallback.slots, lowering->slots, sizeof(fallback.slots));
+	inputs_note_interpreted(&fallback, tree);
+	deforming = assemble(&fallback, KIND_DEFORM, NIL);
+	deforming.reason = result.reason;
+	return deforming.spec != NULL && deforms(deforming.spec) ? deforming : result;
+}
+
+/* A kernel that only passed its terms to the interpreter would be slower than the interpreter. */
+static void
+require_some_work(Lowering *lowering, const Term *terms, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (terms[i].node->op != OP_interpret)
+			return;
+	}
+	if (lowering->reason == NULL)
+		lowering->reason = "no part of the expression has a template";
+}
+
+static bool
+only_copies(const Term *terms, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (terms[i].node->nchildren > 0)
+			return false;
+	}
+	return true;
+}
+
+Lowered
+lower_qual(PlanState *node, ExprState *qual)
+{
+	Lowering lowering = begin(node, qual, node->ps_ExprContext, NULL);
+	List *clauses = (List *) qual->expr;
+	const Term *terms = lower_exprs(&lowering, clauses);
+	List *statements = NIL;
+
+	require_some_work(&lowering, terms, list_length(clauses));
+	for (int i = 0; i < list_length(clauses) && lowering.reason == NULL; i++)
+		statements = lappend(statements, NODE(OP_REQUIRE, NULL, as(&lowering, terms[i], SPEC_BOOL)));
+	return finish(&lowering, KIND_QUAL, statements, (Node *) clauses);
+}
+
+Lowered
+lower_projection(PlanState *node)
+{
+	ExprState *original = &node->ps_ProjInfo->pi_state;
+	Lowering lowering = begin(node, original, node->ps_ProjInfo->pi_exprContext, NULL);
+	List *targets = (List *) original->expr;
+	List *exprs = NIL;
+	List *statements = NIL;
+	const Term *terms;
+	Lowered result;
+	ListCell *cell;
+
+	foreach (cell, targets)
+		exprs = lappend(exprs, lfirst_node(TargetEntry, cell)->expr);
+	terms = lower_exprs(&lowering, exprs);
+	require_some_work(&lowering, terms, list_length(exprs));
+	for (int i = 0; i < list_length(exprs) && lowering.reason == NULL; i++)
+	{
+		/* A read-write expanded object must not reach a slot, which many may read. */
+		bool read_only = !IsA(list_nth(exprs, i), Var) && terms[i].node->type == SPEC_DATUM &&
+						 get_typlen(terms[i].type) == -1;
+
+		statements = lappend(statements,
+							 NODE(OP_ASSIGN,
+								  IMMEDIATES(list_nth_node(TargetEntry, targets, i)->resno, read_only),
+								  as(&lowering, terms[i], SPEC_DATUM)));
+	}
+	lowering.frame.result = original->resultslot;
+	result = finish(&lowering, KIND_PROJECTION, statements, (Node *) targets);
+	if (result.spec != NULL && only_copies(terms, list_length(exprs)) && !deforms(result.spec))
+		return (Lowered) {.reason = "the projection only copies values"};
+	return result;
+}
+
+Lowered
+lower_transitions(AggState *agg, ExprState *transitions, bool spilled)
+{
+	Lowering lowering = begin(&agg->ss.ps, transitions, agg->tmpcontext, agg);
+	const SpecNode *statement;
+
+	if (spilled)
+		lowering.slots[SLOT_OUTER] = agg->hash_spill_rslot;
+	statement = lower_aggregate(&lowering, agg);
+	return finish(&lowering, KIND_TRANSITION, list_make1((void *) statement),
+				  (Node *) aggregate_inputs(agg));
+}

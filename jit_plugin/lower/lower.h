@@ -1,0 +1,26 @@
+/*
+ * From the executor's trees to a spec and its bindings.  Everything is allocated in the current
+ * memory context, which must last as long as the kernel runs.  Lowering evaluates nothing and never
+ * changes what it reads; what it cannot express, it declines.
+ */
+#ifndef SPECJIT_LOWER_H
+#define SPECJIT_LOWER_H
+
+#include "ir_templates/frame.h"
+#include "jit_plugin/spec/spec.h"
+
+typedef struct Lowered
+{
+	const SpecNode *spec; /* NULL if declined */
+	const char *reason;	  /* why it was declined, or why the kernel only deforms */
+	Frame frame;
+} Lowered;
+
+/* Each falls back to a kernel that only deforms, if that is all that can be compiled. */
+extern Lowered lower_qual(PlanState *node, ExprState *qual);
+extern Lowered lower_projection(PlanState *node);
+
+/* "spilled" is for the rows that a hashed aggregate reads back from disk. */
+extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spilled);
+
+#endif

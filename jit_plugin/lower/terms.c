@@ -1,0 +1,147 @@
+/* Bindings, terms, and converting between the ways in which a kernel holds a value. */
+#include "internal.h"
+
+#include "port/pg_bitutils.h"
+
+const SpecNode *
+node_of_list(SpecOp op, const int32 *immediates, List *children)
+{
+	StaticAssertStmt(sizeof(ListCell) == sizeof(SpecNode *), "a list's cells are not an array");
+	return spec_node(palloc, op, immediates, (const SpecNode *const *) list_head(children),
+					 list_length(children));
+}
+
+int
+bind_datum(Lowering *lowering, Datum value)
+{
+	int count = lowering->nbindings;
+
+	if (count == 0)
+		lowering->bindings = palloc(8 * sizeof(Datum));
+	else if (count >= 8 && pg_nextpower2_32(count) == count)
+		lowering->bindings = repalloc(lowering->bindings, sizeof(Datum) * 2 * count);
+	lowering->bindings[count] = value;
+	return lowering->nbindings++;
+}
+
+int
+bind_pointer(Lowering *lowering, const void *value)
+{
+	return bind_datum(lowering, PointerGetDatum(value));
+}
+
+Term
+term(const SpecNode *node, Expr *expr)
+{
+	Term result = {.node = node, .expr = expr, .type = exprType((Node *) expr)};
+
+	if (result.type == NUMERICOID)
+		numeric_describe(&result);
+	return result;
+}
+
+Term
+decline(Lowering *lowering, Expr *expr, const char *reason)
+{
+	if (lowering->reason == NULL)
+		lowering->reason = reason;
+	return term(LEAF(OP_NULL, SPEC_DATUM), expr);
+}
+
+bool
+is_opaque(const Term *terms, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (terms[i].node->traits & SPEC_OPAQUE)
+			return true;
+	}
+	return false;
+}
+
+/* Numerics are left as datums until something computes with them. */
+SpecType
+native_type(Oid type)
+{
+	switch (type)
+	{
+		case BOOLOID:
+			return SPEC_BOOL;
+		case INT2OID:
+		case INT4OID:
+		case INT8OID:
+		case OIDOID:
+		case DATEOID:
+		case TIMEOID:
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return SPEC_INT;
+		case FLOAT4OID:
+		case FLOAT8OID:
+			return SPEC_FLOAT;
+		default:
+			return SPEC_DATUM;
+	}
+}
+
+Width
+width_of(Oid type)
+{
+	if (type == INT2OID)
+		return WIDTH_INT2;
+	return type == INT4OID || type == DATEOID ? WIDTH_INT4 : WIDTH_INT8;
+}
+
+Precision
+precision_of(Oid type)
+{
+	return type == FLOAT4OID ? PRECISION_FLOAT4 : PRECISION_FLOAT8;
+}
+
+static const SpecNode *
+to_datum(Term value)
+{
+	switch (value.node->type)
+	{
+		case SPEC_BOOL:
+			return NODE(OP_bool_datum, NULL, value.node);
+		case SPEC_INT:
+			return NODE(OP_int_datum, NULL, value.node);
+		case SPEC_FLOAT:
+			return NODE(OP_float_datum, IMMEDIATES(precision_of(value.type)), value.node);
+		default:
+			return NODE(OP_fixed_pack, NULL, value.node);
+	}
+}
+
+/* Only the conversion to SPEC_FIXED can fail. */
+const SpecNode *
+as(Lowering *lowering, Term value, SpecType type)
+{
+	const SpecNode *node = value.node;
+
+	if (node->type == type)
+		return node;
+	if (node->op == OP_NULL)
+		return LEAF(OP_NULL, type);
+	if (type == SPEC_DATUM)
+		return to_datum(value);
+	if (type == SPEC_FIXED)
+		return numeric_as_fixed(lowering, value);
+	if (type == SPEC_BOOL && node->type == SPEC_DATUM)
+		return NODE(OP_as_bool, NULL, node);
+	if (type == SPEC_INT && node->type == SPEC_BOOL)
+		return NODE(OP_bool_to_int, NULL, node);
+	if (type == SPEC_INT && value.type == BOOLOID)
+		return NODE(OP_bool_to_int, NULL, NODE(OP_as_bool, NULL, node));
+	if (node->type != SPEC_DATUM || type != native_type(value.type))
+	{
+		decline(lowering, value.expr, "an argument is not of its function's type");
+		return LEAF(OP_NULL, type);
+	}
+	if (type == SPEC_FLOAT)
+		return NODE(OP_as_float, IMMEDIATES(precision_of(value.type)), node);
+	if (value.type == OIDOID)
+		return NODE(OP_as_oid, NULL, node);
+	return NODE(OP_as_int, IMMEDIATES(width_of(value.type)), node);
+}

@@ -1,0 +1,60 @@
+/* specjit.kernels, specjit.stats and specjit.reset_cache(). */
+#include "sql.h"
+
+#include "utils/timestamp.h"
+
+#include "jit_plugin/base/counters.h"
+#include "jit_plugin/cache/cache.h"
+#include "jit_plugin/cache/disk.h"
+
+static char *
+kind_of(const char *spec)
+{
+	const char *kind = strchr(spec, '=');
+
+	return kind != NULL ? pnstrdup(kind + 1, strcspn(kind + 1, " \n)")) : NULL;
+}
+
+SQL_FUNCTION(specjit_kernels)
+{
+	size_t prefix_length = strlen(disk_key_prefix());
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	foreach (cell, disk_list())
+	{
+		const char *name = lfirst(cell);
+		ResultRow row = {0};
+		DiskEntry entry;
+		char *cause;
+
+		if (disk_read(name, &entry, &cause) != DISK_FOUND ||
+			strncmp(entry.key, disk_key_prefix(), prefix_length) != 0)
+			continue;
+		row_add_text(&row, name);
+		row_add_text(&row, kind_of(entry.key + prefix_length));
+		row_add(&row, Int64GetDatum(entry.status.st_size), true);
+		row_add(&row, TimestampTzGetDatum(time_t_to_timestamptz(entry.status.st_mtime)), true);
+		row_add(&row, BoolGetDatum(kernel_is_loaded(name)), true);
+		row_add_text(&row, entry.key + prefix_length);
+		row_return(&row, fcinfo);
+	}
+	return (Datum) 0;
+}
+
+SQL_FUNCTION(specjit_stats)
+{
+	ResultRow row = {0};
+
+	InitMaterializedSRF(fcinfo, 0);
+	row_add_text(&row, counters_are_shared() ? "cluster" : "backend");
+	for (Counter counter = 0; counter < COUNTERS; counter++)
+		row_add(&row, Int64GetDatum(counter_read(counter)), true);
+	row_return(&row, fcinfo);
+	return (Datum) 0;
+}
+
+SQL_FUNCTION(specjit_reset_cache)
+{
+	PG_RETURN_INT64(cache_reset());
+}

@@ -1,0 +1,347 @@
+#include "accumulators.h"
+
+#include "catalog/pg_type_d.h"
+#include "libpq/pqformat.h"
+#include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
+
+#include "ir_templates/integer.h"
+#include "limbs.h"
+
+/* One of the server's state formats. */
+typedef struct Family
+{
+	Oid transition_oid;
+	Oid input_type;
+	bool squares;
+	bool counts_specials; /* its serial form ends with counters for scales, NaN and infinities */
+	PGFunction transition;
+	Oid serialize_oid;
+	PGFunction serialize;
+	PGFunction deserialize;
+	PGFunction combine;
+} Family;
+
+typedef enum Outcome
+{
+	OUTCOME_SUM,
+	OUTCOME_AVERAGE,
+	OUTCOME_SAMPLE_SPREAD,
+	OUTCOME_POPULATION_SPREAD
+} Outcome;
+
+typedef struct Final
+{
+	Oid oid;
+	Outcome outcome;
+	PGFunction function;
+} Final;
+
+/* What a replaced function finds in its fn_extra, which the functions that it replaces do not use. */
+typedef struct Replacement
+{
+	const Family *family;
+	const Final *final;
+} Replacement;
+
+#define FUNCTIONS(upper, lower) \
+	F_##upper##_SERIALIZE, lower##_serialize, lower##_deserialize, lower##_combine
+
+static const Family families[] = {
+	{F_NUMERIC_AVG_ACCUM, NUMERICOID, false, true, numeric_avg_accum,
+	 FUNCTIONS(NUMERIC_AVG, numeric_avg)},
+	{F_NUMERIC_ACCUM, NUMERICOID, true, true, numeric_accum, FUNCTIONS(NUMERIC, numeric)},
+	{F_INT8_AVG_ACCUM, INT8OID, false, false, int8_avg_accum, FUNCTIONS(INT8_AVG, int8_avg)},
+	{F_INT8_ACCUM, INT8OID, true, true, int8_accum, FUNCTIONS(NUMERIC, numeric)},
+	{F_INT4_ACCUM, INT4OID, true, false, int4_accum, FUNCTIONS(NUMERIC_POLY, numeric_poly)},
+	{F_INT2_ACCUM, INT2OID, true, false, int2_accum, FUNCTIONS(NUMERIC_POLY, numeric_poly)},
+};
+
+static const Final finals[] = {
+	{F_NUMERIC_SUM, OUTCOME_SUM, numeric_sum},
+	{F_NUMERIC_AVG, OUTCOME_AVERAGE, numeric_avg},
+	{F_NUMERIC_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_var_samp},
+	{F_NUMERIC_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_stddev_samp},
+	{F_NUMERIC_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_var_pop},
+	{F_NUMERIC_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_stddev_pop},
+	{F_NUMERIC_POLY_SUM, OUTCOME_SUM, numeric_poly_sum},
+	{F_NUMERIC_POLY_AVG, OUTCOME_AVERAGE, numeric_poly_avg},
+	{F_NUMERIC_POLY_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_var_samp},
+	{F_NUMERIC_POLY_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_stddev_samp},
+	{F_NUMERIC_POLY_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_var_pop},
+	{F_NUMERIC_POLY_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_stddev_pop},
+};
+
+/* Multiplies by a power of ten, and fails if the top two bits are not then clear. */
+static bool
+raise_scale(uint64 *limbs, int count, int digits)
+{
+	bool negative = limbs_are_negative(limbs, count);
+
+	if (negative)
+		limbs_negate(limbs, count);
+	for (; digits > 0; digits -= FIXED_NARROW_DIGITS)
+	{
+		uint64 factor = (uint64) power_of_ten(Min(digits, FIXED_NARROW_DIGITS));
+
+		if (limbs_multiply(limbs, count, factor) != 0 || limbs[count - 1] >> 62 != 0)
+			return false;
+	}
+	if (negative)
+		limbs_negate(limbs, count);
+	return true;
+}
+
+bool
+specjit_accumulator_rescale(Accumulator *state, int scale, bool squares)
+{
+	int digits = scale - state->scale;
+
+	state->scale = scale;
+	return raise_scale(state->sum, SUM_LIMBS, digits) &&
+		   (!squares || raise_scale(state->squares, SQUARES_LIMBS, 2 * digits));
+}
+
+static Accumulator *
+new_accumulator(ExprContext *aggcontext, bool squares)
+{
+	return MemoryContextAllocZero(aggcontext->ecxt_per_tuple_memory, accumulator_size(squares));
+}
+
+void
+specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
+{
+	group->transValue = PointerGetDatum(new_accumulator(frame->aggcontext, squares));
+	group->transValueIsNull = false;
+}
+
+/* Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL. */
+static Datum
+call_stock(PGFunction function, FunctionCallInfo caller, Datum first, Datum second)
+{
+	LOCAL_FCINFO(fcinfo, 2);
+	Datum result;
+
+	InitFunctionCallInfoData(*fcinfo, NULL, 2, InvalidOid, caller->context, NULL);
+	fcinfo->args[0] = (NullableDatum) {first, first == 0};
+	fcinfo->args[1] = (NullableDatum) {second, second == 0};
+	result = function(fcinfo);
+	return fcinfo->isnull ? 0 : result;
+}
+
+static inline bool
+read_input(const Family *family, Datum datum, Fixed *input)
+{
+	Width width = family->input_type == INT8OID ? WIDTH_INT8 : WIDTH_INT4;
+
+	if (family->input_type == NUMERICOID)
+		return fixed_from_datum(datum, FIXED_ANY_SCALE, true, input);
+	*input = (Fixed) {
+		.value = int_from_datum(datum, family->input_type == INT2OID ? WIDTH_INT2 : width)};
+	return true;
+}
+
+/* An integer always fits, so only numerics reach the server's function. */
+static Datum
+accumulate(PG_FUNCTION_ARGS)
+{
+	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
+	Accumulator *state = PG_ARGISNULL(0) ? new_accumulator(
+											   ((AggState *) fcinfo->context)->curaggcontext, family->squares)
+										 : (Accumulator *) PG_GETARG_POINTER(0);
+	Fixed input;
+
+	if (!PG_ARGISNULL(1) && (!read_input(family, PG_GETARG_DATUM(1), &input) ||
+							 !accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
+		state->overflow = call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
+	PG_RETURN_POINTER(state);
+}
+
+static void
+send_limbs(StringInfo out, const uint64 *limbs, int count, int scale)
+{
+	Digits digits;
+
+	limbs_to_digits(limbs, count, scale, &digits);
+	pq_sendint32(out, digits.count);
+	pq_sendint32(out, digits.weight);
+	pq_sendint32(out, digits.negative ? PACKED_LONG_NEGATIVE : 0);
+	pq_sendint32(out, digits.scale);
+	for (int i = 0; i < digits.count; i++)
+		pq_sendint16(out, digits.first[i]);
+}
+
+/* Our own totals, without the overflow, as the server's serial function would write them. */
+static Datum
+serial_form(const Family *family, const Accumulator *state)
+{
+	StringInfoData out;
+
+	pq_begintypsend(&out);
+	pq_sendint64(&out, state->count);
+	send_limbs(&out, state->sum, SUM_LIMBS, state->scale);
+	if (family->squares)
+		send_limbs(&out, state->squares, SQUARES_LIMBS, 2 * state->scale);
+	if (family->counts_specials)
+	{
+		/* The greatest scale and its count, which only windows use; NaNs; the two infinities. */
+		pq_sendint32(&out, state->scale);
+		pq_sendint64(&out, state->count);
+		for (int i = 0; i < 3; i++)
+			pq_sendint64(&out, 0);
+	}
+	return PointerGetDatum(pq_endtypsend(&out));
+}
+
+/* The state that the server would have had.  Ours is not changed: other aggregates may share it. */
+static Datum
+stock_state(const Family *family, const Accumulator *state, FunctionCallInfo caller)
+{
+	Datum stock;
+
+	if (state->count == 0 && state->overflow != 0)
+		return state->overflow;
+	stock = call_stock(family->deserialize, caller, serial_form(family, state), 0);
+	if (state->overflow == 0)
+		return stock;
+
+	/* Combining allocates in the aggregate's memory, which lasts; a temporary should not. */
+	{
+		AggState context = {.ss.ps.type = T_AggState};
+		ExprContext memory = {.ecxt_per_tuple_memory = CurrentMemoryContext};
+		FunctionCallInfoBaseData temporary = {.context = (Node *) &context};
+
+		context.curaggcontext = &memory;
+		return call_stock(family->combine, &temporary, stock, state->overflow);
+	}
+}
+
+static Datum
+serialize(PG_FUNCTION_ARGS)
+{
+	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
+	const Accumulator *state = (Accumulator *) PG_GETARG_POINTER(0);
+
+	if (state->overflow == 0)
+		return serial_form(family, state);
+	return call_stock(family->serialize, fcinfo, stock_state(family, state, fcinfo), 0);
+}
+
+/* The shortcuts keep small groups fast.  Division and square roots are always the server's. */
+static Datum
+final_value(const Replacement *replacement, const Accumulator *state, FunctionCallInfo caller)
+{
+	Outcome outcome = replacement->final->outcome;
+
+	if (state->overflow == 0)
+	{
+		if (state->count == 0 || (state->count == 1 && outcome == OUTCOME_SAMPLE_SPREAD))
+			return 0;
+		if (state->count == 1 && outcome == OUTCOME_POPULATION_SPREAD)
+			return NumericGetDatum(int64_to_numeric(0));
+		if (outcome == OUTCOME_SUM)
+			return limbs_to_numeric(state->sum, SUM_LIMBS, state->scale);
+		if (outcome == OUTCOME_AVERAGE)
+			return DirectFunctionCall2(numeric_div,
+									   limbs_to_numeric(state->sum, SUM_LIMBS, state->scale),
+									   limbs_to_numeric((const uint64 *) &state->count, 1, 0));
+	}
+	return call_stock(replacement->final->function, caller,
+					  stock_state(replacement->family, state, caller), 0);
+}
+
+static Datum
+finalize(PG_FUNCTION_ARGS)
+{
+	Datum result = PG_ARGISNULL(0) ? 0
+								   : final_value(fcinfo->flinfo->fn_extra,
+												 (Accumulator *) PG_GETARG_POINTER(0), fcinfo);
+
+	fcinfo->isnull = result == 0;
+	return result;
+}
+
+static const Family *
+find_family(const AggStatePerTransData *pertrans)
+{
+	for (int i = 0; i < lengthof(families); i++)
+	{
+		if (families[i].transition_oid == pertrans->transfn_oid)
+			return &families[i];
+	}
+	return NULL;
+}
+
+static const Final *
+find_final(Oid oid)
+{
+	for (int i = 0; i < lengthof(finals); i++)
+	{
+		if (finals[i].oid == oid)
+			return &finals[i];
+	}
+	return NULL;
+}
+
+/* Only the server's own aggregates are sure to pair these functions as the tables above do. */
+static bool
+all_readers_are_known(const AggState *agg, int transno, const Family *family)
+{
+	bool partial = DO_AGGSPLIT_SKIPFINAL(agg->aggsplit);
+
+	for (int i = 0; i < agg->numaggs; i++)
+	{
+		const AggStatePerAggData *peragg = &agg->peragg[i];
+
+		if (peragg->aggref != NULL && peragg->transno == transno &&
+			(peragg->aggref->aggfnoid >= FirstGenbkiObjectId ||
+			 (!partial && find_final(peragg->finalfn_oid) == NULL)))
+			return false;
+	}
+	return !partial || agg->pertrans[transno].serialfn_oid == family->serialize_oid;
+}
+
+static void
+replace(FmgrInfo *function, PGFunction with, const Family *family, const Final *final)
+{
+	Replacement *replacement = palloc(sizeof(Replacement));
+
+	*replacement = (Replacement) {family, final};
+	function->fn_addr = with;
+	function->fn_extra = replacement;
+}
+
+void
+accumulators_install(AggState *agg)
+{
+	for (int transno = 0; transno < agg->numtrans; transno++)
+	{
+		AggStatePerTrans pertrans = &agg->pertrans[transno];
+		const Family *family = find_family(pertrans);
+
+		if (family == NULL || !all_readers_are_known(agg, transno, family))
+			continue;
+		replace(&pertrans->transfn, accumulate, family, NULL);
+		if (DO_AGGSPLIT_SKIPFINAL(agg->aggsplit))
+		{
+			replace(&pertrans->serialfn, serialize, family, NULL);
+			continue;
+		}
+		for (int i = 0; i < agg->numaggs; i++)
+		{
+			if (agg->peragg[i].aggref != NULL && agg->peragg[i].transno == transno)
+				replace(&agg->peragg[i].finalfn, finalize, family,
+						find_final(agg->peragg[i].finalfn_oid));
+		}
+	}
+}
+
+bool
+accumulator_is_installed(const AggStatePerTransData *pertrans, bool *squares)
+{
+	if (pertrans->transfn.fn_addr != accumulate)
+		return false;
+	*squares = find_family(pertrans)->squares;
+	return true;
+}

@@ -1,0 +1,135 @@
+/* Where kernels hand work to the server's own code: subtrees, counted calls and transitions. */
+#include "ir_templates/numeric_aggregate.h"
+
+#include "catalog/pg_authid_d.h"
+#include "executor/execExpr.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+
+/*
+ * The server checked the right to execute these functions when the query started, and the user may
+ * have changed since.  Lowering passes only built-in ones, so preparing them runs no user's code.
+ * With no parent node, the result assumes nothing about its slots and is not offered to the provider.
+ */
+static ExprState *
+prepare(Expr *expr, ExprContext *econtext)
+{
+	MemoryContext caller = MemoryContextSwitchTo(econtext->ecxt_per_query_memory);
+	ExprState *state;
+	Oid user;
+	int security;
+
+	GetUserIdAndSecContext(&user, &security);
+	SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security | SECURITY_LOCAL_USERID_CHANGE);
+	state = ExecInitExpr(expr, NULL);
+	SetUserIdAndSecContext(user, security);
+	MemoryContextSwitchTo(caller);
+	return state;
+}
+
+static Datum
+evaluate(Subtree *subtree, ExprContext *econtext, bool *isnull)
+{
+	if (subtree->state == NULL)
+		subtree->state = prepare(subtree->expr, econtext);
+	return ExecEvalExpr(subtree->state, econtext, isnull);
+}
+
+Datum
+specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull)
+{
+	return evaluate(subtree, frame->econtext, isnull);
+}
+
+Datum
+specjit_call_tracked(FunctionCallInfo fcinfo)
+{
+	PgStat_FunctionCallUsage usage;
+	Datum result;
+
+	pgstat_init_function_usage(fcinfo, &usage);
+	result = FunctionCallInvoke(fcinfo);
+	pgstat_end_function_usage(&usage, true);
+	return result;
+}
+
+/* False if a strict function is not to be called, though its state may have been started. */
+static bool
+passes_strictness(Frame *frame, AggStatePerTrans pertrans, AggStatePerGroup group)
+{
+	for (int i = 1; i <= pertrans->numTransInputs; i++)
+	{
+		if (pertrans->transfn_fcinfo->args[i].isnull)
+			return false;
+	}
+	if (!group->noTransValue)
+		return !group->transValueIsNull;
+	ExecAggInitGroup(frame->agg, pertrans, group, frame->aggcontext);
+	return false;
+}
+
+void
+specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
+{
+	AggState *agg = frame->agg;
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	FunctionCallInfo fcinfo = pertrans->transfn_fcinfo;
+	MemoryContext caller = CurrentMemoryContext;
+	AggStatePerGroup group;
+	Datum value;
+
+	if (groups == NULL)
+		return;
+	group = &groups[transno];
+	if (pertrans->transfn.fn_strict && !passes_strictness(frame, pertrans, group))
+		return;
+
+	agg->curaggcontext = frame->aggcontext;
+	agg->current_set = 0;
+	agg->curpertrans = pertrans;
+	fcinfo->args[0] = (NullableDatum) {group->transValue, group->transValueIsNull};
+	fcinfo->isnull = false;
+	value = FunctionCallInvoke(fcinfo);
+	if (!pertrans->transtypeByVal && value != group->transValue)
+		value = compat_adopt_state(agg, pertrans, value, fcinfo->isnull, group);
+	group->transValue = value;
+	group->transValueIsNull = fcinfo->isnull;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
+{
+	AggStatePerTrans pertrans = &frame->agg->pertrans[transno];
+	NullableDatum *arguments = pertrans->transfn_fcinfo->args;
+	ExprContext *econtext = frame->agg->tmpcontext;
+	Subtree *inputs = frame->transition_inputs[transno];
+	bool isnull;
+
+	if (inputs[0].expr != NULL && (!DatumGetBool(evaluate(&inputs[0], econtext, &isnull)) || isnull))
+		return;
+	for (int i = 1; i <= pertrans->numTransInputs; i++)
+		arguments[i].value = evaluate(&inputs[i], econtext, &arguments[i].isnull);
+	specjit_advance(frame, groups, transno);
+}
+
+void
+specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value)
+{
+	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	const char *from = DatumGetPointer(packed);
+	char *to = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
+	size_t size = VARSIZE_ANY(from);
+
+	/* A rising column replaces its max at every row. */
+	if (to == NULL || VARSIZE_ANY(to) < size)
+	{
+		char *larger = MemoryContextAlloc(frame->aggcontext->ecxt_per_tuple_memory, size);
+
+		if (to != NULL)
+			pfree(to);
+		to = larger;
+	}
+	memcpy(to, from, size);
+	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
+}

@@ -1,0 +1,147 @@
+/* The general cases of the numeric templates. */
+#include "limbs.h"
+
+#include "utils/fmgrprotos.h"
+
+/* A numeric of any form, taken apart. */
+typedef struct Unpacked
+{
+	int rank; /* -2 and 2 for the infinities, 3 for NaN, else the sign */
+	int weight;
+	int scale;
+	int count;
+	const char *digits;
+} Unpacked;
+
+static inline int
+digit(const Unpacked *value, int index)
+{
+	return packed_word(value->digits + index * sizeof(uint16));
+}
+
+static inline bool
+is_finite(const Unpacked *value)
+{
+	return abs(value->rank) <= 1;
+}
+
+/* False if it is toasted. */
+static inline bool
+take_apart(Datum datum, Unpacked *value)
+{
+	Bytes bytes;
+	uint16 header;
+	bool negative;
+
+	if (!bytes_in_place(datum, &bytes))
+		return false;
+	header = packed_word(bytes.data);
+	if ((header & PACKED_FORM) == PACKED_SPECIAL)
+	{
+		*value = (Unpacked) {.rank = header == PACKED_NAN ? 3 : 2};
+		if (header == PACKED_MINUS_INFINITY)
+			value->rank = -2;
+		return true;
+	}
+	if ((header & PACKED_FORM) == PACKED_SHORT)
+	{
+		negative = (header & PACKED_SHORT_NEGATIVE) != 0;
+		value->scale = (header & PACKED_SHORT_SCALE) >> PACKED_SHORT_SCALE_SHIFT;
+		value->weight = packed_short_weight(header);
+		value->digits = bytes.data + sizeof(uint16);
+	}
+	else
+	{
+		negative = (header & PACKED_LONG_NEGATIVE) != 0;
+		value->scale = header & PACKED_LONG_SCALE;
+		value->weight = (int16) packed_word(bytes.data + sizeof(uint16));
+		value->digits = bytes.data + 2 * sizeof(uint16);
+	}
+	value->count = (int) ((bytes.data + bytes.length - value->digits) / sizeof(uint16));
+	value->rank = negative ? -1 : 1;
+	if (value->count == 0)
+		value->rank = 0;
+	return true;
+}
+
+static int
+compare_magnitudes(const Unpacked *a, const Unpacked *b)
+{
+	if (a->weight != b->weight)
+		return a->weight - b->weight;
+	for (int i = 0; i < Min(a->count, b->count); i++)
+	{
+		if (digit(a, i) != digit(b, i))
+			return digit(a, i) - digit(b, i);
+	}
+	return a->count - b->count;
+}
+
+int
+specjit_packed_order(Datum a, Datum b)
+{
+	Unpacked left;
+	Unpacked right;
+
+	if (!take_apart(a, &left) || !take_apart(b, &right))
+		return DatumGetInt32(DirectFunctionCall2(numeric_cmp, a, b));
+	if (left.rank != right.rank || !is_finite(&left))
+		return left.rank - right.rank;
+	return left.rank * compare_magnitudes(&left, &right);
+}
+
+bool
+specjit_fixed_unpack(Datum datum, Fixed *result)
+{
+	Unpacked value;
+	int128 magnitude = 0;
+	int exponent = 0; /* of ten, for the last digit that has been added */
+
+	if (!take_apart(datum, &value) || !is_finite(&value) || value.scale > FIXED_MAX_SCALE)
+		return false;
+	for (int i = 0; i < value.count; i++)
+	{
+		int padding;
+
+		exponent = (value.weight - i) * PACKED_BASE_DIGITS + value.scale;
+		padding = Max(-exponent, 0);
+		if (padding >= PACKED_BASE_DIGITS ||
+			__builtin_mul_overflow(magnitude, power_of_ten(PACKED_BASE_DIGITS - padding),
+								   &magnitude) ||
+			__builtin_add_overflow(magnitude, digit(&value, i) / (int) power_of_ten(padding),
+								   &magnitude))
+			return false;
+	}
+	if (exponent > FIXED_WIDE_DIGITS ||
+		__builtin_mul_overflow(magnitude, power_of_ten(Max(exponent, 0)), &magnitude))
+		return false;
+	*result = (Fixed) {.value = value.rank * magnitude, .packed = datum, .scale = value.scale};
+	return true;
+}
+
+bool
+specjit_wide_multiply(const int128 *a, const int128 *b, int128 *result)
+{
+	return !__builtin_mul_overflow(*a, *b, result);
+}
+
+void
+specjit_wide_divide(int128 *value, int digits, bool truncate)
+{
+	uint128 magnitude = *value < 0 ? -(uint128) *value : (uint128) *value;
+
+	/* No 128-bit value reaches half of a larger divisor. */
+	if (digits > FIXED_WIDE_DIGITS)
+		magnitude = 0;
+	else
+		magnitude = (magnitude + (truncate ? 0 : power_of_ten(digits) / 2)) / power_of_ten(digits);
+	*value = *value < 0 ? -(int128) magnitude : (int128) magnitude;
+}
+
+Datum
+specjit_fixed_pack(const Fixed *value)
+{
+	uint64 limbs[2] = {(uint64) value->value, (uint64) (value->value >> 64)};
+
+	return limbs_to_numeric(limbs, 2, value->scale);
+}

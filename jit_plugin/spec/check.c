@@ -1,0 +1,269 @@
+/* The rules that a spec must follow.  Both lowering and the parser apply them. */
+#include "spec.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define MAX_ATTRIBUTES 1664
+#define ANY_NUMBER (-1)
+#define ANY_VALUE SPEC_NONE
+
+typedef struct Checker
+{
+	int natts[SLOT_COUNT]; /* 0: there is no such input */
+	SpecFormat formats[SLOT_COUNT];
+	SpecError *error;
+} Checker;
+
+static const char *const type_names[] = {"value", "datum",		"bool",		 "int",		 "float",
+										 "fixed", "transition", "statement", "structure"};
+
+static bool check_node(Checker *checker, const SpecNode *node);
+
+bool
+spec_fail(SpecError *error, int line, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void) vsnprintf(error->message, sizeof(error->message), format, arguments);
+	va_end(arguments);
+	error->line = line;
+	return false;
+}
+
+static bool
+complain(Checker *checker, const SpecNode *node, const char *problem)
+{
+	return spec_fail(checker->error, node->line, "\"%s\" %s", spec_ops[node->op].name, problem);
+}
+
+static bool
+is_value(SpecType type)
+{
+	return type >= SPEC_DATUM && type <= SPEC_FIXED;
+}
+
+static bool
+check_count(Checker *checker, const SpecNode *node, int least, int most)
+{
+	if (node->nchildren >= least && (most == ANY_NUMBER || node->nchildren <= most))
+		return true;
+	return spec_fail(checker->error, node->line, "\"%s\" cannot have %d operands",
+					 spec_ops[node->op].name, node->nchildren);
+}
+
+static bool
+check_child(Checker *checker, const SpecNode *node, int index, SpecType type)
+{
+	const SpecNode *child = node->children[index];
+
+	if (type == ANY_VALUE ? !is_value(child->type) : child->type != type)
+		return spec_fail(checker->error, child->line, "operand %d of \"%s\" must be %s, not %s",
+						 index + 1, spec_ops[node->op].name, type_names[type],
+						 type_names[child->type]);
+	return check_node(checker, child);
+}
+
+static bool
+check_children(Checker *checker, const SpecNode *node, int least, int most, SpecType type)
+{
+	bool valid = check_count(checker, node, least, most);
+
+	for (int i = 0; valid && i < node->nchildren; i++)
+		valid = check_child(checker, node, i, type);
+	return valid;
+}
+
+/* For structure, where a child is one particular operation. */
+static bool
+check_parts(Checker *checker, const SpecNode *node, int first, SpecOp op)
+{
+	for (int i = first; i < node->nchildren; i++)
+	{
+		if (node->children[i]->op != op)
+			return complain(checker, node->children[i], "is not allowed here");
+		if (!check_node(checker, node->children[i]))
+			return false;
+	}
+	return true;
+}
+
+static bool
+check_immediates(Checker *checker, const SpecNode *node)
+{
+	for (int i = 0; spec_ops[node->op].immediates[i] != IMM_NONE; i++)
+	{
+		const SpecImmediateInfo *info = &spec_immediates[spec_ops[node->op].immediates[i]];
+		int32_t value = node->immediates[i];
+
+		if (info->words == NULL && (value < info->least || value > info->greatest))
+			return spec_fail(checker->error, node->line, "\"%s\" must be from %d to %d, not %d",
+							 info->name, info->least, info->greatest, value);
+	}
+	return true;
+}
+
+static bool
+check_template(Checker *checker, const SpecNode *node)
+{
+	const SpecType *operands = spec_ops[node->op].operands;
+	int count = 0;
+	bool valid;
+
+	while (operands[count] != SPEC_NONE)
+		count++;
+	valid = check_count(checker, node, count, count);
+	for (int i = 0; valid && i < count; i++)
+		valid = check_child(checker, node, i, operands[i]);
+	return valid;
+}
+
+static bool
+is_machine_size(int32_t size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static bool
+check_attributes(Checker *checker, const SpecNode *node)
+{
+	int32_t length = spec_immediate(node, IMM_LENGTH);
+
+	if (!is_machine_size(spec_immediate(node, IMM_ALIGN)))
+		return complain(checker, node, "must be aligned to 1, 2, 4 or 8 bytes");
+	if (length == 0 || (spec_immediate(node, IMM_BYVAL) && !is_machine_size(length)))
+		return complain(checker, node, "has an impossible length");
+	return check_count(checker, node, 0, 0);
+}
+
+static bool
+check_input(Checker *checker, const SpecNode *node)
+{
+	SpecSlot slot = (SpecSlot) spec_immediate(node, IMM_SLOT);
+	SpecFormat format = (SpecFormat) spec_immediate(node, IMM_FORMAT);
+	int least = format == FORMAT_DEFORMED ? 0 : 1;
+
+	if (checker->natts[slot] != 0)
+		return complain(checker, node, "repeats a slot");
+	if (!check_count(checker, node, least, least * MAX_ATTRIBUTES) ||
+		!check_parts(checker, node, 0, OP_ATTRIBUTES))
+		return false;
+	checker->formats[slot] = format;
+	checker->natts[slot] = format == FORMAT_DEFORMED ? MAX_ATTRIBUTES : 0;
+	for (int i = 0; i < node->nchildren; i++)
+		checker->natts[slot] += spec_immediate(node->children[i], IMM_COUNT);
+	return checker->natts[slot] <= MAX_ATTRIBUTES ||
+		   complain(checker, node, "has too many attributes");
+}
+
+static bool
+check_kernel(Checker *checker, const SpecNode *node)
+{
+	int i = 0;
+	bool valid = true;
+
+	for (; valid && i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
+		valid = check_node(checker, node->children[i]);
+	for (; valid && i < node->nchildren; i++)
+	{
+		valid = check_child(checker, node, i, SPEC_STATEMENT);
+		if (valid && node->children[i]->op == OP_AGGREGATE && i != node->nchildren - 1)
+			return complain(checker, node->children[i], "must be the last statement");
+	}
+	return valid;
+}
+
+static bool
+check_case(Checker *checker, const SpecNode *node)
+{
+	bool valid = true;
+
+	if (node->nchildren % 2 == 0)
+		return complain(checker, node, "needs pairs of condition and result, and then a default");
+	for (int i = 0; valid && i < node->nchildren; i++)
+	{
+		bool is_condition = i % 2 == 0 && i < node->nchildren - 1;
+
+		valid = check_child(checker, node, i, is_condition ? SPEC_BOOL : node->type);
+	}
+	return valid;
+}
+
+static bool
+check_form(Checker *checker, const SpecNode *node)
+{
+	switch (node->op)
+	{
+		case OP_KERNEL:
+			return check_kernel(checker, node);
+		case OP_INPUT:
+			return check_input(checker, node);
+		case OP_ATTRIBUTES:
+			return check_attributes(checker, node);
+		case OP_REQUIRE:
+			return check_children(checker, node, 1, 1, SPEC_BOOL);
+		case OP_ASSIGN:
+		case OP_GUARD:
+			return check_children(checker, node, 1, 1, SPEC_DATUM);
+		case OP_FILL:
+			if (checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_DEFORMED)
+				return complain(checker, node, "needs an input with a layout");
+			return check_count(checker, node, 0, 0);
+		case OP_AGGREGATE:
+			return check_parts(checker, node, 0, OP_TRANSITION);
+		case OP_TRANSITION:
+			return check_count(checker, node, 1, 2) &&
+				   (node->nchildren == 1 || check_child(checker, node, 0, SPEC_BOOL)) &&
+				   check_child(checker, node, node->nchildren - 1, SPEC_STATE);
+		case OP_ADVANCE:
+		case OP_CALL:
+			return check_children(checker, node, 0, ANY_NUMBER, SPEC_DATUM);
+		case OP_COLUMN:
+			if (spec_immediate(node, IMM_ATTNO) > checker->natts[spec_immediate(node, IMM_SLOT)])
+				return complain(checker, node, "is not among the inputs' attributes");
+			return check_count(checker, node, 0, 0);
+		case OP_AND:
+		case OP_OR:
+			return check_children(checker, node, 1, ANY_NUMBER, SPEC_BOOL);
+		case OP_IS_NULL:
+			return check_children(checker, node, 1, 1, ANY_VALUE);
+		case OP_CASE:
+			return check_case(checker, node);
+		case OP_COALESCE:
+			return check_children(checker, node, 1, ANY_NUMBER, node->type);
+		case OP_LET:
+			return check_children(checker, node, 1, ANY_NUMBER, ANY_VALUE);
+		default:
+			return check_count(checker, node, 0, 0);
+	}
+}
+
+static bool
+check_node(Checker *checker, const SpecNode *node)
+{
+	if (!check_immediates(checker, node))
+		return false;
+	if (!(spec_ops[node->op].is_template ? check_template : check_form)(checker, node))
+		return false;
+
+	/* Whatever is handed back runs again. */
+	if ((node->traits & SPEC_FALLIBLE) && (node->traits & SPEC_OPAQUE))
+		return complain(checker, node, "could hand back after an opaque call; it needs a guard");
+	if (node->op == OP_GUARD && (node->traits & SPEC_OPAQUE))
+		return complain(checker, node, "cannot hold an opaque call");
+	return true;
+}
+
+bool
+spec_check(const SpecNode *kernel, SpecError *error)
+{
+	Checker checker = {.error = error};
+
+	if (kernel->op != OP_KERNEL)
+		return complain(&checker, kernel, "cannot be outermost; expected \"kernel\"");
+	if (kernel->size > SPEC_MAX_NODES || kernel->depth > SPEC_MAX_DEPTH)
+		return spec_fail(error, kernel->line, "more than %d operations, or more than %d deep",
+						 SPEC_MAX_NODES, SPEC_MAX_DEPTH);
+	return check_node(&checker, kernel);
+}
