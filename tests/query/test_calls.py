@@ -1,0 +1,150 @@
+"""What a kernel leaves to the server: function calls and interpreted subtrees."""
+
+import pytest
+
+from support import PROJECTION, QUAL, TRANSITION, select
+
+
+@pytest.fixture(autouse=True)
+def table(db):
+    """Arithmetic on n hands back every fifth row, without an error."""
+    db.execute("""
+        create table t as select i, nullif('row ' || i, 'row 3') as s, array[i, 2] as list,
+            (case when i % 5 = 0 then 'NaN' else i / 4.0 end)::numeric(8,2) as n
+        from generate_series(1, 40) i;
+        create function loud(x anyelement) returns anyelement immutable language plpgsql cost 1
+        as $$ begin raise notice 'saw %', x; return x; end $$;
+        create function strictly(x text) returns text strict language plpgsql
+        as $$ begin raise notice 'saw %', x; return nullif(x, 'row 4'); end $$
+    """)
+
+
+def test_built_in_functions(db):
+    calls = ["upper(s)", "length(s) + i", "s like '%1%'", "s < 'row 2'", "concat(s, i, n)", "n / 3"]
+    db.check(select([*calls, "sqrt(i)", "cardinality(list)"], "t"), PROJECTION, has="call")
+
+
+def test_strict_functions_skip_nulls(db):
+    db.check("select strictly(s), loud(s), strictly(strictly(s)) is null from t", has="call")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select loud(i), n + 1, loud(n * 2), n - loud(n) from t",
+        "select n + 1, loud(i) from t",
+        "select case when loud(i) > 9 then n * n else -n end from t",
+        "select i from t where loud(i) > 3 and n * 2 + 1 > 5",
+        "select sum(n + 1), sum(loud(i)), max(n * 2), sum(loud(n)) from t",
+        "select sum(n * 2) filter (where loud(i) > 7), count(*) from t",
+    ],
+)
+def test_notices_come_once_and_in_order(db, sql):
+    db.check(sql, has="call")
+    assert len(db.outcome(sql, jit=True).notices) >= 40
+
+
+@pytest.mark.parametrize(
+    "form", ["case loud(i) when 1 then 0 when 2 then 1 end", "nullif(loud(i), 2)"]
+)
+def test_forms_that_reuse_a_value_compute_it_once(db, form):
+    db.check(f"select {form}, i + 1 from t")
+
+
+def test_other_forms_that_reuse_a_value(db):
+    forms = ["loud(i) is distinct from 2", "loud(i) in (1, 2)", "coalesce(loud(s), 'x')"]
+    db.check(select([*forms, "loud(n) + 1", "loud(n) + 1", "loud(i)", "loud(i)"], "t"))
+
+
+def test_volatile_functions_run_once_for_each_row(db):
+    db.execute("create sequence numbers")
+    rows = db.rows("select nextval('numbers'), n * 2, nextval('numbers') + n from t")
+    assert [int(row[0]) for row in rows] == list(range(1, 80, 2))
+    db.check("select nextval('numbers') > 0, n * 2 from t", PROJECTION, has="call guard")
+
+
+def test_notices_before_an_error(db):
+    db.check("select loud(i), 1 / (i - 9), loud(-i) from t", error="22012")
+
+
+def test_track_functions(db):
+    db.set("track_functions", "all")
+    with db.rolled_back():
+        (entry,) = db.explain("select strictly(s), n + 1 from t")
+        assert entry.rows == 40
+        assert db.value("select pg_stat_get_xact_function_calls('strictly'::regproc)") == "39"
+
+
+def test_execute_privilege(db):
+    with db.rolled_back():
+        db.execute(f"""
+            create role caller; grant usage on schema {db.schema}, specjit to caller;
+            grant execute on all functions in schema specjit to caller; grant select on t to caller;
+            revoke execute on function strictly, upper(text), int4mul from public; set role caller
+        """)
+        db.check("select loud(i) + 1 from t", PROJECTION)
+        for call in ("strictly(s)", "upper(s)", "i * 2"):
+            db.check(f"select {call} from t", None, error="42501")
+
+
+def test_a_cursor_keeps_the_privileges_that_it_was_opened_with(db):
+    with db.rolled_back():
+        db.execute("""
+            create role nobody;
+            revoke execute on function strictly, upper(text), lower(text) from public;
+            declare c cursor for select strictly(s), upper(s), greatest(lower(s), 'a'), n + 1
+            from t;
+            set role nobody
+        """)
+        assert db.rows("fetch 5 from c")[4] == ("row 5", "ROW 5", "row 5", "NaN")
+
+
+def test_interpreted_subtrees(db):
+    subtrees = ["greatest(i, 7) + 1", "list[1] * 2", "array[i, i + 1]", "i::text", "row(i, s)"]
+    db.check(select([*subtrees, "ctid", "n + 1"], "t"), PROJECTION, has="interpret fill")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select i + 1, (select max(u.s) from t u where u.i < t.i) from t",
+        "select s from t where n > 9 or i not in (select u.i * 2 from t u)",
+        "select n + 1, t from t",
+        "select n + 1, i::positive from t",
+    ],
+)
+def test_what_cannot_be_compiled_runs_behind_compiled_deforming(db, sql):
+    db.execute("create domain positive as int check (value > 0)")
+    db.check(sql, has="fill kind=deform")
+    assert any("only deforming is compiled" in (entry.reason or "") for entry in db.explain(sql))
+
+
+def test_expanded_datums_are_not_changed_in_place(db):
+    db.execute("""
+        create function expanded(x int) returns int[] stable language plpgsql
+        as $$ declare a int[] := array[x]; begin a[2] := x; return a; end $$;
+        create function spoil(a int[]) returns int[] stable language plpgsql
+        as $$ begin a[1] := -1; return a; end $$
+    """)
+    inner = "(select expanded(i) as a, i + 1 as j from t offset 0) s"
+    db.check(f"select array_append(a, j), spoil(a), a, array_append(a, 0) from {inner}", PROJECTION)
+    db.check(f"select a from {inner} where cardinality(array_append(a, j)) = 3", QUAL)
+    db.check(f"select max(spoil(a)), min(a), sum(j) from {inner}", TRANSITION)
+    db.check("select array_append(coalesce(expanded(i), list), 1) from t", PROJECTION)
+
+
+def test_a_stable_call_is_repeated_after_a_setting_changes(db):
+    db.execute("alter table t add z timestamptz default '2000-01-01 00:00+00'")
+    hour = "extract(hour from z) / 2"
+    db.check(f"select {hour}, set_config('timezone', 'Etc/GMT-' || i % 9, true), {hour} from t")
+
+
+def test_a_choice_with_a_parameter_and_a_branch_that_cannot_be_compiled(db):
+    db.execute("""
+        set plan_cache_mode = force_generic_plan;
+        prepare p (bool) as
+        select case when i = 1 then n + 1 when $1 then n + row_number() over () else 0 end
+        from t where i + 1 > 0
+    """)
+    for argument in ("true", "false"):
+        assert len(db.check(f"execute p ({argument})", None)) == 40
