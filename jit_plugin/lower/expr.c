@@ -82,8 +82,13 @@ lower_exprs(Lowering *lowering, List *exprs)
 	Term *terms = palloc(sizeof(Term) * count);
 
 	for (int i = 0; i < count; i++)
-		terms[i] = lowering->reason != NULL && i > 2 ? terms[2]
-													 : lower_expr(lowering, list_nth(exprs, i));
+	{
+		/* One placeholder serves for the rest of a long list. */
+		if (i > 0 && lowering->reason != NULL && terms[i - 1].node->op == OP_NULL)
+			terms[i] = terms[i - 1];
+		else
+			terms[i] = lower_expr(lowering, list_nth(exprs, i));
+	}
 	if (is_opaque(terms, count))
 		guard_all(lowering, terms, count);
 	return terms;
@@ -116,7 +121,8 @@ lower_shared_operator(Lowering *lowering, OpExpr *op)
 	}
 	result = palloc(sizeof(Term));
 	*result = lower_function(lowering, (Expr *) op, op->opfuncid, op->inputcollid, op->args);
-	if (!is_opaque(result, 1) && list_length(lowering->shared) < MAX_SHARED)
+	/* What a stable function returns can change when an opaque one changes a setting. */
+	if (!(result->node->traits & SPEC_ALLOCATES) && list_length(lowering->shared) < MAX_SHARED)
 		lowering->shared = lappend(lowering->shared, result);
 	return *result;
 }
@@ -257,7 +263,26 @@ simple_case_condition(Expr *condition, Expr *value)
 	return linitial(copy->args) != NULL ? (Expr *) copy : NULL;
 }
 
-/* A simple CASE becomes a searched one, which is the same if its value may be evaluated again. */
+/*
+ * The conditions all get the same node for the value, which the emitter then computes once.  Under
+ * guards it cannot, so a value that is dear or opaque is then left to the interpreter.
+ */
+static Term
+lower_simple_case(Lowering *lowering, CaseExpr *expr, List *exprs)
+{
+	Term value = lower_expr(lowering, expr->arg);
+	Term result;
+
+	value.expr = expr->arg;
+	lowering->case_values = lcons(&value, lowering->case_values);
+	result = lower_choice(lowering, (Expr *) expr, OP_CASE, exprs, 2);
+	lowering->case_values = list_delete_first(lowering->case_values);
+	if (is_opaque(&result, 1) && (value.node->traits & SPEC_ALLOCATES))
+		return lower_interpreted(lowering, (Expr *) expr);
+	return result;
+}
+
+/* A simple CASE becomes a searched one. */
 static Term
 lower_case(Lowering *lowering, CaseExpr *expr)
 {
@@ -266,13 +291,6 @@ lower_case(Lowering *lowering, CaseExpr *expr)
 
 	if (list_length(expr->args) > SPEC_MAX_NODES / 2)
 		return decline(lowering, (Expr *) expr, "the expression is too large");
-	if (expr->arg != NULL)
-	{
-		Term value = lower_expr(lowering, expr->arg);
-
-		if (is_opaque(&value, 1))
-			return lower_interpreted(lowering, (Expr *) expr);
-	}
 	foreach (cell, expr->args)
 	{
 		CaseWhen *when = lfirst(cell);
@@ -283,7 +301,10 @@ lower_case(Lowering *lowering, CaseExpr *expr)
 			return lower_interpreted(lowering, (Expr *) expr);
 		exprs = lappend(lappend(exprs, condition), when->result);
 	}
-	return lower_choice(lowering, (Expr *) expr, OP_CASE, lappend(exprs, expr->defresult), 2);
+	exprs = lappend(exprs, expr->defresult);
+	if (expr->arg != NULL)
+		return lower_simple_case(lowering, expr, exprs);
+	return lower_choice(lowering, (Expr *) expr, OP_CASE, exprs, 2);
 }
 
 static Term
@@ -347,7 +368,13 @@ Term
 lower_expr(Lowering *lowering, Expr *expr)
 {
 	Term result;
+	ListCell *cell;
 
+	foreach (cell, lowering->case_values)
+	{
+		if (((Term *) lfirst(cell))->expr == expr)
+			return *(Term *) lfirst(cell);
+	}
 	/* A level of the tree can take several of the spec.  The stack must not fail where stock's held. */
 	if (lowering->reason != NULL || ++lowering->visited > SPEC_MAX_NODES ||
 		lowering->depth >= SPEC_MAX_DEPTH || stack_is_too_deep())

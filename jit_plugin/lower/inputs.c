@@ -98,10 +98,10 @@ inputs_note_interpreted(Lowering *lowering, Node *tree)
 	note_columns(tree, lowering);
 }
 
-static int
-alignment(char code)
+int
+attribute_alignment(const FormData_pg_attribute *attribute)
 {
-	switch (code)
+	switch (attribute->attalign)
 	{
 		case TYPALIGN_CHAR:
 			return 1;
@@ -129,7 +129,7 @@ make_layout(const TupleTableSlot *slot, int natts)
 		AttributeLayout *attribute = &layout->attributes[i];
 
 		attribute->length = TupleDescAttr(descriptor, i)->attlen;
-		attribute->align = (int16) alignment(TupleDescAttr(descriptor, i)->attalign);
+		attribute->align = (int16) attribute_alignment(TupleDescAttr(descriptor, i));
 		attribute->byval = TupleDescAttr(descriptor, i)->attbyval;
 		attribute->has_default = missing != NULL && missing[i].am_present;
 		if (attribute->has_default)
@@ -169,7 +169,8 @@ choose_format(const Lowering *lowering, SpecSlot slot, int natts)
 	const TupleTableSlot *source = lowering->slots[slot];
 	int wanted = lowering->interprets[slot] ? natts : bms_num_members(lowering->columns[slot]);
 
-	if (source == NULL || !(lowering->node->state->es_jit_flags & PGJIT_DEFORM) ||
+	if (source == NULL || source->tts_tupleDescriptor == NULL ||
+!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) ||
 		wanted > MAX_WANTED_COLUMNS || natts > source->tts_tupleDescriptor->natts)
 		return FORMAT_DEFORMED;
 	if (TTS_IS_BUFFERTUPLE(source) || TTS_IS_HEAPTUPLE(source))

@@ -1,0 +1,19 @@
+; Text is compared as bytes, with no look-up of a collation.
+; RUN: %{llvm} | FileCheck %s
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
+; RUN:   --implicit-check-not='{{@(text|bpchar|varstr|palloc|pg_newlocale)}}'
+
+(kernel kind=qual
+  (input slot=scan format=deformed binding=0)
+  (require
+    (text_equal of=text (column slot=scan attno=1) (constant binding=1)))
+  (require
+    (text_equal of=bpchar (column slot=scan attno=2) (constant binding=2))))
+
+; CHECK-LABEL: define {{.*}}@specjit_qual(
+; CHECK: call i1 @text_equal(i64 %{{.+}}, i64 %binding1, i32 0)
+; CHECK: call i1 @text_equal(i64 %{{.+}}, i64 %binding2, i32 1)
+
+; OPT-LABEL: define {{.*}}@specjit_qual(
+; OPT: load i8
+; OPT: ret i32

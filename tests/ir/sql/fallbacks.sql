@@ -1,0 +1,30 @@
+-- What lowering leaves to the server, and when that needs a guard.
+-- RUN: %{sql} | FileCheck %s
+
+create table t (i int4, s text);
+
+\echo repeatable
+select specjit.ir('select length(s), i + 1 from t', 'spec');
+-- CHECK-LABEL: {{^}}repeatable
+-- CHECK: (call binding={{[0-9]+}} strict=yes tracked=no repeatable=yes
+-- CHECK-NOT: (guard
+-- CHECK: (int_add
+
+\echo volatile
+select specjit.ir('select random(), i + 1 from t', 'spec');
+-- CHECK-LABEL: {{^}}volatile
+-- CHECK: (call binding={{[0-9]+}} strict=yes tracked=no repeatable=no)
+-- CHECK: (guard binding=
+-- CHECK: (int_add
+
+\echo subtree
+select specjit.ir('select array[i], s is null from t', 'spec');
+-- CHECK-LABEL: {{^}}subtree
+-- CHECK: (fill slot=scan)
+-- CHECK: (interpret binding=
+
+\echo deforming
+select specjit.ir('select array_agg(s order by i) from t', 'spec');
+-- CHECK-LABEL: {{^}}deforming
+-- CHECK: (kernel kind=deform
+-- CHECK: (fill slot=outer))

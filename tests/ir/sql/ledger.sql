@@ -1,0 +1,31 @@
+-- The main job at every stage: numerics are read in place, with no detoast, palloc or fmgr call.
+-- RUN: %{sql} -v stage=spec | FileCheck %s --check-prefix=SPEC --implicit-check-not='{{\((call|advance|interpret) }}'
+-- RUN: %{sql} -v stage=llvm | FileCheck %s --check-prefix=LLVM
+-- RUN: %{sql} -v stage=llvm-opt | FileCheck %s --check-prefix=OPT %{in-place} %{no-fmgr}
+-- RUN: %{sql} -v stage=asm | FileCheck %s --check-prefix=ASM
+
+create table ledger (id int8, booked date, amount numeric(18, 2));
+select ir from specjit.ir(
+    'select booked, sum(amount), max(amount) from ledger where amount > 10 group by 1', :'stage')
+where ir !~ '^[^\n]*: projection';
+
+-- SPEC-LABEL: ; HashAggregate: transition, kernel
+-- SPEC: (fixed_sum scale=2 squares=no
+-- SPEC: (fixed_extreme keep=greatest scale=2 wide=no
+-- SPEC-LABEL: ; Seq Scan on ledger: qual, kernel
+-- SPEC: (input slot=scan format=heap
+-- SPEC: (fixed_compare test=gt wide=no
+-- SPEC: (fixed_constant binding={{[0-9]+}} scale=2 wide=no)
+
+-- LLVM-LABEL: define {{.*}}@specjit_transition(
+-- LLVM: call i1 @fixed_unpack(
+-- LLVM-NOT: call i1 @fixed_unpack(
+-- LLVM-LABEL: define {{.*}}@specjit_qual(
+-- LLVM: {{^}}dense:
+-- LLVM-NEXT: @deform_fetch(ptr %data, i64 12, i32 -1, i1 false)
+
+-- OPT: define {{.*}}@specjit_transition(
+-- OPT: define {{.*}}@specjit_qual(
+
+-- ASM: {{^}}specjit_transition:
+-- ASM: {{^}}specjit_qual:

@@ -1,0 +1,18 @@
+"""One throwaway server for all the SQL files. %{sql} runs a file, whose tables are temporary."""
+
+import atexit
+import os
+import shlex
+
+from harness import Cluster, Installation
+
+installation = Installation(os.environ["PG_CONFIG"], os.environ["SPECJIT_BUILD_DIR"])
+atexit.register(installation.close)
+cluster = Cluster(installation, {"jit": "on", "jit_provider": "specjit", "fsync": "off"})
+atexit.register(cluster.close)
+cluster.start()
+cluster.psql("--command=create extension specjit")
+
+psql = [str(installation.program("psql")), "-XAqt", "--set=ON_ERROR_STOP=1"]
+connection = cluster.conninfo(options="-c search_path=pg_temp")
+config.substitutions = [*config.substitutions, ("%{sql}", f"{shlex.join([*psql, connection])} -f %s")]

@@ -1,0 +1,91 @@
+/* Each way in which a spec can be wrong, with its message and line. */
+#include <stdio.h>
+#include <string.h>
+
+#include "unit.h"
+
+#define QUAL "(kernel kind=qual\n"
+#define HEAP QUAL "(input slot=scan format=heap binding=0 "
+#define REQUIRE(condition) QUAL "(require " condition "))"
+
+static const struct
+{
+	const char *text;
+	int line;
+	const char *message;
+} cases[] = {
+	{"", 1, "expected \"(\""},
+	{"(kernal)", 1, "unknown operation \"kernal\""},
+	{"(kernel)", 1, "expected \"kind=\""},
+	{"(kernel kind=other)", 1, "must be one of"},
+	{QUAL, 2, "to close \"kernel\" from line 1"},
+	{QUAL ") x", 2, "text after the end"},
+	{"(bool value=true)", 1, "cannot be outermost"},
+	{QUAL "(constant binding=x))", 2, "must be a number"},
+	{QUAL "(constant binding=-))", 2, "must be a number"},
+	{QUAL "(constant binding=4294967296))", 2, "must be a number"},
+	{REQUIRE("(is_null (constant binding=65536))"), 2, "must be from 0 to 65535"},
+	{REQUIRE("(is_null (constant binding=-1))"), 2, "must be from 0 to 65535"},
+	{QUAL "(bool value=true))", 2, "must be statement, not bool"},
+	{REQUIRE(""), 2, "cannot have 0 operands"},
+	{REQUIRE("(and)"), 2, "cannot have 0 operands"},
+	{REQUIRE("(bool_not (null type=bool) (null type=bool))"), 2, "cannot have 2 operands"},
+	{REQUIRE("(bool_not\n(null type=int))"), 3, "must be bool, not int"},
+	{REQUIRE("(is_null (null type=none))"), 2, "must be value"},
+	{REQUIRE("(case (null type=bool) (null type=bool))"), 2, "needs pairs"},
+	{REQUIRE("(coalesce (null type=int) (null type=bool))"), 2, "must be bool, not int"},
+	{REQUIRE("(is_null (column slot=scan attno=1))"), 2, "not among the inputs"},
+	{HEAP "\n"
+		  "(attributes count=1 length=4 align=4 byval=yes default=no))\n"
+		  "(require (is_null (column slot=scan attno=2))))",
+	 4, "not among the inputs"},
+	{HEAP "))", 2, "cannot have 0 operands"},
+	{HEAP "(null type=int)))", 2, "not allowed here"},
+	{HEAP "\n"
+		  "(attributes count=1 length=4 align=3 byval=yes default=no)))",
+	 3, "must be aligned"},
+	{HEAP "\n"
+		  "(attributes count=1 length=0 align=4 byval=yes default=no)))",
+	 3, "impossible length"},
+	{HEAP "\n"
+		  "(attributes count=1 length=16 align=4 byval=yes default=no)))",
+	 3, "impossible length"},
+	{HEAP "\n"
+		  "(attributes count=1664 length=4 align=4 byval=yes default=no)\n"
+		  "(attributes count=1 length=4 align=4 byval=yes default=no)))",
+	 2, "too many attributes"},
+	{HEAP "\n"
+		  "(attributes count=1 length=4 align=4 byval=yes default=no))\n"
+		  "(input slot=scan format=deformed binding=0))",
+	 4, "repeats a slot"},
+	{QUAL "(fill slot=scan))", 2, "needs an input with a layout"},
+	{QUAL "(aggregate fallback=call)\n"
+		  "(require (null type=bool)))",
+	 2, "must be the last"},
+	{QUAL "(aggregate fallback=call (transition number=0 (null type=int))))", 2,
+	 "must be transition"},
+	{REQUIRE("(is_null (int_abs width=int4 (as_oid (interpret binding=0))))"), 2, "needs a guard"},
+	{REQUIRE("(is_null (guard binding=0 (interpret binding=1)))"), 2, "cannot hold an opaque call"},
+};
+
+void
+test_rejections(void)
+{
+	static const char with_nul[] = "(kernel kind=qual\0)";
+	char long_word[1000];
+	SpecError error;
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
+	{
+		if (!CHECK(parse(cases[i].text, &error) == NULL && error.line == cases[i].line &&
+				   strstr(error.message, cases[i].message) != NULL))
+			printf("%s\ngave line %d: %s\n", cases[i].text, error.line, error.message);
+	}
+
+	CHECK(parse_bytes(with_nul, sizeof(with_nul) - 1, &error) == NULL);
+
+	memset(long_word, 'x', sizeof(long_word));
+	long_word[0] = '(';
+	CHECK(parse_bytes(long_word, sizeof(long_word), &error) == NULL);
+	CHECK(strlen(error.message) < 80);
+}
