@@ -78,6 +78,16 @@ bytes_equal(Bytes a, Bytes b)
 	return memcmp(a.data, b.data, a.length - 8) == 0;
 }
 
+/* Uuids are in the order of these numbers. */
+INLINE uint128
+uuid_number(Datum uuid)
+{
+	const char *data = DatumGetPointer(uuid);
+
+	return (uint128) __builtin_bswap64(load_word(data)) << 64 |
+		   __builtin_bswap64(load_word(data + 8));
+}
+
 /* Every bit of both inputs reaches the upper bits of the result, which are the ones to use. */
 INLINE uint64
 hash_mix(uint64 hash, uint64 word)

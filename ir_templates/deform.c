@@ -123,15 +123,7 @@ deform_end(const char *data, uint64 start, int length)
 Datum
 deform_fetch(const char *data, uint64 start, int length, bool byval)
 {
-	const char *value = data + start;
-
-	if (!byval)
-		return PointerGetDatum(value);
-	if (length == sizeof(char))
-		return CharGetDatum(*value);
-	if (length == sizeof(int16))
-		return Int16GetDatum(*(const int16 *) value);
-	return length == sizeof(int32) ? Int32GetDatum(*(const int32 *) value) : *(const Datum *) value;
+	return attribute_fetch(data + start, length, byval);
 }
 
 uint64

@@ -49,6 +49,18 @@ attribute_start(const char *data, uint64 offset, int length, int align)
 	return TYPEALIGN(align, offset);
 }
 
+INLINE Datum
+attribute_fetch(const char *value, int length, bool byval)
+{
+	if (!byval)
+		return PointerGetDatum(value);
+	if (length == sizeof(char))
+		return CharGetDatum(*value);
+	if (length == sizeof(int16))
+		return Int16GetDatum(*(const int16 *) value);
+	return length == sizeof(int32) ? Int32GetDatum(*(const int32 *) value) : *(const Datum *) value;
+}
+
 INLINE uint64
 attribute_end(const char *data, uint64 start, int length)
 {

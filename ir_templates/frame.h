@@ -28,6 +28,7 @@ typedef struct Frame
 	AggState *agg;			   /* the node whose transitions the kernel runs */
 	ExprContext *aggcontext;   /* where their states live */
 	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
+	struct Search *search;
 	int64 handed_back;		   /* rows, and parts of rows, that went back to the server */
 } Frame;
 

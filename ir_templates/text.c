@@ -22,15 +22,6 @@ text_equal(Datum a, Datum b, BytesKind kind)
 	return bytes_equal(left, right);
 }
 
-static uint128
-uuid_number(Datum uuid)
-{
-	const char *data = DatumGetPointer(uuid);
-
-	return (uint128) __builtin_bswap64(load_word(data)) << 64 |
-		   __builtin_bswap64(load_word(data + 8));
-}
-
 bool
 uuid_compare(Datum a, Datum b, Test test)
 {

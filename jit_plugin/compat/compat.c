@@ -1,6 +1,7 @@
 #include "compat.h"
 
 #include "executor/execExpr.h"
+#include "utils/pg_locale.h"
 
 #if PG_VERSION_NUM < 170000
 #include "utils/resowner_private.h"
@@ -38,6 +39,16 @@ compat_forget_jit_context(JitContext *context)
 {
 #if PG_VERSION_NUM < 170000
 	ResourceOwnerForgetJIT(context->resowner, PointerGetDatum(context));
+#endif
+}
+
+bool
+collation_orders_bytes(Oid collation)
+{
+#if PG_VERSION_NUM >= 180000
+	return pg_newlocale_from_collation(collation)->collate_is_c;
+#else
+	return lc_collate_is_c(collation);
 #endif
 }
 

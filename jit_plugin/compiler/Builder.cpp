@@ -19,12 +19,15 @@ StringRef word(const SpecNode *Node, SpecImmediate Which) {
   return {Word, Length};
 }
 
-Builder::Builder(Module &Kernel, const Module &Templates, const Twine &Name)
+Builder::Builder(Module &Kernel, const Module &Templates, const Twine &Name,
+ ArrayRef<StringRef> MorePointers)
     : IRBuilder<>(Kernel.getContext()), Templates(Templates),
       Function(Function::Create(
-          FunctionType::get(getInt32Ty(), {getPtrTy()}, false),
+          FunctionType::get(getInt32Ty(), SmallVector<Type *>(1 + MorePointers.size(), getPtrTy()), false),
           GlobalValue::ExternalLinkage, Name, Kernel)) {
   frame()->setName("frame");
+  for (auto [Index, Pointer] : enumerate(MorePointers))
+    argument(Index + 1)->setName(Pointer);
   enter(block("entry"));
   Bindings = call("frame_bindings", {frame()}, "bindings");
 }

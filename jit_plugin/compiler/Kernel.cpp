@@ -1,5 +1,6 @@
 #include "Kernel.h"
 
+#include "Search.h"
 #include "Transitions.h"
 #include "ir_templates/status.h"
 
@@ -118,7 +119,10 @@ std::unique_ptr<Module> emitKernel(const SpecNode *Spec,
   Kernel->setDataLayout(Templates.getDataLayout());
   Kernel->setTargetTriple(Templates.getTargetTriple());
   Builder B(*Kernel, Templates, "specjit_" + word(Spec, IMM_KIND));
-  KernelEmitter(B, Spec).emit();
+  if (spec_immediate(Spec, IMM_KIND) == KIND_SEARCH)
+    emitSearch(B, Spec->children[0], Templates);
+  else
+    KernelEmitter(B, Spec).emit();
   EliminateUnreachableBlocks(*B.GetInsertBlock()->getParent());
   return Kernel;
 }

@@ -8,7 +8,7 @@
 
 namespace specjit {
 
-/// The module has one function, "specjit_" followed by the kernel's kind.
+/// The module's first function is "specjit_" followed by the kernel's kind.
 std::unique_ptr<llvm::Module> emitKernel(const SpecNode *Spec,
                                          const llvm::Module &Templates);
 

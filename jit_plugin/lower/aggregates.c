@@ -3,7 +3,6 @@
 
 #include "utils/fmgroids.h"
 
-#include "jit_plugin/base/settings.h"
 #include "jit_plugin/runtime/accumulators.h"
 
 typedef struct InlineTransition

@@ -7,6 +7,8 @@
 #include "catalog/pg_type_d.h"
 #include "nodes/nodeFuncs.h"
 
+#include "jit_plugin/base/settings.h"
+
 /* An expression in the making. */
 typedef struct Term
 {
@@ -35,6 +37,7 @@ typedef struct Lowering
 	int visited;
 	int depth;
 	List *shared; /* Terms that an equal expression may reuse */
+	List *case_values; /* the Terms that the enclosing simple CASEs test */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
@@ -52,8 +55,6 @@ extern Term term(const SpecNode *node, Expr *expr);
 extern Term decline(Lowering *lowering, Expr *expr, const char *reason);
 extern bool is_opaque(const Term *terms, int count);
 extern SpecType native_type(Oid type);
-extern Width width_of(Oid type);
-extern Precision precision_of(Oid type);
 extern const SpecNode *as(Lowering *lowering, Term value, SpecType type);
 
 /* expr.c */
@@ -85,6 +86,7 @@ extern bool lower_numeric_function(Lowering *lowering, Expr *expr, Oid function,
 extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
 
 /* inputs.c */
+extern int attribute_alignment(const FormData_pg_attribute *attribute);
 extern void inputs_find_slots(Lowering *lowering);
 extern Term lower_column(Lowering *lowering, Var *var);
 extern void inputs_note_interpreted(Lowering *lowering, Node *tree);

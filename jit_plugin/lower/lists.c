@@ -11,7 +11,6 @@
 #include "ir_templates/integer.h"
 #include "ir_templates/list.h"
 #include "ir_templates/packed.h"
-#include "jit_plugin/base/settings.h"
 
 #define MAX_SHORT_INTS 8
 #define MAX_SHORT_BYTES 4

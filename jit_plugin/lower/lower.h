@@ -23,4 +23,11 @@ extern Lowered lower_projection(PlanState *node);
 /* "spilled" is for the rows that a hashed aggregate reads back from disk. */
 extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spilled);
 
+/* For an Index Scan or an Index Only Scan. */
+extern Lowered lower_search(ScanState *node);
+
+/* How kernels hold an integer or a float of that type. */
+extern Width width_of(Oid type);
+extern Precision precision_of(Oid type);
+
 #endif

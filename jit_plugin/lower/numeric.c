@@ -7,7 +7,6 @@
 #include "utils/fmgroids.h"
 
 #include "ir_templates/fixed.h"
-#include "jit_plugin/base/settings.h"
 
 /* A literal's length is kept only as one of these classes, so that similar queries share a kernel. */
 #define SHORT_LITERAL_DIGITS 9

@@ -2,6 +2,7 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "jit_plugin/drivers/btree.h"
 #include "jit_plugin/drivers/expression.h"
 #include "jit_plugin/runtime/accumulators.h"
 
@@ -22,6 +23,7 @@ attach_node(PlanState *node, Walk *walk)
 	}
 	if (IsA(node, AggState) && settings.enable_numeric)
 		accumulators_install((AggState *) node);
+	btree_attach(walk->execution, node);
 	expression_attach(walk->execution, node);
 	return planstate_tree_walker(node, attach_node, walk);
 }

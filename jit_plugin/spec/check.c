@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define MAX_ATTRIBUTES 1664
+#define MAX_KEYS 32
 #define ANY_NUMBER (-1)
 #define ANY_VALUE SPEC_NONE
 
@@ -163,6 +164,8 @@ check_kernel(Checker *checker, const SpecNode *node)
 	int i = 0;
 	bool valid = true;
 
+	if (spec_immediate(node, IMM_KIND) == KIND_SEARCH)
+		return check_count(checker, node, 1, 1) && check_parts(checker, node, 0, OP_SEARCH);
 	for (; valid && i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
 		valid = check_node(checker, node->children[i]);
 	for (; valid && i < node->nchildren; i++)
@@ -200,7 +203,12 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_INPUT:
 			return check_input(checker, node);
 		case OP_ATTRIBUTES:
+		case OP_KEY:
 			return check_attributes(checker, node);
+		case OP_SEARCH:
+			return check_count(checker, node, 2, 2) && check_parts(checker, node, 0, OP_BOUND);
+		case OP_BOUND:
+			return check_count(checker, node, 0, MAX_KEYS) && check_parts(checker, node, 0, OP_KEY);
 		case OP_REQUIRE:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
 		case OP_ASSIGN:

@@ -17,7 +17,7 @@ extern "C"
 {
 #endif
 
-#define SPEC_MAX_IMMEDIATES 5
+#define SPEC_MAX_IMMEDIATES 7
 #define SPEC_MAX_OPERANDS 3
 
 /* Limits on one kernel, which bound the time that lowering and compiling it can take. */
@@ -54,7 +54,8 @@ typedef enum SpecKind
 	KIND_QUAL,
 	KIND_PROJECTION,
 	KIND_TRANSITION,
-	KIND_DEFORM
+	KIND_DEFORM,
+	KIND_SEARCH
 } SpecKind;
 
 typedef enum SpecSlot

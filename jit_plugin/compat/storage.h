@@ -1,0 +1,91 @@
+/* Differences between the supported servers' buffers, heap scans and B-trees. */
+#ifndef SPECJIT_COMPAT_STORAGE_H
+#define SPECJIT_COMPAT_STORAGE_H
+
+#include "compat.h"
+
+#include "access/nbtree.h"
+#include "pgstat.h"
+#include "storage/bufmgr.h"
+#include "utils/snapmgr.h"
+
+/* Pins the buffer if it holds that block, and counts a hit for the relation as ReadBuffer would. */
+static inline bool
+pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
+{
+#if PG_VERSION_NUM >= 160000
+	if (!ReadRecentBuffer(relation->rd_locator, MAIN_FORKNUM, block, buffer))
+#else
+	if (!ReadRecentBuffer(relation->rd_node, MAIN_FORKNUM, block, buffer))
+#endif
+		return false;
+	pgstat_count_buffer_read(relation);
+	pgstat_count_buffer_hit(relation);
+	return true;
+}
+
+/* Until 17, a reader may have to test each page for "snapshot too old". */
+static inline bool
+old_snapshots_are_tested(void)
+{
+#if PG_VERSION_NUM < 170000
+	return old_snapshot_threshold >= 0;
+#else
+	return false;
+#endif
+}
+
+/* May the scan unpin a leaf that it has read? */
+static inline bool
+btree_drops_pin(IndexScanDesc scan)
+{
+#if PG_VERSION_NUM >= 180000
+	return ((BTScanOpaque) scan->opaque)->dropPin;
+#else
+	return IsMVCCSnapshot(scan->xs_snapshot) && RelationNeedsWAL(scan->indexRelation) &&
+		   !scan->xs_want_itup;
+#endif
+}
+
+/* Records the leaf on which a forward scan stands. */
+static inline void
+btree_set_leaf(BTScanPos position, Buffer buffer)
+{
+	BTPageOpaque special = BTPageGetOpaque(BufferGetPage(buffer));
+
+	position->buf = buffer;
+	position->currPage = BufferGetBlockNumber(buffer);
+	position->nextPage = special->btpo_next;
+#if PG_VERSION_NUM >= 170000
+	position->dir = ForwardScanDirection;
+#endif
+#if PG_VERSION_NUM >= 180000
+	position->prevPage = special->btpo_prev;
+#endif
+}
+
+static inline void
+btree_count_search(IndexScanDesc scan)
+{
+	pgstat_count_index_scan(scan->indexRelation);
+#if PG_VERSION_NUM >= 180000
+	if (scan->instrument != NULL)
+		scan->instrument->nsearches++;
+#endif
+}
+
+/* Begins an Index Scan's or Index Only Scan's descriptor, without keys. */
+static inline IndexScanDesc
+begin_index_scan(ScanState *node, Relation index, int nkeys)
+{
+#if PG_VERSION_NUM >= 180000
+	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot,
+						   IsA(node, IndexScanState) ? &((IndexScanState *) node)->iss_Instrument
+													 : &((IndexOnlyScanState *) node)->ioss_Instrument,
+						   nkeys, 0);
+#else
+	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot, nkeys, 0);
+#endif
+}
+
+#endif

@@ -1,0 +1,46 @@
+#include "Search.h"
+
+using namespace llvm;
+
+namespace specjit {
+namespace {
+
+void emitComparison(Module &Kernel, const Module &Templates, StringRef Name,
+                    const SpecNode *Bound) {
+  Builder B(Kernel, Templates, Name, {"tuple"});
+  AllocaInst *Offset = B.local(B.getInt64Ty(), "offset.addr");
+  B.CreateStore(B.getInt64(0), Offset);
+
+  int Attno = 0;
+  for (const SpecNode *Key : children(Bound)) {
+    SmallVector<Value *, 12> Arguments{B.frame(), B.argument(1), Offset,
+                                       B.getInt32(++Attno)};
+    B.addImmediates(Key, Arguments);
+    Value *Order = B.call("btree_compare_key", Arguments, "order");
+    if (Attno == Bound->nchildren) {
+      B.CreateRet(Order);
+      return;
+    }
+    BasicBlock *Decided = B.block("decided");
+    IRBuilder<>(Decided).CreateRet(Order);
+    B.require(B.CreateIsNull(Order), Decided, "equal" + Twine(Attno));
+  }
+  B.CreateRet(B.getInt32(0));
+}
+
+} // namespace
+
+void emitSearch(Builder &B, const SpecNode *Search, const Module &Templates) {
+  const SpecNode *Start = Search->children[0];
+  const SpecNode *End = Search->children[1];
+  B.CreateRet(B.call("btree_search",
+                     {B.frame(), B.getInt32(Start->nchildren),
+                      B.getInt32(spec_immediate(Start, IMM_STRICT)),
+                      B.getInt32(spec_immediate(End, IMM_STRICT))},
+                     "status"));
+  Module &Kernel = *B.GetInsertBlock()->getModule();
+  emitComparison(Kernel, Templates, "compare_start", Start);
+  emitComparison(Kernel, Templates, "compare_end", End);
+}
+
+} // namespace specjit

@@ -1,0 +1,226 @@
+/* The search of an Index Scan or an Index Only Scan. */
+#include "internal.h"
+
+#include "catalog/pg_am_d.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+#include "ir_templates/btree.h"
+#include "jit_plugin/compat/storage.h"
+
+#define NO_KEY (-1)
+
+/* Which scan keys constrain one column.  "Start" and "end" are in the index's order. */
+typedef struct Column
+{
+	int equal;
+	int start;
+	int end;
+	bool strict_start;
+	bool strict_end;
+} Column;
+
+typedef struct Shape
+{
+	Relation index;
+	Search *search;
+	Column columns[INDEX_MAX_KEYS];
+	int ncolumns; /* up to the last that has a key */
+} Shape;
+
+/* By the operator family's comparator, since a type can have several orders. */
+static KeyOrder
+order_of(Oid comparator, Oid collation)
+{
+	switch (comparator)
+	{
+		case F_BTINT2CMP:
+		case F_BTINT4CMP:
+		case F_BTINT8CMP:
+		case F_BTINT24CMP:
+		case F_BTINT42CMP:
+		case F_BTINT28CMP:
+		case F_BTINT82CMP:
+		case F_BTINT48CMP:
+		case F_BTINT84CMP:
+		case F_DATE_CMP:
+		case F_TIME_CMP:
+		case F_TIMESTAMP_CMP:
+		case F_TIMESTAMPTZ_CMP:
+			return ORDER_INT;
+		case F_BTOIDCMP:
+			return ORDER_OID;
+		case F_BTFLOAT4CMP:
+		case F_BTFLOAT8CMP:
+		case F_BTFLOAT48CMP:
+		case F_BTFLOAT84CMP:
+			return ORDER_FLOAT;
+		case F_UUID_CMP:
+			return ORDER_UUID;
+		case F_NUMERIC_CMP:
+			return settings.enable_numeric ? ORDER_NUMERIC : ORDER_CALL;
+		case F_BTTEXT_PATTERN_CMP:
+		case F_BYTEACMP:
+			return ORDER_BYTES;
+		case F_BTTEXTCMP:
+			return OidIsValid(collation) && collation_orders_bytes(collation) ? ORDER_BYTES
+																			  : ORDER_CALL;
+		default:
+			return ORDER_CALL;
+	}
+}
+
+static const char *
+place_key(Column *column, int number, int strategy, bool descending)
+{
+	bool strict = strategy == BTLessStrategyNumber || strategy == BTGreaterStrategyNumber;
+	bool is_start = (strategy > BTEqualStrategyNumber) != descending;
+	int *place = is_start ? &column->start : &column->end;
+
+	if (strategy == BTEqualStrategyNumber)
+		place = &column->equal;
+	else
+		*(is_start ? &column->strict_start : &column->strict_end) = strict;
+	if (*place != NO_KEY)
+		return "a column has redundant keys";
+	*place = number;
+	if (column->equal != NO_KEY && (column->start != NO_KEY || column->end != NO_KEY))
+		return "a column has redundant keys";
+	return NULL;
+}
+
+/* The node makes one scan key of each clause, in order.  Returns why it cannot be used, or NULL. */
+static const char *
+add_key(Shape *shape, int number, Node *clause)
+{
+	SearchKey *key = &shape->search->keys[number];
+	Relation index = shape->index;
+	const OpExpr *op = (OpExpr *) clause;
+	Node *column;
+	int attno;
+	int strategy;
+	Oid indexed_type;
+	Oid comparator;
+
+	if (IsA(clause, ScalarArrayOpExpr))
+		return "a key is an array";
+	if (IsA(clause, RowCompareExpr))
+		return "a key is a row comparison";
+	if (!IsA(clause, OpExpr))
+		return "a key is a NULL test";
+	column = linitial(op->args);
+	if (IsA(column, RelabelType))
+		column = (Node *) ((RelabelType *) column)->arg;
+	attno = castNode(Var, column)->varattno;
+
+	get_op_opfamily_properties(op->opno, index->rd_opfamily[attno - 1], false, &strategy,
+							   &indexed_type, &key->type);
+	comparator = get_opfamily_proc(index->rd_opfamily[attno - 1], index->rd_opcintype[attno - 1],
+								   key->type, BTORDER_PROC);
+	if (!OidIsValid(comparator) || comparator >= FirstGenbkiObjectId)
+		return "a key's comparator is not built in";
+	key->collation = op->inputcollid;
+	key->order = order_of(comparator, key->collation);
+	fmgr_info(comparator, &key->comparator);
+	shape->ncolumns = Max(shape->ncolumns, attno);
+	return place_key(&shape->columns[attno - 1], number, strategy,
+					 index->rd_indoption[attno - 1] & INDOPTION_DESC);
+}
+
+static const char *
+find_shape(Shape *shape, List *clauses)
+{
+	const char *reason = NULL;
+
+	if (shape->index->rd_rel->relam != BTREE_AM_OID)
+		return "the index is not a B-tree";
+	if (clauses == NIL)
+		return "the scan has no keys";
+	for (int i = 0; i < INDEX_MAX_KEYS; i++)
+		shape->columns[i] = (Column) {NO_KEY, NO_KEY, NO_KEY, false, false};
+	for (int i = 0; i < list_length(clauses) && reason == NULL; i++)
+		reason = add_key(shape, i, list_nth(clauses, i));
+	for (int i = 0; i < shape->ncolumns - 1 && reason == NULL; i++)
+	{
+		if (shape->columns[i].equal == NO_KEY)
+			reason = "a key follows a column that has no equality";
+	}
+	return reason;
+}
+
+static SpecNode *
+describe_key(const Shape *shape, int column, int number)
+{
+	const FormData_pg_attribute *attribute = TupleDescAttr(RelationGetDescr(shape->index), column);
+	int16 options = shape->index->rd_indoption[column];
+
+	return LEAF(OP_KEY, Max(number, 0),
+				number == NO_KEY ? ORDER_EDGE : shape->search->keys[number].order, attribute->attlen,
+				attribute_alignment(attribute), attribute->attbyval,
+				(options & INDOPTION_DESC) != 0, (options & INDOPTION_NULLS_FIRST) != 0);
+}
+
+/* A range that is open on the side of the column's NULLs must stop short of them. */
+static const SpecNode *
+describe_bound(const Shape *shape, bool is_start)
+{
+	List *keys = NIL;
+	bool strict = false;
+
+	for (int i = 0; i < shape->ncolumns; i++)
+	{
+		const Column *column = &shape->columns[i];
+		bool nulls_first = (shape->index->rd_indoption[i] & INDOPTION_NULLS_FIRST) != 0;
+		int number = is_start ? column->start : column->end;
+
+		if (column->equal != NO_KEY)
+			number = column->equal;
+		if (number != NO_KEY || nulls_first == is_start)
+			keys = lappend(keys, describe_key(shape, i, number));
+		strict = is_start ? column->strict_start : column->strict_end;
+	}
+	return node_of_list(OP_BOUND, IMMEDIATES(strict), keys);
+}
+
+static const char *
+unsupported_scan(const ScanState *node, ScanDirection direction, const List *order_by)
+{
+	if (node->ps.plan->parallel_aware)
+		return "the scan is parallel";
+	if (ScanDirectionIsBackward(direction))
+		return "the scan is backward";
+	if (node->ps.state->es_top_eflags & EXEC_FLAG_BACKWARD)
+		return "the cursor can scroll";
+	if (order_by != NIL)
+		return "the scan has ORDER BY operators";
+	return old_snapshots_are_tested() ? "old_snapshot_threshold is set" : NULL;
+}
+
+/* From the plan and not the node, which has no keys if it was started only to be explained. */
+Lowered
+lower_search(ScanState *node)
+{
+	const IndexScan *plain = (IndexScan *) node->ps.plan;
+	const IndexOnlyScan *only = (IndexOnlyScan *) node->ps.plan;
+	bool is_plain = IsA(node, IndexScanState);
+	List *clauses = is_plain ? plain->indexqual : only->indexqual;
+	Lowered result = {0};
+	Shape shape = {0};
+
+	result.reason = is_plain ? unsupported_scan(node, plain->indexorderdir, plain->indexorderby)
+							 : unsupported_scan(node, only->indexorderdir, only->indexorderby);
+	if (result.reason != NULL)
+		return result;
+
+	shape.index = index_open(is_plain ? plain->indexid : only->indexid, AccessShareLock);
+	shape.search = palloc0(offsetof(Search, keys) + list_length(clauses) * sizeof(SearchKey));
+	shape.search->nkeys = list_length(clauses);
+	result.reason = find_shape(&shape, clauses);
+	if (result.reason == NULL)
+		result.spec =
+			NODE(OP_KERNEL, IMMEDIATES(KIND_SEARCH),
+				 NODE(OP_SEARCH, NULL, describe_bound(&shape, true), describe_bound(&shape, false)));
+	result.frame.search = shape.search;
+	index_close(shape.index, AccessShareLock);
+	return result;
+}

@@ -1,0 +1,16 @@
+/* Pinning a page without the shared hash table, when it is still where this backend last saw it. */
+#ifndef SPECJIT_BUFFERS_H
+#define SPECJIT_BUFFERS_H
+
+#include "postgres.h"
+
+#include "storage/bufmgr.h"
+#include "utils/rel.h"
+
+/* ReadBuffer, with the same effect on statistics and on which pages are evicted. */
+extern Buffer read_remembered_buffer(Relation relation, BlockNumber block);
+
+/* Where the page probably is, for prefetching only; or NULL. */
+extern const char *guess_page(Relation relation, BlockNumber block);
+
+#endif
