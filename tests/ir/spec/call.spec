@@ -13,7 +13,7 @@
 ; CHECK: call void @call_argument(i64 %binding1, i32 0,
 ; CHECK: {{^}}call.done:
 ; CHECK-NOT: br i1
-; CHECK: call void @call_function(i64 %binding2{{[0-9]*}}, i32 1,
+; CHECK: call void @call_function(i64 %binding2{{[0-9]*}}, i1 true,
 
 ; OPT-LABEL: define {{.*}}@specjit_projection(
 ; OPT-DAG: call i64 %{{.+}}(ptr

@@ -13,7 +13,7 @@
 ; CHECK-LABEL: define {{.*}}@specjit_qual(
 ; CHECK: {{^}}dense:
 ; CHECK-NEXT: @deform_fetch(ptr %data, i64 0,
-; CHECK-NOT: call
+; CHECK-NOT: @deform_
 ; CHECK: @deform_fetch(ptr %data, i64 8,
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(

@@ -1,5 +1,8 @@
 ; The last of 1,600 varlenas is reached by a loop in the library, so the code stays bounded.
-; RUN: %{opt} | awk 'END { print NR; exit NR > 3000 }'
+; It is within a few lines of the code for half as many.
+; RUN: sed s/=1600/=800/ %s | specjit-compile --emit=llvm-opt -o %t.half
+; RUN: %{opt} -o %t.whole
+; RUN: sh -c 'test $(wc -l < %t.whole) -lt $(($(wc -l < %t.half) + 20))'
 ; RUN: %{llvm} | FileCheck %s
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT
 

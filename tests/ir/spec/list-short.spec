@@ -11,5 +11,6 @@
 ; CHECK: call i1 @int_in_list(i64 %{{.+}}, i64 %binding1, i32 4)
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(
-; OPT: icmp eq {{.*}}i64
+; OPT-COUNT-4: icmp {{eq|ne}} i64
+; OPT-NOT: icmp {{eq|ne}} i64
 ; OPT: ret i32

@@ -10,8 +10,8 @@
       (fixed_constant binding=1 scale=2 wide=no))))
 
 ; CHECK-LABEL: define {{.*}}@specjit_qual(
-; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 2, i32 0,
-; CHECK: call void @fixed_constant(i64 %binding1, i32 2, i32 0,
+; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 2, i1 false,
+; CHECK: call void @fixed_constant(i64 %binding1, i32 2, i1 false,
 ; CHECK: call {{.*}}@fixed_compare(
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(

@@ -9,7 +9,7 @@
       (fixed_sum scale=-1 squares=no (fixed_unpack scale=-1 wide=yes (column slot=outer attno=1))))))
 
 ; CHECK-LABEL: define {{.*}}@specjit_transition(
-; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 -1, i32 1,
+; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 -1, i1 true,
 ; CHECK: call {{.*}}@fixed_sum_advance(
 
 ; OPT-LABEL: define {{.*}}@specjit_transition(

@@ -9,7 +9,7 @@
       (fixed_sum scale=2 squares=yes (fixed_unpack scale=2 wide=yes (column slot=outer attno=1))))))
 
 ; CHECK-LABEL: define {{.*}}@specjit_transition(
-; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 2, i32 1,
+; CHECK: call i1 @fixed_unpack(i64 %{{.+}}, i32 2, i1 true,
 ; CHECK: call {{.*}}@fixed_sum_load(
 ; CHECK: call {{.*}}@fixed_sum_advance(
 ; CHECK: call {{.*}}@fixed_sum_store(

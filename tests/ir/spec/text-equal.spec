@@ -1,7 +1,7 @@
-; Text is compared as bytes, with no look-up of a collation.
+; Text is compared as bytes, with no look-up of a collation. The server's function is called only
+; for a value that is compressed or out of line.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
-; RUN:   --implicit-check-not='{{@(text|bpchar|varstr|palloc|pg_newlocale)}}'
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT --implicit-check-not='{{@(palloc|pg_newlocale)}}'
 
 (kernel kind=qual
   (input slot=scan format=deformed binding=0)
@@ -15,5 +15,6 @@
 ; CHECK: call i1 @text_equal(i64 %{{.+}}, i64 %binding2, i32 1)
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(
-; OPT: load i8
-; OPT: ret i32
+; OPT-DAG: call i64 @DirectFunctionCall2Coll({{.*}}@texteq,
+; OPT-DAG: call i64 @DirectFunctionCall2Coll({{.*}}@bpchareq,
+; OPT-DAG: call i32 @{{bcmp|memcmp}}(

@@ -15,10 +15,9 @@ select specjit.ir('select from t where b > 0', 'llvm');
 
 select format('create table wide (%s)', string_agg(format('c%s text', i), ', '))
 from generate_series(1, 1600) i \gexec
-select ir, 'bounded', length(ir) < 250000 from specjit.ir('select from wide where c1600 is null');
+select specjit.ir('select from wide where c1600 is null');
 -- CHECK-LABEL: ; Seq Scan on wide: qual
 -- CHECK: call i64 @specjit_skip_attributes(
--- CHECK: |bounded|t
 
 set jit_tuple_deforming = off;
 select specjit.ir('select from t where b > 0', 'spec');

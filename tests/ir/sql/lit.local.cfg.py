@@ -15,4 +15,7 @@ cluster.psql("--command=create extension specjit")
 
 psql = [str(installation.program("psql")), "-XAqt", "--set=ON_ERROR_STOP=1"]
 connection = cluster.conninfo(options="-c search_path=pg_temp")
-config.substitutions = [*config.substitutions, ("%{sql}", f"{shlex.join([*psql, connection])} -f %s")]
+config.substitutions = [
+    *config.substitutions,
+    ("%{sql}", f"{shlex.join([*psql, connection])} -f %s"),
+]

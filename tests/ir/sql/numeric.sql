@@ -7,11 +7,11 @@ create table t (price numeric(15, 2), discount numeric(15, 2), big numeric(38, 2
 select specjit.ir('select sum(price * (1 - discount)), sum(price * (1 - discount) * (1 + price)) from t', 'llvm');
 -- CHECK-LABEL: {{^}}shared
 -- CHECK-NOT: @fixed_pack
--- CHECK: call i1 @fixed_add({{.*}}, i32 1, i32 0,
+-- CHECK: call i1 @fixed_add({{.*}}, i1 true, i1 false,
 -- CHECK: call i1 @fixed_multiply(
 -- CHECK: call i1 @fixed_sum_advance(
 -- CHECK-NOT: @fixed_multiply(
--- CHECK: call i1 @fixed_add({{.*}}, i32 0, i32 0,
+-- CHECK: call i1 @fixed_add({{.*}}, i1 false, i1 false,
 -- CHECK: call i1 @fixed_multiply(
 -- CHECK-NOT: call {{.*}}@{{fixed_multiply|fixed_pack|call_function}}(
 
