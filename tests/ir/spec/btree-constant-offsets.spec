@@ -1,0 +1,24 @@
+; Columns of fixed width are at constant offsets from the data, with or without a NULL bitmap.
+; RUN: %{opt} | FileCheck %s %{no-fmgr} --implicit-check-not='{{@(nocache_index|specjit_btree_call)}}'
+
+(kernel kind=search
+  (search
+    (bound strict=no
+      (key number=0 order=int length=2 align=2 byval=yes descending=no nulls_first=no)
+      (key number=1 order=oid length=4 align=4 byval=yes descending=yes nulls_first=yes)
+      (key number=2 order=float length=8 align=8 byval=yes descending=no nulls_first=no))
+    (bound strict=no
+      (key number=0 order=int length=2 align=2 byval=yes descending=no nulls_first=no)
+      (key number=1 order=oid length=4 align=4 byval=yes descending=yes nulls_first=yes)
+      (key number=2 order=float length=8 align=8 byval=yes descending=no nulls_first=no))))
+
+; CHECK-LABEL: define {{.*}}@specjit_search(
+; CHECK: call void @llvm.prefetch
+; CHECK: %[[DATA:data.*]] = getelementptr
+; CHECK: load i16, ptr %[[DATA]],
+; CHECK: {{^}}equal1{{.*}}:
+; CHECK: %[[SECOND:.+]] = getelementptr {{.*}}i8, ptr %data{{.*}}, i64 4
+; CHECK: load i32, ptr %[[SECOND]],
+; CHECK: {{^}}equal2{{.*}}:
+; CHECK: %[[THIRD:.+]] = getelementptr {{.*}}i8, ptr %data{{.*}}, i64 8
+; CHECK: load {{double|i64}}, ptr %[[THIRD]],

@@ -1,0 +1,150 @@
+"""Compiled searches beside writers, under SERIALIZABLE, and on a standby."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+from btree_support import NESTED_LOOPS, SEARCH, levels, probing, searches
+from support import Database
+
+# Long keys that differ only at their ends make long pivots, so that every level splits often.
+TABLES = """
+    create function key(n int) returns text immutable return lpad(n::text, 400, '0');
+    create table t (id int, k text collate "C"); create index i on t (k);
+    insert into t select n, key(n) from generate_series(0, 1999) n;
+    create table probes as select n id, key(n) k, key(n + 5) high from generate_series(0, 2000, 3) n
+"""
+QUERIES = [
+    probing("t.k = p.k"),
+    probing("t.k = p.k", "right(t.k, 4)"),
+    probing("t.k > p.k and t.k <= p.high"),
+]
+# The same rows from a sequential scan, in a form that can be hashed.
+REFERENCES = [
+    "select p.id, t.id from probes p join t using (id)",
+    "select p.id, right(t.k, 4) from probes p join t using (id)",
+    "select p.id, t.id from probes p, generate_series(1, 5) step, t where t.id = p.id + step",
+]
+
+
+def churn(session, seed, rounds):
+    """Splits pages, empties whole subtrees, and lets VACUUM delete and recycle them."""
+    rng = random.Random(seed)
+    for _ in range(rounds):
+        low = rng.randrange(1700)
+        session.execute(f"delete from t where id between {low} and {low + 300}")
+        session.execute("vacuum (truncate off) t")
+        low, width = rng.randrange(1700), rng.choice([3, 300, 300])
+        session.execute(f"""
+            insert into t select n, key(n)
+            from (select {low} + g * 7 % {width} from generate_series(1, 300) g) numbers (n)
+        """)
+
+
+def compare_in_one_snapshot(reader, turn):
+    reader.execute("begin isolation level repeatable read; set local jit = on")
+    found = reader.rows(QUERIES[turn % 3])
+    reader.execute("""
+        set local jit = off; set local enable_seqscan = on; set local enable_hashjoin = on;
+        set local enable_indexscan = off; set local enable_nestloop = on
+    """)
+    expected = reader.rows(REFERENCES[turn % 3])
+    reader.execute("commit")
+    assert sorted(found) == sorted(expected)
+
+
+def read_during_churn(reader, writer, rounds):
+    reader.execute(NESTED_LOOPS)
+    for sql in QUERIES:
+        reader.check(sql, SEARCH, handed_back=1)
+    before = reader.counter("rows") - reader.counter("handed_back")
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(churn, writer, 1, rounds)
+        turns = 0
+        while turns < 3 or not writing.done():
+            compare_in_one_snapshot(reader, turns)
+            turns += 1
+        writing.result()
+    assert reader.counter("rows") - reader.counter("handed_back") - before >= turns * 600
+
+
+def test_readers_during_splits_and_deletions(db):
+    db.execute(f"{TABLES}; create extension amcheck")
+    assert levels(db, "i") >= 3
+    with db.another() as writer:
+        read_during_churn(db, writer, 100)
+    assert db.value("select bt_index_parent_check('i', true, true)") == ""
+
+
+@pytest.mark.parametrize("columns", ["id", "k"])
+def test_a_paused_scan_survives_changes_to_its_leaf(db, columns):
+    db.execute(f"{TABLES}; {NESTED_LOOPS}")
+    sql = f"select {columns} from t where k >= key(100) and k < key(200)"
+    expected = db.check(sql, SEARCH, ordered=True, handed_back=0)
+    with db.rolled_back(), db.another() as writer:
+        db.execute(f"declare c no scroll cursor for {sql}")
+        first = db.rows("fetch c")
+        writer.execute("""
+            insert into t select 100 + n % 9, key(100 + n % 9) from generate_series(1, 500) n;
+            delete from t where id between 105 and 150
+        """)
+        assert first + db.rows("fetch all c") == expected
+
+
+def test_an_update_rechecks_a_row_that_changed_while_it_waited(db):
+    db.execute(f"""
+        create table t (id int primary key, n int); insert into t values (1, 1), (2, 10);
+        {NESTED_LOOPS}
+    """)
+    sql = "update t set n = t.n + o.n from t o where t.id = 1 and o.id = t.id + 1 returning t.n"
+    db.check(sql, SEARCH)
+    waiting = f"select pg_blocking_pids({db.value('select pg_backend_pid()')}) <> '{{}}'"
+    with ThreadPoolExecutor() as pool, db.another() as other:
+        other.execute("begin; update t set n = 100 where id = 1")
+        update = pool.submit(db.value, sql)
+        db.cluster.wait_until(lambda: other.value(waiting) == "t", "the update to wait")
+        other.execute("commit")
+        assert update.result() == "110"
+
+
+@pytest.mark.parametrize("columns", ["ctid", "id"])
+@pytest.mark.parametrize("condition", ["id = {0}", "id >= {0} and id < {0} + 1"])
+def test_write_skew_is_caught(db, condition, columns):
+    """Each finds no row, so only its lock on the leaf can conflict with the other's insert."""
+    db.execute("create table t as select generate_series(0, 9000, 2) id; create index on t (id)")
+    db.execute("vacuum t")
+    with db.another() as other:
+        for session, key in ((db, 11), (other, 8001)):
+            sql = f"select {columns} from t where {condition.format(key)}"
+            session.execute(NESTED_LOOPS)
+            session.check(sql, SEARCH, handed_back=0)
+            session.execute("begin isolation level serializable")
+            assert session.rows(sql) == []
+        db.execute("insert into t values (8001)")
+        other.execute("insert into t values (11)")
+        db.execute("commit")
+        with pytest.raises(psycopg.errors.SerializationFailure):
+            other.execute("commit")
+
+
+def test_a_hot_standby(new_cluster):
+    primary = new_cluster({"max_standby_streaming_delay": -1, "wal_log_hints": "on"})
+    with Database(primary) as writer:
+        writer.execute(f"{TABLES}; create extension amcheck; delete from t where id < 300")
+        # These hints reach the standby with the base backup, and it must not believe them.
+        writer.execute(f"{NESTED_LOOPS}; {QUERIES[0]}; reset all")
+        standby = new_cluster(standby_of=primary)
+        with Database(standby) as reader:
+            reader.execute(NESTED_LOOPS)
+            assert searches(reader, QUERIES[0])[0].rows == 667
+            returned = "select pg_stat_get_xact_tuples_returned('i'::regclass)"
+            with reader.rolled_back():
+                before = int(reader.value(returned))
+                assert len(reader.rows(QUERIES[0])) == 567
+                assert int(reader.value(returned)) - before == 667
+
+            read_during_churn(reader, writer, 30)
+            standby.catch_up(primary)
+            assert reader.check(QUERIES[0], SEARCH) == writer.check(QUERIES[0], None)
+            assert reader.value("select bt_index_check('i', true)") == ""

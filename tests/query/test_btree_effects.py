@@ -1,0 +1,149 @@
+"""A compiled search leaves the traces that the server's does: counts, hints, pins and locks."""
+
+import json
+
+import pytest
+from btree_support import NESTED_LOOPS, SEARCH, probing
+
+CONDITIONS = [
+    "t.k = p.id",
+    "t.k = p.id and t.id > 900",
+    "t.k > p.id and t.k <= p.id + 3",
+    "t.k < p.id - 290",
+    "t.k >= p.id + 290",
+    "t.k = nullif(p.id, 7)",
+]
+SCANS = pytest.mark.parametrize("columns", ["t.ctid", "t.id"], ids=["plain", "index-only"])
+
+
+def create_table(db, name):
+    db.execute(f"""
+        create table {name} as select i id, i % 300 k from generate_series(1, 3000) i;
+        create index {name}_index on {name} (k, id) with (fillfactor = 10)
+    """)
+    db.execute(f"vacuum (freeze, analyze) {name}")
+
+
+@pytest.fixture(autouse=True)
+def tables(db):
+    create_table(db, "t")
+    db.execute(f"create table probes as select generate_series(-2, 302) id; {NESTED_LOOPS}")
+
+
+def run(db, sql, jit):
+    db.set("jit", jit)
+    rows = db.rows(sql)
+    db.set("jit", "off")
+    return rows
+
+
+def scan_counts(db, sql, jit):
+    explain = f"explain (analyze, buffers, timing off, format json) {sql}"
+    ((text,),) = run(db, explain, jit)
+    (scan,) = (n for n in json.loads(text)[0]["Plan"]["Plans"] if "Index Name" in n)
+    return scan
+
+
+def growth(db, counters, sql, jit):
+    def read():
+        db.execute("select pg_stat_force_next_flush()")
+        return [int(value) for value in db.rows(counters)[0]]
+
+    db.set("jit", "off")
+    read()
+    before = read()
+    run(db, sql, jit)
+    return [after - earlier for after, earlier in zip(read(), before, strict=True)]
+
+
+def table_counters(name):
+    functions = ("numscans", "tuples_returned", "tuples_fetched", "blocks_fetched", "blocks_hit")
+    return "select " + ", ".join(
+        f"pg_stat_get_{function}('{relation}'::regclass)"
+        for relation in (f"{name}_index", name)
+        for function in functions
+    )
+
+
+@SCANS
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_explain_and_table_statistics(db, condition, columns):
+    sql = probing(condition, columns)
+    db.check(sql, SEARCH, handed_back=1)
+    expected = scan_counts(db, sql, "off")
+    assert expected["Shared Hit Blocks"] > 600
+    assert scan_counts(db, sql, "on") == expected
+    expected = growth(db, table_counters("t"), sql, "off")
+    assert expected[0] >= 304
+    assert growth(db, table_counters("t"), sql, "on") == expected
+
+
+def test_io_statistics(db):
+    if db.value("select to_regclass('pg_stat_io')") is None:
+        pytest.skip("this server has no pg_stat_io")
+    sql = probing("t.k = p.id and t.id = p.id", "t.ctid")
+    db.check(sql, SEARCH, handed_back=0)
+    hits = "select sum(hits) from pg_stat_io where backend_type = 'client backend'"
+    (expected,) = growth(db, hits, sql, "off")
+    assert expected > 900
+    # Other backends may add to this count as they exit.
+    assert growth(db, hits, sql, "on")[0] >= 900
+
+
+@SCANS
+@pytest.mark.parametrize("logging", ["logged", "unlogged"])
+def test_dead_items_are_marked_and_then_skipped(db, columns, logging):
+    returned = {}
+    for jit in ("off", "on"):
+        name = f"dead_{jit}"
+        create_table(db, name)
+        db.execute(f"alter table {name} set {logging}")
+        db.execute(f"vacuum {name}")
+        db.execute(f"delete from {name} where id + 0 > 1000")
+        sql = probing("t.k = p.id", columns, name)
+        returned[jit] = [growth(db, table_counters(name), sql, jit)[1] for _ in range(2)]
+    assert returned["on"] == returned["off"] == [3000, 1000]
+    db.check(sql, SEARCH, handed_back=0)
+
+
+@pytest.mark.parametrize(("columns", "pins"), [("ctid", 0), ("id", 1)])
+def test_only_an_index_only_scan_keeps_its_leaf_pinned(db, columns, pins):
+    sql = f"select {columns} from t where k = 5"
+    db.check(sql, SEARCH, handed_back=0)
+    pinned = """
+        select sum(pinning_backends) from pg_buffercache
+        where relfilenode = pg_relation_filenode('t_index')
+    """
+    db.execute("create extension pg_buffercache")
+    for jit in ("off", "on"):
+        with db.rolled_back():
+            db.execute(f"set local jit = {jit}; declare c no scroll cursor for {sql}; fetch c")
+            assert db.value(pinned) == str(pins)
+            db.execute("close c")
+            assert db.value(pinned) == "0"
+
+
+@SCANS
+@pytest.mark.parametrize("condition", ["k = 5", "k = 999", "k > 7 and k < 14", "k < 0"])
+def test_predicate_locks(db, condition, columns):
+    sql = f"select {columns} from t where {condition}"
+    db.check(sql, SEARCH, handed_back=0)
+    locks = {}
+    for jit in ("off", "on"):
+        db.execute(f"begin isolation level serializable; set local jit = {jit}; {sql}")
+        locks[jit] = db.rows("""
+            select relation::regclass, locktype, page, tuple from pg_locks
+            where mode = 'SIReadLock' and pid = pg_backend_pid() order by 1, 2, 3, 4
+        """)
+        db.execute("rollback")
+    assert any(lock[0] == "t_index" for lock in locks["off"])
+    assert locks["on"] == locks["off"]
+
+
+def test_an_error_between_probes_releases_everything(db):
+    sql = probing("t.k = 1000 / (p.id - 200)")
+    db.check(sql, SEARCH, error="22012")
+    db.execute("set statement_timeout = '20s'; delete from t")
+    db.execute("vacuum t")
+    assert db.check(probing("t.k = p.id"), SEARCH) == []
+    assert not db.notices
