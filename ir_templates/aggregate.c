@@ -142,7 +142,8 @@ int_extreme_advance(IntState *state, int64 value, Keep keep, Width width)
 }
 
 void
-int_extreme_store(Frame *frame, AggStatePerGroup group, const IntState *state, Keep keep, Width width)
+int_extreme_store(Frame *frame, AggStatePerGroup group, const IntState *state, Keep keep,
+				  Width width)
 {
 	store_scalar(group, Int64GetDatum(state->value), state->empty);
 }

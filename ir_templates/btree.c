@@ -55,7 +55,8 @@ compare_value(SearchKey *key, const char *at, KeyOrder order, int length, bool b
 		case ORDER_UUID:
 			return ORDER(uuid_number(key->datum), uuid_number(value));
 		case ORDER_NUMERIC:
-			if (likely(packed_leading_key(value, &number) && key->has_number && key->number != number))
+			if (likely(packed_leading_key(value, &number) && key->has_number &&
+					   key->number != number))
 				return key->number > number ? 1 : -1;
 			return specjit_packed_order(key->datum, value);
 		case ORDER_BYTES:
@@ -116,9 +117,8 @@ starts_after(Frame *frame, IndexTuple tuple, int nkeys, bool strict)
 		return order >= 0;
 
 	/* A pivot that ends with the last key has minus infinity for its heap pointer. */
-	return BTreeTupleIsPivot(tuple) &&
-		   (ItemPointerGetOffsetNumberNoCheck(&tuple->t_tid) &
-			(BT_OFFSET_MASK | BT_PIVOT_HEAP_TID_ATTR)) == nkeys;
+	return BTreeTupleIsPivot(tuple) && (ItemPointerGetOffsetNumberNoCheck(&tuple->t_tid) &
+										(BT_OFFSET_MASK | BT_PIVOT_HEAP_TID_ATTR)) == nkeys;
 }
 
 /*
@@ -135,7 +135,8 @@ lower_bound(Frame *frame, Page page, uint32 first, uint32 count, int nkeys, bool
 
 		__builtin_prefetch(tuple_at(page, first + half / 2));
 		__builtin_prefetch(tuple_at(page, after + half / 2));
-		first = __builtin_unpredictable(starts_after(frame, tuple_at(page, first + half), nkeys, strict))
+		first = __builtin_unpredictable(
+					starts_after(frame, tuple_at(page, first + half), nkeys, strict))
 					? after
 					: first;
 		count = half;
@@ -162,7 +163,8 @@ collect(Frame *frame, Page page, uint32 offset, bool strict)
 		bool is_high_key = offset > last;
 		IndexTuple tuple = tuple_at(page, is_high_key ? P_HIKEY : offset);
 
-		if ((is_high_key && P_RIGHTMOST(BTPageGetOpaque(page))) || ends_before(frame, tuple, strict))
+		if ((is_high_key && P_RIGHTMOST(BTPageGetOpaque(page))) ||
+			ends_before(frame, tuple, strict))
 			state->currPos.moreRight = false;
 		if (is_high_key || !state->currPos.moreRight)
 			return;

@@ -7,14 +7,39 @@
 
 #include "template.h"
 
+#include "pgtime.h"
 #include "utils/date.h"
 #include "utils/timestamp.h"
 
 #define DAYS_PER_ERA 146097 /* 400 years */
 
-/* Counting starts on 1 March of this year, before the server's first date, so nothing is negative. */
+/* Counting starts on 1 March of this year, before the server's first date, so nothing is negative.
+ */
 #define FIRST_YEAR (-4800)
 #define DAYS_BEFORE_2000 ((2000 - FIRST_YEAR) / 400 * DAYS_PER_ERA - 60)
+
+/* Those up to UNIT_SECOND can be truncated to. */
+typedef enum TimeUnit
+{
+	UNIT_YEAR,
+	UNIT_QUARTER,
+	UNIT_MONTH,
+	UNIT_WEEK,
+	UNIT_DAY,
+	UNIT_HOUR,
+	UNIT_MINUTE,
+	UNIT_SECOND,
+	UNIT_DOW,
+	UNIT_ISODOW,
+	UNIT_DOY,
+	UNIT_EPOCH
+} TimeUnit;
+
+typedef struct FixedZone
+{
+	const pg_tz *zone;
+	int64 offset; /* microseconds east of Greenwich */
+} FixedZone;
 
 typedef struct CalendarDate
 {

@@ -100,3 +100,107 @@ timestamp_difference(int64 a, int64 b, Datum *result)
 	*result = IntervalPGetDatum(span);
 	return true;
 }
+
+/* Between timestamptz and local time, in a zone with one offset.  The session may have left it. */
+bool
+timestamp_shift(int64 timestamp, Datum binding, bool subtract, int64 *result)
+{
+	const FixedZone *zone = (const FixedZone *) DatumGetPointer(binding);
+
+	if (unlikely(TIMESTAMP_NOT_FINITE(timestamp)))
+	{
+		*result = timestamp;
+		return true;
+	}
+	*result = subtract ? timestamp - zone->offset : timestamp + zone->offset;
+	return session_timezone == zone->zone && IS_VALID_TIMESTAMP(*result);
+}
+
+/* 2000-01-01 was a Saturday. */
+static int64
+days_since_monday(int64 days)
+{
+	return (int64) ((uint64) (days + 5 + INT64CONST(7) * POSTGRES_EPOCH_JDATE) % 7);
+}
+
+bool
+timestamp_truncate(int64 timestamp, TimeUnit unit, int64 *result)
+{
+	int64 days = timestamp_days(timestamp);
+	uint64 time = timestamp - days * USECS_PER_DAY;
+	CalendarDate date = calendar_date(days);
+
+	if (unit == UNIT_HOUR)
+		time -= time % USECS_PER_HOUR;
+	else if (unit == UNIT_MINUTE)
+		time -= time % USECS_PER_MINUTE;
+	else
+		time = unit == UNIT_SECOND ? time - time % USECS_PER_SEC : 0;
+
+	if (unit == UNIT_YEAR)
+		days = calendar_days(date.year, 1, 1);
+	else if (unit == UNIT_QUARTER)
+		days = calendar_days(date.year, date.month - (date.month - 1) % 3, 1);
+	else if (unit == UNIT_MONTH)
+		days -= date.day - 1;
+	else if (unit == UNIT_WEEK)
+		days -= days_since_monday(days);
+
+	/* The server's weeks are odd before the common era. */
+	*result = days * USECS_PER_DAY + (int64) time;
+	return IS_VALID_TIMESTAMP(timestamp) && IS_VALID_TIMESTAMP(*result) &&
+		   (unit != UNIT_WEEK || date.year > 1);
+}
+
+/* Seconds, and the epoch, are given in microseconds. */
+bool
+timestamp_field(int64 timestamp, TimeUnit unit, int64 *result)
+{
+	int64 days = timestamp_days(timestamp);
+	int64 time = timestamp - days * USECS_PER_DAY;
+	CalendarDate date = calendar_date(days);
+
+	switch (unit)
+	{
+		case UNIT_YEAR:
+			*result = date.year > 0 ? date.year : date.year - 1;
+			break;
+		case UNIT_QUARTER:
+			*result = (date.month + 2) / 3;
+			break;
+		case UNIT_MONTH:
+			*result = date.month;
+			break;
+		case UNIT_WEEK:
+			/* An ISO week belongs to the year of its Thursday. */
+			days += 3 - days_since_monday(days);
+			*result = (days - calendar_days(calendar_date(days).year, 1, 1)) / 7 + 1;
+			return IS_VALID_TIMESTAMP(timestamp) && date.year > 1;
+		case UNIT_DAY:
+			*result = date.day;
+			break;
+		case UNIT_HOUR:
+			*result = time / USECS_PER_HOUR;
+			break;
+		case UNIT_MINUTE:
+			*result = time / USECS_PER_MINUTE % MINS_PER_HOUR;
+			break;
+		case UNIT_SECOND:
+			*result = time % USECS_PER_MINUTE;
+			break;
+		case UNIT_DOW:
+			*result = days_since_monday(days + 1);
+			break;
+		case UNIT_ISODOW:
+			*result = days_since_monday(days) + 1;
+			break;
+		case UNIT_DOY:
+			*result = days - calendar_days(date.year, 1, 1) + 1;
+			break;
+		default:
+			/* Thousands of years out, the server's own answer depends on its release. */
+			*result = timestamp + (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * USECS_PER_DAY;
+			return *result > -PG_INT64_MAX / 100 && *result < PG_INT64_MAX / 100;
+	}
+	return IS_VALID_TIMESTAMP(timestamp);
+}

@@ -98,7 +98,8 @@ digits_value(uint64 word, int count)
 	return (uint32) pairs * (uint64) (PACKED_BASE * PACKED_BASE) + (pairs >> 32);
 }
 
-/* Divides by 1, 10, 100 or 1000 when no remainder is possible: a shift and an inverse modulo 2^64. */
+/* Divides by 1, 10, 100 or 1000 when no remainder is possible: a shift and an inverse modulo 2^64.
+ */
 INLINE uint64
 drop_zeros(uint64 value, int zeros)
 {
@@ -134,7 +135,8 @@ find_tail(Datum datum, int expected_scale, Tail *tail)
 	tail->sign = (header & PACKED_SHORT_NEGATIVE) ? -1 : 0;
 	tail->scale = expected_scale;
 	if (expected_scale == FIXED_ANY_SCALE)
-		tail->scale = Min((header & PACKED_SHORT_SCALE) >> PACKED_SHORT_SCALE_SHIFT, FIXED_MAX_SCALE);
+		tail->scale =
+			Min((header & PACKED_SHORT_SCALE) >> PACKED_SHORT_SCALE_SHIFT, FIXED_MAX_SCALE);
 	fraction = (tail->scale + PACKED_BASE_DIGITS - 1) / PACKED_BASE_DIGITS;
 	tail->padding = fraction * PACKED_BASE_DIGITS - tail->scale;
 	tail->places = packed_short_weight(header) + 1 + fraction;

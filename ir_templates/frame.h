@@ -18,18 +18,47 @@ typedef struct Subtree
 {
 	Expr *expr;
 	ExprState *state;
+	bool reads_outer;
 } Subtree;
+
+struct Frame;
+
+/* A pinned heap page's visible tuples. */
+typedef struct PageRows
+{
+	const char *page;
+	const OffsetNumber *offsets;
+	int count;
+	const char *next_page; /* a guess, for prefetching */
+	size_t reach;		   /* about how many bytes of each tuple the kernel reads */
+} PageRows;
+
+typedef struct PageScan
+{
+	PageRows rows;
+	int row;				  /* where to start; on return, where the kernel stopped */
+	int aggregated;			  /* how many of the rows before that went into states */
+	AggStatePerGroup groups;  /* a plain aggregate's states, if made; on return, the last row's */
+	struct GroupTable *table; /* a hashed aggregate's */
+
+	ScanState *node;
+	double share_read; /* of the table's columns, up to the last that the kernel wants */
+
+	/* The kernel leaves the scan's slot alone.  This fills it, and the aggregate's if asked. */
+	void (*present)(struct Frame *frame, bool as_output);
+} PageScan;
 
 typedef struct Frame
 {
 	const Datum *bindings;
-	ExprContext *econtext;	   /* the input slots */
-	TupleTableSlot *result;	   /* where a projection goes */
-	AggState *agg;			   /* the node whose transitions the kernel runs */
-	ExprContext *aggcontext;   /* where their states live */
+	ExprContext *econtext;		 /* the input slots */
+	TupleTableSlot *result;		 /* where a projection goes */
+	AggState *agg;				 /* the node whose transitions the kernel runs */
+	ExprContext *aggcontext;	 /* where their states live */
 	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
+	PageScan page;
 	struct Search *search;
-	int64 handed_back;		   /* rows, and parts of rows, that went back to the server */
+	int64 handed_back; /* rows, and parts of rows, that went back to the server */
 } Frame;
 
 typedef int (*KernelFunction)(Frame *frame);

@@ -96,7 +96,8 @@ report_failure(const char *cause)
 		now - pg_atomic_read_u64(&counters->last_report) < QUIET_SECONDS)
 		return;
 	pg_atomic_write_u64(&counters->last_report, now);
-	ereport(LOG_SERVER_ONLY, (errmsg("specjit: %s", cause), errhidestmt(true), errhidecontext(true)));
+	ereport(LOG_SERVER_ONLY,
+			(errmsg("specjit: %s", cause), errhidestmt(true), errhidecontext(true)));
 }
 
 void

@@ -35,7 +35,10 @@ settings_define(void)
 		&settings.mode, MODE_ADAPTIVE, modes, PGC_USERSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 	define_switch("specjit.enable_numeric", "Enables reading and accumulating numerics in place.",
 				  &settings.enable_numeric);
-	define_switch("specjit.enable_btree", "Enables compiled B-tree searches.", &settings.enable_btree);
+	define_switch("specjit.enable_batching", "Enables scanning and aggregating a page at a time.",
+				  &settings.enable_batching);
+	define_switch("specjit.enable_btree", "Enables compiled B-tree searches.",
+				  &settings.enable_btree);
 	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
 			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
 	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",

@@ -14,6 +14,7 @@ typedef struct Settings
 {
 	int mode;
 	bool enable_numeric;
+	bool enable_batching;
 	bool enable_btree;
 	int cache_size; /* kB */
 	int max_compilers;

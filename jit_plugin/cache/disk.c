@@ -171,7 +171,8 @@ disk_load(const char *name, const char *key, void **handle, char **cause)
 	path = psprintf("%s/" CACHE_DIRECTORY "/%s.so", DataDir, name);
 	if (result == DISK_FOUND && strcmp(entry.key, key) != 0)
 	{
-		*cause = psprintf("cache entry \"%s\" is of another spec, build, server or processor", path);
+		*cause =
+			psprintf("cache entry \"%s\" is of another spec, build, server or processor", path);
 		result = DISK_DAMAGED;
 	}
 	if (result == DISK_DAMAGED)
@@ -247,7 +248,7 @@ disk_list(void)
 	ListCell *cell;
 
 	disk_name("", ours);
-	foreach (cell, list_files())
+	foreach(cell, list_files())
 	{
 		if (is_entry(lfirst(cell)) && strncmp(lfirst(cell), ours, NAME_PREFIX_LENGTH) == 0)
 			names = lappend(names, pnstrdup(lfirst(cell), NAME_LENGTH));
@@ -261,7 +262,7 @@ disk_clear(void)
 	int64 entries = 0;
 	ListCell *cell;
 
-	foreach (cell, list_files())
+	foreach(cell, list_files())
 	{
 		char *path = psprintf(CACHE_DIRECTORY "/%s", (char *) lfirst(cell));
 

@@ -42,13 +42,15 @@ extern DiskResult disk_read(const char *name, DiskEntry *entry, char **cause);
 /* Maps an entry, once it is known to be whole and to have this key. */
 extern DiskResult disk_load(const char *name, const char *key, void **handle, char **cause);
 
-/* Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster. */
+/* Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster.
+ */
 extern char *disk_failure(const char *name, bool *first);
 
 /* The names of this build's entries. */
 extern List *disk_list(void);
 
-/* Removes every entry and record of failure, and returns the number of entries.  May raise errors. */
+/* Removes every entry and record of failure, and returns the number of entries.  May raise errors.
+ */
 extern int64 disk_clear(void);
 
 #endif

@@ -82,8 +82,8 @@ extern Datum compat_adopt_state(AggState *agg, AggStatePerTrans pertrans, Datum 
 								AggStatePerGroup group);
 
 /*
- * Before 17, jit_release_context insists that a resource owner knows the context.  These give it one
- * that never releases anything itself.
+ * Before 17, jit_release_context insists that a resource owner knows the context.  These give it
+ * one that never releases anything itself.
  */
 extern void compat_remember_jit_context(JitContext *context);
 extern void compat_forget_jit_context(JitContext *context);

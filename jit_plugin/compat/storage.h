@@ -21,7 +21,23 @@ pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
 		return false;
 	pgstat_count_buffer_read(relation);
 	pgstat_count_buffer_hit(relation);
+#if PG_VERSION_NUM >= 180000
+	pgstat_count_io_op(IOOBJECT_RELATION, IOCONTEXT_NORMAL, IOOP_HIT, 1, 0);
+#elif PG_VERSION_NUM >= 160000
+	pgstat_count_io_op(IOOBJECT_RELATION, IOCONTEXT_NORMAL, IOOP_HIT);
+#endif
 	return true;
+}
+
+static inline void
+count_heap_rows(Relation relation, int rows)
+{
+	if (pgstat_should_count_relation(relation))
+#if PG_VERSION_NUM >= 160000
+		relation->pgstat_info->counts.tuples_returned += rows;
+#else
+		relation->pgstat_info->t_counts.t_tuples_returned += rows;
+#endif
 }
 
 /* Until 17, a reader may have to test each page for "snapshot too old". */
@@ -80,8 +96,9 @@ begin_index_scan(ScanState *node, Relation index, int nkeys)
 {
 #if PG_VERSION_NUM >= 180000
 	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot,
-						   IsA(node, IndexScanState) ? &((IndexScanState *) node)->iss_Instrument
-													 : &((IndexOnlyScanState *) node)->ioss_Instrument,
+						   IsA(node, IndexScanState)
+							   ? &((IndexScanState *) node)->iss_Instrument
+							   : &((IndexOnlyScanState *) node)->ioss_Instrument,
 						   nkeys, 0);
 #else
 	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot, nkeys, 0);

@@ -20,10 +20,12 @@ StringRef word(const SpecNode *Node, SpecImmediate Which) {
 }
 
 Builder::Builder(Module &Kernel, const Module &Templates, const Twine &Name,
- ArrayRef<StringRef> MorePointers)
+                 ArrayRef<StringRef> MorePointers)
     : IRBuilder<>(Kernel.getContext()), Templates(Templates),
       Function(Function::Create(
-          FunctionType::get(getInt32Ty(), SmallVector<Type *>(1 + MorePointers.size(), getPtrTy()), false),
+          FunctionType::get(
+              getInt32Ty(),
+              SmallVector<Type *>(1 + MorePointers.size(), getPtrTy()), false),
           GlobalValue::ExternalLinkage, Name, Kernel)) {
   frame()->setName("frame");
   for (auto [Index, Pointer] : enumerate(MorePointers))

@@ -40,13 +40,15 @@ llvm::StringRef word(const SpecNode *Node, SpecImmediate Which);
 
 class Builder : public llvm::IRBuilder<> {
 public:
-  /// Starts a function of the frame and of any more pointers named. Templates are only declared in \p Kernel; linking
-  /// brings their bodies later.
+  /// Starts a function of the frame and of any more pointers named. Templates
+  /// are only declared in \p Kernel; linking brings their bodies later.
   Builder(llvm::Module &Kernel, const llvm::Module &Templates,
           const llvm::Twine &Name,
           llvm::ArrayRef<llvm::StringRef> MorePointers = {});
 
-  llvm::Value *argument(unsigned Index) const { return Function->getArg(Index); }
+  llvm::Value *argument(unsigned Index) const {
+    return Function->getArg(Index);
+  }
   llvm::Value *frame() const { return argument(0); }
   llvm::Value *binding(const SpecNode *Node);
   /// Appends a node's immediates, as a template takes them.

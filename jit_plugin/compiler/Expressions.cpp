@@ -62,8 +62,6 @@ Operand Expressions::emitNew(const SpecNode *Node) {
     return {B.getInt1(spec_immediate(Node, IMM_VALUE) != 0), B.getFalse()};
   case OP_IS_NULL:
     return {emit(Node->children[0]).IsNull, B.getFalse()};
-  case OP_LET:
-    return operands(Node).first.back();
   case OP_AND:
   case OP_OR:
     return emitLogic(Node);

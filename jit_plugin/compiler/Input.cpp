@@ -38,6 +38,10 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
 }
 
 void Input::open() {
+  if (isPage()) {
+    HasTuple = B.getTrue();
+    return;
+  }
   StringRef Name = word(Node, IMM_SLOT);
   Slot = B.call(Name + "_slot", {B.frame()}, Name + ".slot");
   auto ByServer = [&] {
@@ -130,20 +134,20 @@ void Input::denseAlign(const Attribute &A) {
   if (DenseBaseAlign >= A.Align && (!IsVarlena || DenseConstant % A.Align == 0))
     DenseConstant = alignTo(DenseConstant, A.Align);
   else
-    denseRestart(B.call("deform_start",
-                        {Data, denseOffset(), B.getInt32(A.Length),
-                         B.getInt32(A.Align)},
-                        "start"),
-                 IsVarlena ? 1 : A.Align);
+    denseRestart(
+        B.call("deform_start",
+               {Data, denseOffset(), B.getInt32(A.Length), B.getInt32(A.Align)},
+               "start"),
+        IsVarlena ? 1 : A.Align);
 }
 
 void Input::denseStepOver(const Attribute &A) {
   if (A.Length > 0)
     DenseConstant += A.Length;
   else
-    denseRestart(
-        B.call("deform_end", {Data, denseOffset(), B.getInt32(A.Length)}, "end"),
-        1);
+    denseRestart(B.call("deform_end",
+                        {Data, denseOffset(), B.getInt32(A.Length)}, "end"),
+                 1);
 }
 
 void Input::dense(int First, int Through) {
@@ -170,7 +174,8 @@ Value *Input::isPresent(int Attno) {
   int Bit = (Attno - 1) % 64;
   Value *&Word = Presence[Attno - 1 - Bit];
   if (!Word)
-    Word = B.call("deform_presence", {Tuple, B.getInt32(Attno - 1 - Bit)}, "presence");
+    Word = B.call("deform_presence", {Tuple, B.getInt32(Attno - 1 - Bit)},
+                  "presence");
   return B.CreateIsNotNull(B.CreateAnd(Word, uint64_t{1} << Bit), "is.present");
 }
 
@@ -203,17 +208,15 @@ void Input::sparseAttribute(int Attno) {
            B.call("deform_is_stored", {Tuple, Number}, "is.stored")});
   else if (Wanted)
     B.setNull(Column->second);
-  B.ifElse(isPresent(Attno),
-           "present" + Twine(Attno), [&] {
-             Value *Start = B.call(
-                 "deform_start",
-                 {Data, B.load(SparseOffset), Length, B.getInt32(A.Align)},
-                 "start");
-             if (Wanted)
-               fetch(Attno, Start);
-             B.CreateStore(B.call("deform_end", {Data, Start, Length}, "end"),
-                           SparseOffset);
-           });
+  B.ifElse(isPresent(Attno), "present" + Twine(Attno), [&] {
+    Value *Start = B.call(
+        "deform_start",
+        {Data, B.load(SparseOffset), Length, B.getInt32(A.Align)}, "start");
+    if (Wanted)
+      fetch(Attno, Start);
+    B.CreateStore(B.call("deform_end", {Data, Start, Length}, "end"),
+                  SparseOffset);
+  });
 }
 
 void Input::fillSlot() {

@@ -20,6 +20,10 @@ public:
   /// \p Kernel is searched for the columns that it uses.
   Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel);
 
+  bool isPage() const { return Format == FORMAT_PAGE; }
+  /// For a page, whose tuples are in no slot.
+  void setTuple(llvm::Value *Header) { B.CreateStore(Header, TupleAddr); }
+
   /// Makes every wanted column up to \p Attno available.
   void deformThrough(int Attno);
   void deformAll() { deformThrough(Last); }

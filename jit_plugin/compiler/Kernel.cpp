@@ -1,5 +1,6 @@
 #include "Kernel.h"
 
+#include "Groups.h"
 #include "Search.h"
 #include "Transitions.h"
 #include "ir_templates/status.h"
@@ -11,7 +12,7 @@ using namespace llvm;
 namespace specjit {
 namespace {
 
-/// Emits the statements that a kernel runs for one row.
+/// Emits a kernel's statements, for one row or in a loop over a page.
 class KernelEmitter {
 public:
   KernelEmitter(Builder &B, const SpecNode *Spec);
@@ -19,26 +20,49 @@ public:
 
 private:
   BasicBlock *leave(int Status);
+  void emitExits(function_ref<void()> Finish);
   void deformFor(const SpecNode *Statement);
   void emitStatement(const SpecNode *Statement);
+  void emitStatements();
+  void emitPageAggregate();
+  void emitPageLoop();
 
   Builder &B;
+  const SpecNode *Spec;
   ArrayRef<const SpecNode *> Statements;
   Inputs Sources;
   Expressions Values;
+  std::optional<Transitions> States;
+  const SpecNode *Group = nullptr;
   std::map<int, BasicBlock *> Exits;
+  BasicBlock *Rejected = nullptr;
+
+  // Only in a page's loop.
+  Value *Table = nullptr;
+  AllocaInst *GroupsAddr = nullptr;
+  AllocaInst *Aggregated = nullptr;
 };
 
 KernelEmitter::KernelEmitter(Builder &B, const SpecNode *Spec)
-    : B(B), Statements(children(Spec)), Values(B, Sources) {
+    : B(B), Spec(Spec), Statements(children(Spec)), Values(B, Sources) {
   for (; !Statements.empty() && Statements.front()->op == OP_INPUT;
        Statements = Statements.drop_front())
     Sources[spec_immediate(Statements.front(), IMM_SLOT)].emplace(
         B, Statements.front(), Spec);
+  if (Statements.empty() || Statements.back()->op != OP_AGGREGATE)
+    return;
+  const SpecNode *Aggregate = Statements.back();
+  States.emplace(B, Values, Aggregate);
+  if (Aggregate->nchildren > 0 && Aggregate->children[0]->op == OP_GROUP)
+    Group = Aggregate->children[0];
 }
 
 std::string statusName(int Status) {
   switch (Status) {
+  case KERNEL_HAND_BACK_PASSED:
+    return "hand.back.passed";
+  case KERNEL_NEW_GROUP:
+    return "new.group";
   case KERNEL_REJECTED:
     return "rejected";
   case KERNEL_DONE:
@@ -78,8 +102,8 @@ void KernelEmitter::deformFor(const SpecNode *Statement) {
 void KernelEmitter::emitStatement(const SpecNode *Statement) {
   switch (Statement->op) {
   case OP_REQUIRE:
-    B.require(B.is(Values.emit(Statement->children[0]), true),
-              leave(KERNEL_REJECTED), "passed");
+    B.require(B.is(Values.emit(Statement->children[0]), true), Rejected,
+              "passed");
     break;
   case OP_ASSIGN: {
     Operand Result = Values.emit(Statement->children[0]);
@@ -92,23 +116,105 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
     Sources[spec_immediate(Statement, IMM_SLOT)]->fillSlot();
     break;
   default:
-    Transitions(B, Values, Statement)
-        .advance(B.call("current_group", {B.frame()}, "groups"), true,
-                 [&](int Status) { return leave(Status); });
+    if (GroupsAddr)
+      emitPageAggregate();
+    else
+      States->advance(B.call("current_group", {B.frame()}, "groups"), true,
+                      [&](int Status) { return leave(Status); });
   }
 }
 
-void KernelEmitter::emit() {
+void KernelEmitter::emitStatements() {
   Values.Failure = leave(KERNEL_HAND_BACK);
   for (const SpecNode *Statement : Statements) {
     deformFor(Statement);
     emitStatement(Statement);
   }
-  B.CreateBr(leave(KERNEL_DONE));
+}
+
+void KernelEmitter::emitPageAggregate() {
+  if (Group) {
+    Values.Failure = leave(KERNEL_HAND_BACK_PASSED);
+    B.CreateStore(
+        emitGroupLookup(B, Values, Group, Table, leave(KERNEL_NEW_GROUP)),
+        GroupsAddr);
+  } else {
+    B.require(B.CreateIsNotNull(B.load(GroupsAddr)), leave(KERNEL_NEW_GROUP),
+              "has.states", Odds::Likely);
+  }
+  States->advance(B.load(GroupsAddr), false,
+                  [&](int Status) { return leave(Status); });
+  B.CreateStore(B.CreateAdd(B.load(Aggregated), B.getInt32(1)), Aggregated);
+}
+
+/// Every way out runs \p Finish, if there is one.
+void KernelEmitter::emitExits(function_ref<void()> Finish) {
+  BasicBlock *Common = B.block("finish");
+  AllocaInst *Result = B.local(B.getInt32Ty(), "status.addr");
   for (auto [Status, Exit] : Exits) {
     B.enter(Exit);
-    B.CreateRet(B.getInt32(Status));
+    if (!Finish) {
+      B.CreateRet(B.getInt32(Status));
+      continue;
+    }
+    B.CreateStore(B.getInt32(Status), Result);
+    B.CreateBr(Common);
   }
+  B.enter(Common);
+  if (Finish)
+    Finish();
+  B.CreateRet(B.load(Result));
+}
+
+void KernelEmitter::emitPageLoop() {
+  AllocaInst *Rows = B.localLike("page_rows", "rows");
+  AllocaInst *Row = B.local(B.getInt32Ty(), "row.addr");
+  GroupsAddr = B.local(B.getPtrTy(), "groups.addr");
+  Aggregated = B.local(B.getInt32Ty(), "aggregated.addr");
+  B.CreateStore(B.call("page_start", {B.frame(), Rows}, "first"), Row);
+  B.CreateStore(B.getInt32(0), Aggregated);
+  Value *Plain = B.call("page_groups", {B.frame()}, "groups");
+  B.CreateStore(Plain, GroupsAddr);
+  if (Group)
+    Table = B.call("group_table", {B.frame()}, "table");
+  bool Resident = States && !Group && States->canStayResident();
+  if (Resident)
+    B.ifElse(B.CreateIsNotNull(Plain), "load.states",
+             [&] { States->loadResident(Plain); });
+
+  BasicBlock *Head = B.block("row");
+  Rejected = B.block("row.next");
+  B.fallInto(Head);
+  B.require(B.CreateICmpSLT(B.load(Row), B.call("page_count", {Rows}, "count")),
+            leave(KERNEL_REJECTED), "row.body", Odds::Likely);
+  if (Spec->traits & SPEC_ALLOCATES)
+    B.call("page_begin_row", {B.frame(), B.load(Row)});
+  Sources[SLOT_SCAN]->setTuple(
+      B.call("page_tuple", {Rows, B.load(Row)}, "tuple"));
+  emitStatements();
+  B.CreateBr(States ? Rejected : leave(KERNEL_DONE));
+  B.enter(Rejected);
+  B.CreateStore(B.CreateNSWAdd(B.load(Row), B.getInt32(1)), Row);
+  B.CreateBr(Head);
+
+  emitExits([&] {
+    if (Resident)
+      B.ifElse(B.CreateIsNotNull(Plain), "store.states",
+               [&] { States->storeResident(Plain); });
+    B.call("page_stop",
+           {B.frame(), B.load(Row), B.load(Aggregated), B.load(GroupsAddr)});
+  });
+}
+
+void KernelEmitter::emit() {
+  if (Sources[SLOT_SCAN] && Sources[SLOT_SCAN]->isPage()) {
+    emitPageLoop();
+    return;
+  }
+  Rejected = leave(KERNEL_REJECTED);
+  emitStatements();
+  B.CreateBr(leave(KERNEL_DONE));
+  emitExits(nullptr);
 }
 
 } // namespace

@@ -13,7 +13,15 @@ using namespace specjit;
 
 namespace {
 
-enum class Stage : uint8_t { Spec, Ir, OptIr, Bitcode, OptBitcode, Asm, Shared };
+enum class Stage : uint8_t {
+  Spec,
+  Ir,
+  OptIr,
+  Bitcode,
+  OptBitcode,
+  Asm,
+  Shared
+};
 
 cl::OptionCategory Category("specjit-compile options");
 cl::opt<std::string> InputPath(cl::Positional, cl::desc("<spec file>"),
@@ -36,8 +44,7 @@ cl::opt<std::string> TripleName("target", cl::desc("Target triple"),
                                 cl::init(LLVM_HOST_TRIPLE), cl::cat(Category));
 cl::opt<std::string> Cpu("cpu", cl::desc("Processor to generate code for"),
                          cl::cat(Category));
-cl::opt<std::string> Pipeline("pipeline",
-                              cl::desc("Passes, in opt's notation"),
+cl::opt<std::string> Pipeline("pipeline", cl::desc("Passes, in opt's notation"),
                               cl::cat(Category));
 cl::opt<std::string> ExpectedBuild("expect-build",
                                    cl::desc("Fail unless of this build"),

@@ -59,8 +59,8 @@ Expected<std::unique_ptr<Module>> loadTemplates(LLVMContext &Context) {
   return getLazyBitcodeModule(MemoryBufferRef(Bitcode, "templates"), Context);
 }
 
-Expected<std::unique_ptr<TargetMachine>>
-createMachine(const std::string &Name, StringRef Cpu) {
+Expected<std::unique_ptr<TargetMachine>> createMachine(const std::string &Name,
+                                                       StringRef Cpu) {
   InitializeAllTargetInfos();
   InitializeAllTargets();
   InitializeAllTargetMCs();
@@ -148,11 +148,18 @@ Error linkSharedObject(StringRef Object, const std::string &Path) {
     return createFileError(ObjectPath, Code);
 
   // Writing through a mapping would turn a full disk into SIGBUS.
-  const char *Arguments[] = {
-      "ld.lld",         "-shared",          "--threads=1",
-      "-znow",          "-znoexecstack",    "--eh-frame-hdr",
-      "--no-rosegment", "--build-id",       "--no-mmap-output-file",
-      "-o",             Path.c_str(),       ObjectPath.c_str()};
+  const char *Arguments[] = {"ld.lld",
+                             "-shared",
+                             "--threads=1",
+                             "-znow",
+                             "-znoexecstack",
+                             "--eh-frame-hdr",
+                             "--no-rosegment",
+                             "--build-id",
+                             "--no-mmap-output-file",
+                             "-o",
+                             Path.c_str(),
+                             ObjectPath.c_str()};
   if (lld::lldMain(Arguments, outs(), errs(), {{lld::Gnu, &lld::elf::link}})
           .retCode != 0)
     return createStringError("could not link the kernel");

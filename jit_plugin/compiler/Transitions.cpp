@@ -10,12 +10,15 @@ Transitions::Transitions(Builder &B, Expressions &Values,
                          const SpecNode *Aggregate)
     : B(B), Values(Values), Aggregate(Aggregate) {
   for (const SpecNode *Node : children(Aggregate)) {
+    if (Node->op != OP_TRANSITION)
+      continue;
     const SpecNode *Step = children(Node).back();
     StringRef Name = spec_ops[Step->op].name;
     All.push_back({spec_immediate(Node, IMM_NUMBER),
                    Node->nchildren == 2 ? Node->children[0] : nullptr, Step,
-                   Step->op == OP_ADVANCE ? nullptr
-                                          : B.localLike(Name, Name + ".state")});
+                   Step->op == OP_ADVANCE
+                       ? nullptr
+                       : B.localLike(Name, Name + ".state")});
   }
 }
 
@@ -39,6 +42,22 @@ void Transitions::store(const Transition &T, Value *Groups) {
             T.State});
 }
 
+bool Transitions::canStayResident() const {
+  return spec_immediate(Aggregate, IMM_FALLBACK) == FALLBACK_RETURN &&
+         !(Aggregate->traits & SPEC_ALLOCATES);
+}
+
+void Transitions::loadResident(Value *Groups) {
+  Resident = true;
+  for (const Transition &T : All)
+    load(T, Groups);
+}
+
+void Transitions::storeResident(Value *Groups) {
+  for (const Transition &T : All)
+    store(T, Groups);
+}
+
 void Transitions::emitStep(const Transition &T, Value *Groups, bool MayBeNull) {
   const SpecOpInfo &Info = spec_ops[T.Step->op];
   auto Evaluated = Values.operands(T.Step);
@@ -55,11 +74,13 @@ void Transitions::emitStep(const Transition &T, Value *Groups, bool MayBeNull) {
     SmallVector<Value *, 8> Arguments{T.State};
     for (const Operand &Argument : Evaluated.first)
       Arguments.push_back(Argument.Value);
-    load(T, Groups);
+    if (!Resident)
+      load(T, Groups);
     Value *Advanced = callPart(T, "advance", Arguments);
     if (Info.traits & SPEC_FALLIBLE)
       B.require(Advanced, Values.Failure, "advanced", Odds::Likely);
-    store(T, Groups);
+    if (!Resident)
+      store(T, Groups);
   });
 }
 

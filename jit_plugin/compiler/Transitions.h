@@ -17,6 +17,13 @@ public:
   /// for a spilled row, whose arguments the server still evaluates.
   void advance(llvm::Value *Groups, bool MayBeNull, Exit Leave);
 
+  /// Can one group's states stay in registers from row to row? Not if anything
+  /// else may touch them, or if they may point into a row's own memory.
+  bool canStayResident() const;
+  /// Between these two, advance() leaves the server's states alone.
+  void loadResident(llvm::Value *Groups);
+  void storeResident(llvm::Value *Groups);
+
 private:
   struct Transition {
     int Number;
@@ -36,6 +43,7 @@ private:
   Expressions &Values;
   const SpecNode *Aggregate;
   std::vector<Transition> All;
+  bool Resident = false;
 };
 
 } // namespace specjit

@@ -63,8 +63,9 @@ prepare_key(SearchKey *key, const ScanKeyData *source)
 }
 
 /*
- * Locks the root that the server has cached, if it still is the root.  Otherwise the server's search
- * finds the new one.  An index from before version 4, which pg_upgrade keeps, has other rules.
+ * Locks the root that the server has cached, if it still is the root.  Otherwise the server's
+ * search finds the new one.  An index from before version 4, which pg_upgrade keeps, has other
+ * rules.
  */
 static bool
 lock_root(Search *search)
@@ -118,7 +119,8 @@ pin_first_row(IndexScanDesc scan)
 	IndexFetchHeapData *fetch = (IndexFetchHeapData *) scan->xs_heapfetch;
 
 	if (position->lastItem < 0 || scan->xs_want_itup ||
-		scan->heapRelation->rd_tableam != GetHeapamTableAmRoutine() || BufferIsValid(fetch->xs_cbuf))
+		scan->heapRelation->rd_tableam != GetHeapamTableAmRoutine() ||
+		BufferIsValid(fetch->xs_cbuf))
 		return;
 	fetch->xs_cbuf = read_remembered_buffer(scan->heapRelation,
 											ItemPointerGetBlockNumber(&position->items[0].heapTid));
@@ -194,7 +196,8 @@ start_search(SearchSite *self)
 	if (*self->scan == NULL)
 		begin_scan(self);
 	site->rows++;
-	if (!ScanDirectionIsForward(site->node->state->es_direction) || !position_scan(self, *self->scan))
+	if (!ScanDirectionIsForward(site->node->state->es_direction) ||
+		!position_scan(self, *self->scan))
 		site->frame.handed_back++;
 }
 
@@ -233,7 +236,8 @@ attach(Execution *execution, PlanState *node, SearchSite fields)
 	{ \
 		.index = (node)->prefix##_RelationDesc, .scan = &(node)->prefix##_ScanDesc, \
 		.keys = (node)->prefix##_ScanKeys, \
-		.keys_ready = (node)->prefix##_NumRuntimeKeys != 0 ? &(node)->prefix##_RuntimeKeysReady : NULL \
+		.keys_ready = \
+			(node)->prefix##_NumRuntimeKeys != 0 ? &(node)->prefix##_RuntimeKeysReady : NULL \
 	}
 
 void

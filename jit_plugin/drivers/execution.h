@@ -1,6 +1,6 @@
 /*
- * What we keep about one run of a plan.  It lives in the executor's memory, and releases its kernels
- * when that goes, whether the query ends or fails.
+ * What we keep about one run of a plan.  It lives in the executor's memory, and releases its
+ * kernels when that goes, whether the query ends or fails.
  */
 #ifndef SPECJIT_EXECUTION_H
 #define SPECJIT_EXECUTION_H
@@ -13,7 +13,7 @@ typedef struct Execution
 {
 	EState *estate;
 	bool eager;
-	bool inspecting; /* sites that can never be compiled are listed too, with their reasons */
+	bool inspecting;	/* sites that can never be compiled are listed too, with their reasons */
 	struct Site *sites; /* most recent first */
 
 	/* For heat.c. */

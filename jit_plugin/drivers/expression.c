@@ -133,7 +133,8 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 	return self;
 }
 
-/* In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo. */
+/* In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo.
+ */
 static bool
 has_ordinary_expressions(const PlanState *node)
 {
@@ -169,13 +170,16 @@ has_ordinary_expressions(const PlanState *node)
 	}
 }
 
-void
+Site *
 expression_attach(Execution *execution, PlanState *node)
 {
+	ExpressionSite *transitions = NULL;
+
 	if (!has_ordinary_expressions(node))
-		return;
+		return NULL;
 	if (IsA(node, AggState) && ((AggState *) node)->numtrans > 0)
-		hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
+		transitions =
+			hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
 	if (IsA(node, HashJoinState))
 		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site);
 	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState) || IsA(node, NestLoopState))
@@ -183,6 +187,7 @@ expression_attach(Execution *execution, PlanState *node)
 	hook(execution, node, node->qual, &qual_site);
 	if (node->ps_ProjInfo != NULL)
 		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site);
+	return (Site *) transitions;
 }
 
 bool

@@ -84,7 +84,8 @@ heat_repays_lowering(const Site *site)
 		return true;
 	if (execution->rows < LOWERING_WORK && !(last->plan == execution->fingerprint && last->busy))
 		return false;
-	return execution->spent <= FREE_MICROSECONDS + (clock_now() - execution->started) / SHARE_OF_TIME;
+	return execution->spent <=
+		   FREE_MICROSECONDS + (clock_now() - execution->started) / SHARE_OF_TIME;
 }
 
 /* The rows that reach the site, which for a scan are more than the plan says that it returns. */

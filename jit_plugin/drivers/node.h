@@ -20,7 +20,8 @@ node_site(const PlanState *node)
 	return (void *) node->innerops;
 }
 
-/* Through the server's function, which keeps its stack check and its instrumentation around ours. */
+/* Through the server's function, which keeps its stack check and its instrumentation around ours.
+ */
 static inline void
 node_hook(NodeSite *self, ExecProcNodeMtd function)
 {

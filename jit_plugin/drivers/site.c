@@ -12,7 +12,7 @@
 void *
 site_create(Execution *execution, PlanState *node, const SiteType *type, size_t size)
 {
-	Site *site = palloc0(size);
+	Site *site = MemoryContextAllocZero(execution->estate->es_query_cxt, size);
 
 	site->type = type;
 	site->node = node;
@@ -24,8 +24,8 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	return site;
 }
 
-static void
-decline_site(Site *site, const char *reason)
+void
+site_decline(Site *site, const char *reason)
 {
 	site->declined = true;
 	site->function = NULL;
@@ -36,7 +36,13 @@ void
 site_skip(Execution *execution, PlanState *node, const SiteType *type, const char *reason)
 {
 	if (execution->inspecting)
-		decline_site(site_create(execution, node, type, sizeof(Site)), reason);
+		site_decline(site_create(execution, node, type, sizeof(Site)), reason);
+}
+
+void
+site_use_library(Site *site)
+{
+	site->source = "library";
 }
 
 void
@@ -46,7 +52,7 @@ site_lower(Site *site)
 	Lowered lowered;
 	int64 start;
 
-	if (site->kernel != NULL || site->declined)
+	if (site->kernel != NULL || site->source != NULL || site->declined)
 		return;
 	start = clock_now();
 	caller = MemoryContextSwitchTo(site->execution->estate->es_query_cxt);
@@ -115,9 +121,10 @@ seek_code(Site *site, bool just_lowered)
 	if (kernel->function != NULL)
 		adopt_kernel(site, was_loaded, clock_now() - start);
 	else if (kernel->failure != NULL)
-		decline_site(site, MemoryContextStrdup(site->execution->estate->es_query_cxt, kernel->failure));
+		site_decline(site,
+					 MemoryContextStrdup(site->execution->estate->es_query_cxt, kernel->failure));
 	else if (site->execution->eager)
-		decline_site(site, "specjit.max_compilers is 0");
+		site_decline(site, "specjit.max_compilers is 0");
 }
 
 void
@@ -150,7 +157,7 @@ site_review(Site *site)
 	site->review_at = site->frame.handed_back + REVIEW_INTERVAL;
 	if (site->frame.handed_back <= site->rows / 2)
 		return;
-	decline_site(site, "the kernel handed back most rows, and was retired");
+	site_decline(site, "the kernel handed back most rows, and was retired");
 	counter_add(COUNT_RETIRED, 1);
 }
 
@@ -160,7 +167,7 @@ site_end(Site *site)
 {
 	if (site->kernel == NULL)
 		return;
-	site->kernel->work += (int64) (site->interval - site->countdown) * site->type->weight;
+	site->kernel->work += Max(site->interval - site->countdown, INT64CONST(0)) * site->type->weight;
 	kernel_unpin(site->kernel);
 	counter_add(COUNT_ROWS, site->rows);
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);
@@ -171,8 +178,9 @@ site_reason(const Site *site)
 {
 	if (site->declined)
 		return site->reason;
-	if (site->function != NULL)
-		return site->reason != NULL ? psprintf("only deforming is compiled: %s", site->reason) : NULL;
+	if (site->source != NULL)
+		return site->reason != NULL ? psprintf("only deforming is compiled: %s", site->reason)
+									: NULL;
 	if (site->kernel == NULL)
 		return site->cold_rows == 0 && site->countdown == site->interval
 				   ? "never executed"

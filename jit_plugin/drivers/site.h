@@ -40,6 +40,11 @@ struct Site
 	const char *source; /* where the kernel's code came from */
 	const char *reason;
 	int64 lowering_time;
+
+	int64 batches;
+	int64 batch_rows;
+	int least_batch;
+	int greatest_batch;
 };
 
 /* Returns zeroed memory of that size, which starts with the site. */
@@ -52,6 +57,10 @@ extern void site_skip(Execution *execution, PlanState *node, const SiteType *typ
 /* Lowers the site, if that has not been done.  Afterwards it has a kernel or is declined. */
 extern void site_lower(Site *site);
 
+/* For a site whose fast path needs no generated code. */
+extern void site_use_library(Site *site);
+
+extern void site_decline(Site *site, const char *reason);
 extern void site_poll(Site *site);
 extern void site_review(Site *site);
 extern void site_end(Site *site);
@@ -68,6 +77,21 @@ site_count_cold(Site *site, int rows)
 		return false;
 	site_poll(site);
 	return site->function != NULL || site->declined;
+}
+
+/* The site's next row is not to make it any hotter. */
+static inline void
+site_discount(Site *site)
+{
+	site->countdown++;
+}
+
+static inline void
+site_count_batch(Site *site, int rows)
+{
+	site->least_batch = site->batches++ == 0 ? rows : Min(site->least_batch, rows);
+	site->greatest_batch = Max(site->greatest_batch, rows);
+	site->batch_rows += rows;
 }
 
 /* Call between rows.  True if the kernel has been handing back so much that it is now declined. */

@@ -2,7 +2,9 @@
 #include "internal.h"
 
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 
+#include "ir_templates/groups.h"
 #include "jit_plugin/runtime/accumulators.h"
 
 typedef struct InlineTransition
@@ -12,7 +14,11 @@ typedef struct InlineTransition
 	Keep keep;
 } InlineTransition;
 
-#define EXTREMES(prefix, op) {F_##prefix##SMALLER, op, KEEP_LEAST}, {F_##prefix##LARGER, op, KEEP_GREATEST}
+#define EXTREMES(prefix, op) \
+	{F_##prefix##SMALLER, op, KEEP_LEAST}, \
+	{ \
+		F_##prefix##LARGER, op, KEEP_GREATEST \
+	}
 
 static const InlineTransition inline_transitions[] = {
 	{F_INT2_SUM, OP_int_sum, 0},
@@ -97,7 +103,8 @@ lower_scalar_step(Lowering *lowering, const InlineTransition *entry, Term value)
 	return NODE(entry->op, immediates, as(lowering, value, info->operands[0]));
 }
 
-/* NULL if there is no template.  Only the server's own aggregates have the expected initial states. */
+/* NULL if there is no template.  Only the server's own aggregates have the expected initial states.
+ */
 static const SpecNode *
 lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments)
 {
@@ -129,23 +136,12 @@ lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *ar
 	return NULL;
 }
 
-static List *
-argument_exprs(const Aggref *aggref)
-{
-	List *exprs = NIL;
-	ListCell *cell;
-
-	foreach (cell, aggref->args)
-		exprs = lappend(exprs, lfirst_node(TargetEntry, cell)->expr);
-	return exprs;
-}
-
 static const SpecNode *
 lower_transition(Lowering *lowering, AggState *agg, int transno)
 {
 	AggStatePerTrans pertrans = &agg->pertrans[transno];
 	Expr *filter = pertrans->aggref->aggfilter;
-	List *exprs = lcons(filter, argument_exprs(pertrans->aggref));
+	List *exprs = lcons(filter, target_exprs(pertrans->aggref->args));
 	int count = list_length(exprs) - (filter == NULL);
 	Term *terms = lower_exprs(lowering, filter != NULL ? exprs : list_copy_tail(exprs, 1));
 	const Term *arguments = terms + (filter != NULL);
@@ -159,8 +155,8 @@ lower_transition(Lowering *lowering, AggState *agg, int transno)
 	{
 		for (int i = 0; i < list_length(exprs) - 1; i++)
 			nodes = lappend(nodes, (void *) as(lowering, arguments[i], SPEC_DATUM));
-		step = node_of_list(OP_ADVANCE, IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)),
-							nodes);
+		step = node_of_list(OP_ADVANCE,
+							IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)), nodes);
 	}
 	if (filter == NULL)
 		return NODE(OP_TRANSITION, IMMEDIATES(transno), step);
@@ -184,6 +180,61 @@ unsupported(const AggState *agg)
 	return NULL;
 }
 
+static bool
+is_group_key(const Agg *plan, AttrNumber column)
+{
+	for (int i = 0; i < plan->numCols; i++)
+	{
+		if (plan->grpColIdx[i] == column)
+			return true;
+	}
+	return false;
+}
+
+static const SpecNode *
+lower_group_key(Lowering *lowering, Expr *expr)
+{
+	Term key = lower_expr(lowering, expr);
+	int16 length;
+	bool byval;
+
+	/* The scan evaluates its targets again for a row that goes up. */
+	if (is_opaque(&key, 1))
+		decline(lowering, expr, "a group key calls a function that must not be called twice");
+	if (key.node->type == SPEC_FIXED && !numeric_is_wide(&key))
+		return NODE(OP_GROUP_KEY, IMMEDIATES(0), NODE(OP_fixed_bits, NULL, key.node));
+	get_typlenbyval(key.type, &length, &byval);
+	if (length < -1)
+		decline(lowering, expr, "a group key is a C string");
+	return NODE(OP_GROUP_KEY, IMMEDIATES(byval ? 0 : length), as(lowering, key, SPEC_DATUM));
+}
+
+/*
+ * For a scan that runs the transitions: the keys, in the order in which it would evaluate them.  It
+ * must have nothing else to evaluate, which might have raised an error.
+ */
+static List *
+lower_group(Lowering *lowering, const AggState *agg)
+{
+	const Agg *plan = (const Agg *) agg->ss.ps.plan;
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach(cell, lowering->outer_targets)
+	{
+		const TargetEntry *target = lfirst(cell);
+
+		if (is_group_key(plan, target->resno))
+			keys = lappend(keys, (void *) lower_group_key(lowering, target->expr));
+		else if (!IsA(target->expr, Var) && !IsA(target->expr, Const))
+			decline(lowering, target->expr, "the scan computes more than the group keys");
+	}
+	if (lowering->reason == NULL && agg->aggstrategy == AGG_HASHED &&
+		(keys == NIL || list_length(keys) != plan->numCols || plan->numCols > MAX_GROUP_KEYS))
+		lowering->reason = "the group keys are repeated, or too many";
+	return keys != NIL ? list_make1((void *) node_of_list(OP_GROUP, NULL, keys)) : NIL;
+}
+
 const SpecNode *
 lower_aggregate(Lowering *lowering, AggState *agg)
 {
@@ -192,6 +243,8 @@ lower_aggregate(Lowering *lowering, AggState *agg)
 
 	if (lowering->reason == NULL)
 		lowering->reason = unsupported(agg);
+	if (lowering->by_page && lowering->reason == NULL)
+		transitions = lower_group(lowering, agg);
 	lowering->frame.aggcontext =
 		agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
 	lowering->frame.transition_inputs = palloc(sizeof(Subtree *) * agg->numtrans);

@@ -155,8 +155,8 @@ describe_key(const Shape *shape, int column, int number)
 	int16 options = shape->index->rd_indoption[column];
 
 	return LEAF(OP_KEY, Max(number, 0),
-				number == NO_KEY ? ORDER_EDGE : shape->search->keys[number].order, attribute->attlen,
-				attribute_alignment(attribute), attribute->attbyval,
+				number == NO_KEY ? ORDER_EDGE : shape->search->keys[number].order,
+				attribute->attlen, attribute_alignment(attribute), attribute->attbyval,
 				(options & INDOPTION_DESC) != 0, (options & INDOPTION_NULLS_FIRST) != 0);
 }
 
@@ -217,9 +217,9 @@ lower_search(ScanState *node)
 	shape.search->nkeys = list_length(clauses);
 	result.reason = find_shape(&shape, clauses);
 	if (result.reason == NULL)
-		result.spec =
-			NODE(OP_KERNEL, IMMEDIATES(KIND_SEARCH),
-				 NODE(OP_SEARCH, NULL, describe_bound(&shape, true), describe_bound(&shape, false)));
+		result.spec = NODE(
+			OP_KERNEL, IMMEDIATES(KIND_SEARCH),
+			NODE(OP_SEARCH, NULL, describe_bound(&shape, true), describe_bound(&shape, false)));
 	result.frame.search = shape.search;
 	index_close(shape.index, AccessShareLock);
 	return result;

@@ -54,7 +54,7 @@ borrow_fcinfo(Lowering *lowering, Expr *expr, bool *tracked)
 {
 	ListCell *cell;
 
-	foreach (cell, lowering->originals)
+	foreach(cell, lowering->originals)
 	{
 		ExprState *state = lfirst(cell);
 
@@ -142,13 +142,22 @@ needs_its_original(Node *node, const char **what)
 	}
 }
 
+static bool
+reads_outer(Node *node, void *context)
+{
+	if (node != NULL && IsA(node, Var))
+		return ((Var *) node)->varno == OUTER_VAR;
+	return node != NULL && expression_tree_walker(node, reads_outer, context);
+}
+
 Subtree *
 make_subtrees(List *exprs)
 {
 	Subtree *subtrees = palloc0(sizeof(Subtree) * list_length(exprs));
 
 	for (int i = 0; i < list_length(exprs); i++)
-		subtrees[i].expr = list_nth(exprs, i);
+		subtrees[i] = (Subtree) {.expr = list_nth(exprs, i),
+								 .reads_outer = reads_outer(list_nth(exprs, i), NULL)};
 	return subtrees;
 }
 

@@ -71,7 +71,8 @@ lower_parameter(Lowering *lowering, Param *param)
 
 	if (param->paramkind == PARAM_EXTERN)
 		return lower_statement_parameter(lowering, param);
-	return term(LEAF(OP_parameter, bind_pointer(lowering, &values[param->paramid])), (Expr *) param);
+	return term(LEAF(OP_parameter, bind_pointer(lowering, &values[param->paramid])),
+				(Expr *) param);
 }
 
 /* If any is opaque, none can hand the row back any more. */
@@ -114,7 +115,7 @@ lower_shared_operator(Lowering *lowering, OpExpr *op)
 	Term *result;
 	ListCell *cell;
 
-	foreach (cell, lowering->shared)
+	foreach(cell, lowering->shared)
 	{
 		if (equal(((Term *) lfirst(cell))->expr, op))
 			return *(Term *) lfirst(cell);
@@ -137,7 +138,8 @@ lower_logic(Lowering *lowering, BoolExpr *expr)
 		nodes = lappend(nodes, (void *) as(lowering, operands[i], SPEC_BOOL));
 	if (expr->boolop == NOT_EXPR)
 		return term(negate(linitial(nodes)), (Expr *) expr);
-	return term(node_of_list(expr->boolop == AND_EXPR ? OP_AND : OP_OR, NULL, nodes), (Expr *) expr);
+	return term(node_of_list(expr->boolop == AND_EXPR ? OP_AND : OP_OR, NULL, nodes),
+				(Expr *) expr);
 }
 
 static Term
@@ -160,7 +162,8 @@ lower_boolean_test(Lowering *lowering, BooleanTest *test)
 	if (type == IS_UNKNOWN || type == IS_NOT_UNKNOWN)
 		node = is_null(node);
 	else
-		node = NODE(OP_COALESCE, NULL, node, LEAF(OP_BOOL, type == IS_FALSE || type == IS_NOT_FALSE));
+		node =
+			NODE(OP_COALESCE, NULL, node, LEAF(OP_BOOL, type == IS_FALSE || type == IS_NOT_FALSE));
 	if (type == IS_NOT_TRUE || type == IS_FALSE || type == IS_NOT_UNKNOWN)
 		node = negate(node);
 	return term(node, (Expr *) test);
@@ -291,7 +294,7 @@ lower_case(Lowering *lowering, CaseExpr *expr)
 
 	if (list_length(expr->args) > SPEC_MAX_NODES / 2)
 		return decline(lowering, (Expr *) expr, "the expression is too large");
-	foreach (cell, expr->args)
+	foreach(cell, expr->args)
 	{
 		CaseWhen *when = lfirst(cell);
 		Expr *condition =
@@ -370,12 +373,13 @@ lower_expr(Lowering *lowering, Expr *expr)
 	Term result;
 	ListCell *cell;
 
-	foreach (cell, lowering->case_values)
+	foreach(cell, lowering->case_values)
 	{
 		if (((Term *) lfirst(cell))->expr == expr)
 			return *(Term *) lfirst(cell);
 	}
-	/* A level of the tree can take several of the spec.  The stack must not fail where stock's held. */
+	/* A level of the tree can take several of the spec.  The stack must not fail where stock's
+	 * held. */
 	if (lowering->reason != NULL || ++lowering->visited > SPEC_MAX_NODES ||
 		lowering->depth >= SPEC_MAX_DEPTH || stack_is_too_deep())
 		return decline(lowering, expr, "the expression is too large");

@@ -112,7 +112,13 @@ static const Inline inlines[] = {
 	COMPARISONS(UUID_, , OP_uuid_compare, RULE_NONE),
 };
 
-/* With no collation, the server's function raises the error. */
+/* Are strings equal only if their bytes are?  With no collation, the server raises an error. */
+bool
+compares_bytes(Oid collation)
+{
+	return OidIsValid(collation) && get_collation_isdeterministic(collation);
+}
+
 static const Inline *
 find_inline(Oid function, Oid collation)
 {
@@ -121,7 +127,7 @@ find_inline(Oid function, Oid collation)
 		if (entry->function != function)
 			continue;
 		if ((entry->rule == RULE_EQUAL || entry->rule == RULE_NOT_EQUAL) &&
-			(!OidIsValid(collation) || !get_collation_isdeterministic(collation)))
+			!compares_bytes(collation))
 			return NULL;
 		return entry;
 	}
@@ -168,7 +174,13 @@ lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *
 
 	if (entry == NULL)
 	{
-		if (!lower_numeric_function(lowering, expr, function, arguments, result))
+		*result = term(NULL, expr);
+		result->node = lower_numeric_function(lowering, function, arguments, result);
+		if (result->node == NULL)
+			result->node = lower_datetime_function(lowering, function, arguments, result);
+		if (result->node == NULL)
+			result->node = lower_like(lowering, function, collation, arguments);
+		if (result->node == NULL)
 			return false;
 	}
 	else if (entry->rule == RULE_TIME_ONLY && !is_time_only(&arguments[1]))

@@ -72,6 +72,9 @@ lower_column(Lowering *lowering, Var *var)
 
 	if (var->varattno <= 0 || var_is_old_or_new(var))
 		return lower_interpreted(lowering, (Expr *) var);
+	if (slot == SLOT_OUTER && lowering->by_page)
+		return lower_expr(
+			lowering, list_nth_node(TargetEntry, lowering->outer_targets, var->varattno - 1)->expr);
 	lowering->columns[slot] = bms_add_member(lowering->columns[slot], var->varattno);
 	return term(LEAF(OP_COLUMN, slot, var->varattno), (Expr *) var);
 }
@@ -95,7 +98,8 @@ note_columns(Node *node, Lowering *lowering)
 void
 inputs_note_interpreted(Lowering *lowering, Node *tree)
 {
-	note_columns(tree, lowering);
+	if (!lowering->by_page)
+		note_columns(tree, lowering);
 }
 
 int
@@ -170,12 +174,27 @@ choose_format(const Lowering *lowering, SpecSlot slot, int natts)
 	int wanted = lowering->interprets[slot] ? natts : bms_num_members(lowering->columns[slot]);
 
 	if (source == NULL || source->tts_tupleDescriptor == NULL ||
-!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) ||
-		wanted > MAX_WANTED_COLUMNS || natts > source->tts_tupleDescriptor->natts)
+		!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) || wanted > MAX_WANTED_COLUMNS ||
+		natts > source->tts_tupleDescriptor->natts)
 		return FORMAT_DEFORMED;
 	if (TTS_IS_BUFFERTUPLE(source) || TTS_IS_HEAPTUPLE(source))
 		return FORMAT_HEAP;
 	return TTS_IS_MINIMALTUPLE(source) ? FORMAT_MINIMAL : FORMAT_DEFORMED;
+}
+
+static List *
+describe_page(Lowering *lowering)
+{
+	int natts = Max(bms_prev_member(lowering->columns[SLOT_SCAN], -1), 0);
+
+	if (choose_format(lowering, SLOT_SCAN, natts) == FORMAT_DEFORMED)
+	{
+		lowering->reason = "jit_tuple_deforming is off, or too many columns are wanted";
+		return NIL;
+	}
+	lowering->frame.page.share_read =
+		natts / (lowering->slots[SLOT_SCAN]->tts_tupleDescriptor->natts + 1.0);
+	return list_make1((void *) describe_tuple(lowering, SLOT_SCAN, FORMAT_PAGE, natts));
 }
 
 /* The start of a kernel: its inputs, and then the filling of slots that the interpreter reads. */
@@ -185,6 +204,8 @@ inputs_describe(Lowering *lowering)
 	List *inputs = NIL;
 	List *fills = NIL;
 
+	if (lowering->by_page)
+		return describe_page(lowering);
 	for (SpecSlot slot = 0; slot < SLOT_COUNT; slot++)
 	{
 		int natts = bms_prev_member(lowering->columns[slot], -1);

@@ -24,6 +24,8 @@ typedef struct Term
 typedef struct Lowering
 {
 	PlanState *node;
+	const List *outer_targets; /* of a scan that runs its parent's transitions */
+	bool by_page;
 	List *originals; /* the ExprStates that the kernel replaces */
 	Frame frame;
 
@@ -36,7 +38,7 @@ typedef struct Lowering
 	const char *reason; /* once set, lowering unwinds with placeholders */
 	int visited;
 	int depth;
-	List *shared; /* Terms that an equal expression may reuse */
+	List *shared;	   /* Terms that an equal expression may reuse */
 	List *case_values; /* the Terms that the enclosing simple CASEs test */
 } Lowering;
 
@@ -49,6 +51,7 @@ typedef struct Lowering
 
 /* terms.c */
 extern const SpecNode *node_of_list(SpecOp op, const int32 *immediates, List *children);
+extern List *target_exprs(const List *targets);
 extern int bind_datum(Lowering *lowering, Datum value);
 extern int bind_pointer(Lowering *lowering, const void *value);
 extern Term term(const SpecNode *node, Expr *expr);
@@ -72,6 +75,7 @@ extern Subtree *make_subtrees(List *exprs);
 /* functions.c */
 extern bool lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation,
 						 Term *arguments, Term *result);
+extern bool compares_bytes(Oid collation);
 extern bool is_equality(Oid function, Oid collation, bool *negated);
 
 /* numeric.c */
@@ -79,8 +83,14 @@ extern void numeric_describe(Term *value);
 extern bool numeric_can_be_fixed(const Term *value);
 extern bool numeric_is_wide(const Term *value);
 extern const SpecNode *numeric_as_fixed(Lowering *lowering, Term value);
-extern bool lower_numeric_function(Lowering *lowering, Expr *expr, Oid function, Term *arguments,
-								   Term *result);
+extern const SpecNode *lower_numeric_function(Lowering *lowering, Oid function,
+											  const Term *arguments, Term *result);
+
+/* datetime.c and like.c.  Like the function above, these return NULL for what they do not know. */
+extern const SpecNode *lower_datetime_function(Lowering *lowering, Oid function,
+											   const Term *arguments, Term *result);
+extern const SpecNode *lower_like(Lowering *lowering, Oid function, Oid collation,
+								  const Term *arguments);
 
 /* lists.c */
 extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);

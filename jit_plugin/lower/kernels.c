@@ -1,4 +1,4 @@
-/* Whole kernels that run once for each row. */
+/* Whole kernels, from their statements. */
 #include "internal.h"
 
 #include "utils/lsyscache.h"
@@ -6,7 +6,7 @@
 static Lowering
 begin(PlanState *node, ExprState *original, ExprContext *econtext, AggState *agg)
 {
-	Lowering lowering = {.node = node, .originals = list_make1(original)};
+	Lowering lowering = {.node = node, .originals = original != NULL ? list_make1(original) : NIL};
 
 	lowering.frame.econtext = econtext;
 	lowering.frame.agg = agg;
@@ -25,7 +25,9 @@ assemble(Lowering *lowering, SpecKind kind, List *statements)
 		return result;
 	spec = node_of_list(OP_KERNEL, IMMEDIATES(kind),
 						list_concat(inputs_describe(lowering), statements));
-	if (spec->size > SPEC_MAX_NODES || spec->depth > SPEC_MAX_DEPTH)
+	if (lowering->reason != NULL)
+		result.reason = lowering->reason;
+	else if (spec->size > SPEC_MAX_NODES || spec->depth > SPEC_MAX_DEPTH)
 		result.reason = "the expression is too large";
 	else if (!spec_check(spec, &error))
 		result.reason = psprintf("internal error: %s", error.message);
@@ -88,18 +90,45 @@ only_copies(const Term *terms, int count)
 	return true;
 }
 
+static List *
+requirements(Lowering *lowering, const Term *terms, int count)
+{
+	List *statements = NIL;
+
+	for (int i = 0; i < count && lowering->reason == NULL; i++)
+		statements = lappend(statements, NODE(OP_REQUIRE, NULL, as(lowering, terms[i], SPEC_BOOL)));
+	return statements;
+}
+
+static List *
+assignments(Lowering *lowering, const Term *terms, const List *targets)
+{
+	List *statements = NIL;
+
+	for (int i = 0; i < list_length(targets) && lowering->reason == NULL; i++)
+	{
+		const TargetEntry *target = list_nth(targets, i);
+
+		/* A read-write expanded object must not reach a slot, which many may read. */
+		bool read_only = !IsA(target->expr, Var) && terms[i].node->type == SPEC_DATUM &&
+						 get_typlen(terms[i].type) == -1;
+
+		statements = lappend(statements, NODE(OP_ASSIGN, IMMEDIATES(target->resno, read_only),
+											  as(lowering, terms[i], SPEC_DATUM)));
+	}
+	return statements;
+}
+
 Lowered
 lower_qual(PlanState *node, ExprState *qual)
 {
 	Lowering lowering = begin(node, qual, node->ps_ExprContext, NULL);
 	List *clauses = (List *) qual->expr;
 	const Term *terms = lower_exprs(&lowering, clauses);
-	List *statements = NIL;
 
 	require_some_work(&lowering, terms, list_length(clauses));
-	for (int i = 0; i < list_length(clauses) && lowering.reason == NULL; i++)
-		statements = lappend(statements, NODE(OP_REQUIRE, NULL, as(&lowering, terms[i], SPEC_BOOL)));
-	return finish(&lowering, KIND_QUAL, statements, (Node *) clauses);
+	return finish(&lowering, KIND_QUAL, requirements(&lowering, terms, list_length(clauses)),
+				  (Node *) clauses);
 }
 
 Lowered
@@ -108,32 +137,49 @@ lower_projection(PlanState *node)
 	ExprState *original = &node->ps_ProjInfo->pi_state;
 	Lowering lowering = begin(node, original, node->ps_ProjInfo->pi_exprContext, NULL);
 	List *targets = (List *) original->expr;
-	List *exprs = NIL;
-	List *statements = NIL;
-	const Term *terms;
+	const Term *terms = lower_exprs(&lowering, target_exprs(targets));
 	Lowered result;
-	ListCell *cell;
 
-	foreach (cell, targets)
-		exprs = lappend(exprs, lfirst_node(TargetEntry, cell)->expr);
-	terms = lower_exprs(&lowering, exprs);
-	require_some_work(&lowering, terms, list_length(exprs));
-	for (int i = 0; i < list_length(exprs) && lowering.reason == NULL; i++)
-	{
-		/* A read-write expanded object must not reach a slot, which many may read. */
-		bool read_only = !IsA(list_nth(exprs, i), Var) && terms[i].node->type == SPEC_DATUM &&
-						 get_typlen(terms[i].type) == -1;
-
-		statements = lappend(statements,
-							 NODE(OP_ASSIGN,
-								  IMMEDIATES(list_nth_node(TargetEntry, targets, i)->resno, read_only),
-								  as(&lowering, terms[i], SPEC_DATUM)));
-	}
+	require_some_work(&lowering, terms, list_length(targets));
 	lowering.frame.result = original->resultslot;
-	result = finish(&lowering, KIND_PROJECTION, statements, (Node *) targets);
-	if (result.spec != NULL && only_copies(terms, list_length(exprs)) && !deforms(result.spec))
+	result = finish(&lowering, KIND_PROJECTION, assignments(&lowering, terms, targets),
+					(Node *) targets);
+	if (result.spec != NULL && only_copies(terms, list_length(targets)) && !deforms(result.spec))
 		return (Lowered) {.reason = "the projection only copies values"};
 	return result;
+}
+
+Lowered
+lower_scan(ScanState *scan, AggState *agg)
+{
+	PlanState *node = &scan->ps;
+	Lowering lowering = begin(node, node->qual, node->ps_ExprContext, agg);
+	List *clauses = node->qual != NULL ? (List *) node->qual->expr : NIL;
+	List *targets = NIL;
+	List *statements;
+	const Term *terms;
+
+	lowering.by_page = true;
+	lowering.frame.page.node = scan;
+	lowering.outer_targets = node->plan->targetlist;
+	if (agg != NULL)
+		lowering.originals = lappend(lowering.originals, agg->phase->evaltrans);
+	else if (node->ps_ProjInfo != NULL)
+	{
+		lowering.originals = lappend(lowering.originals, &node->ps_ProjInfo->pi_state);
+		lowering.frame.result = node->ps_ProjInfo->pi_state.resultslot;
+		targets = (List *) node->ps_ProjInfo->pi_state.expr;
+	}
+
+	/* Together, since a target must not hand the row back after a clause's opaque call. */
+	terms = lower_exprs(&lowering, list_concat_copy(clauses, target_exprs(targets)));
+	statements = requirements(&lowering, terms, list_length(clauses));
+	if (agg != NULL)
+		statements = lappend(statements, (void *) lower_aggregate(&lowering, agg));
+	else
+		statements =
+			list_concat(statements, assignments(&lowering, terms + list_length(clauses), targets));
+	return assemble(&lowering, agg != NULL ? KIND_AGGREGATE : KIND_SCAN, statements);
 }
 
 Lowered

@@ -196,7 +196,7 @@ lower_chain(Lowering *lowering, ScalarArrayOpExpr *expr, Term value, const Array
 	if (array->multidims || array->elements == NIL || list_length(array->elements) > MAX_CHAIN ||
 		is_opaque(&value, 1))
 		return lower_interpreted(lowering, (Expr *) expr);
-	foreach (cell, array->elements)
+	foreach(cell, array->elements)
 	{
 		Term sides[] = {value, lower_expr(lowering, lfirst(cell))};
 		Expr *comparison = make_opclause(expr->opno, BOOLOID, false, value.expr, lfirst(cell),

@@ -23,6 +23,9 @@ extern Lowered lower_projection(PlanState *node);
 /* "spilled" is for the rows that a hashed aggregate reads back from disk. */
 extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spilled);
 
+/* A sequential scan's qual, and then its projection or, given "agg", that parent's transitions. */
+extern Lowered lower_scan(ScanState *scan, AggState *agg);
+
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
 

@@ -8,7 +8,8 @@
 
 #include "ir_templates/fixed.h"
 
-/* A literal's length is kept only as one of these classes, so that similar queries share a kernel. */
+/* A literal's length is kept only as one of these classes, so that similar queries share a kernel.
+ */
 #define SHORT_LITERAL_DIGITS 9
 
 static void
@@ -140,11 +141,10 @@ static const SpecNode *
 lower_comparison(Lowering *lowering, Test test, Term *sides)
 {
 	bool computed = sides[0].node->type == SPEC_FIXED || sides[1].node->type == SPEC_FIXED;
-	bool bounded =
-		!either_scale_varies(sides) &&
-		Max(sides[0].digits - sides[0].scale, sides[1].digits - sides[1].scale) +
-				Max(sides[0].scale, sides[1].scale) <=
-			FIXED_WIDE_DIGITS;
+	bool bounded = !either_scale_varies(sides) &&
+				   Max(sides[0].digits - sides[0].scale, sides[1].digits - sides[1].scale) +
+						   Max(sides[0].scale, sides[1].scale) <=
+					   FIXED_WIDE_DIGITS;
 	Term common;
 
 	if (!both_can_be_fixed(sides) || (!computed && !bounded))
@@ -229,13 +229,15 @@ lower_from_integer(Lowering *lowering, const Term *value, Term *result)
 	return NODE(OP_int_to_fixed, NULL, as(lowering, *value, SPEC_INT));
 }
 
-static const SpecNode *
-lower_by_function(Lowering *lowering, Oid function, const Term *arguments, Term *result)
+const SpecNode *
+lower_numeric_function(Lowering *lowering, Oid function, const Term *arguments, Term *result)
 {
 	static const Oid comparisons[] = {
 		[TEST_EQ] = F_NUMERIC_EQ, [TEST_NE] = F_NUMERIC_NE, [TEST_LT] = F_NUMERIC_LT,
 		[TEST_LE] = F_NUMERIC_LE, [TEST_GT] = F_NUMERIC_GT, [TEST_GE] = F_NUMERIC_GE};
 
+	if (!settings.enable_numeric)
+		return NULL;
 #define SIDES ((Term[]) {arguments[0], arguments[1]})
 	for (Test test = 0; test < lengthof(comparisons); test++)
 	{
@@ -277,13 +279,4 @@ lower_by_function(Lowering *lowering, Oid function, const Term *arguments, Term 
 		default:
 			return NULL;
 	}
-}
-
-bool
-lower_numeric_function(Lowering *lowering, Expr *expr, Oid function, Term *arguments, Term *result)
-{
-	*result = term(NULL, expr);
-	if (settings.enable_numeric)
-		result->node = lower_by_function(lowering, function, arguments, result);
-	return result->node != NULL;
 }

@@ -11,6 +11,17 @@ node_of_list(SpecOp op, const int32 *immediates, List *children)
 					 list_length(children));
 }
 
+List *
+target_exprs(const List *targets)
+{
+	List *exprs = NIL;
+	ListCell *cell;
+
+	foreach(cell, targets)
+		exprs = lappend(exprs, lfirst_node(TargetEntry, cell)->expr);
+	return exprs;
+}
+
 int
 bind_datum(Lowering *lowering, Datum value)
 {

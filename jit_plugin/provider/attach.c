@@ -4,6 +4,7 @@
 
 #include "jit_plugin/drivers/btree.h"
 #include "jit_plugin/drivers/expression.h"
+#include "jit_plugin/drivers/scan.h"
 #include "jit_plugin/runtime/accumulators.h"
 
 typedef struct Walk
@@ -12,19 +13,45 @@ typedef struct Walk
 	Bitmapset *seen; /* a subplan can be reached from several places */
 } Walk;
 
+/* False for a node that has been visited. */
+static bool
+first_visit(Walk *walk, const PlanState *node)
+{
+	if (walk->execution->estate->es_subplanstates == NIL)
+		return true;
+	if (bms_is_member(node->plan->plan_node_id, walk->seen))
+		return false;
+	walk->seen = bms_add_member(walk->seen, node->plan->plan_node_id);
+	return true;
+}
+
+/* The scans that feed an aggregate, directly or through its Append, are hooked along with it. */
+static void
+attach_fused_scans(Execution *execution, Fusion *fusion)
+{
+	const AppendState *append = (AppendState *) fusion->append;
+
+	if (append == NULL)
+		scan_attach(execution, outerPlanState(fusion->agg), fusion);
+	for (int i = 0; append != NULL && i < append->as_nplans; i++)
+		scan_attach(execution, append->appendplans[i], fusion);
+}
+
 static bool
 attach_node(PlanState *node, Walk *walk)
 {
-	if (walk->execution->estate->es_subplanstates != NIL)
-	{
-		if (bms_is_member(node->plan->plan_node_id, walk->seen))
-			return false;
-		walk->seen = bms_add_member(walk->seen, node->plan->plan_node_id);
-	}
+	Execution *execution = walk->execution;
+	Fusion *fusion = NULL;
+
+	if (!first_visit(walk, node))
+		return false;
 	if (IsA(node, AggState) && settings.enable_numeric)
 		accumulators_install((AggState *) node);
-	btree_attach(walk->execution, node);
-	expression_attach(walk->execution, node);
+	btree_attach(execution, node);
+	if (!scan_attach(execution, node, NULL))
+		fusion = fusion_begin(node, expression_attach(execution, node));
+	if (fusion != NULL)
+		attach_fused_scans(execution, fusion);
 	return planstate_tree_walker(node, attach_node, walk);
 }
 

@@ -4,7 +4,8 @@
 
 #include "jit_plugin/drivers/execution.h"
 
-/* Is specjit this server's provider, and is JIT on?  Makes sure that the server has our callbacks. */
+/* Is specjit this server's provider, and is JIT on?  Makes sure that the server has our callbacks.
+ */
 extern bool provider_is_active(void);
 
 /* Do a plan's JIT flags ask for compiled expressions? */

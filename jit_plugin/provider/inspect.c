@@ -122,6 +122,21 @@ sites_of(const Execution *execution)
 	return sites;
 }
 
+/* A site that is declined may make others in its place. */
+static List *
+lower_all(const Execution *execution)
+{
+	const Site *newest = NULL;
+
+	while (execution->sites != newest)
+	{
+		newest = execution->sites;
+		for (Site *site = execution->sites; site != NULL; site = site->next)
+			site_lower(site);
+	}
+	return sites_of(execution);
+}
+
 static void
 check_stage(const char *stage)
 {
@@ -169,12 +184,11 @@ SQL_FUNCTION(specjit_ir)
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	query = start_query(text_to_cstring(PG_GETARG_TEXT_PP(0)), EXEC_FLAG_EXPLAIN_ONLY);
 	query->estate->es_jit_flags = jit_tuple_deforming ? PGJIT_DEFORM : PGJIT_NONE;
-	foreach (cell, sites_of(attach(query, true)))
+	foreach(cell, lower_all(attach(query, true)))
 	{
 		Site *site = lfirst(cell);
 		ResultRow row = {0};
 
-		site_lower(site);
 		if (site->kernel == NULL)
 			continue;
 		row_add_text(&row, stage_text(site, stage));
@@ -205,17 +219,21 @@ static void
 explain_site(FunctionCallInfo fcinfo, const Site *site, const char *reason)
 {
 	bool ran = site->source != NULL;
+	bool batched = site->batches > 0;
 	ResultRow row = {0};
 
 	row_add(&row, Int32GetDatum(site->node->plan->plan_node_id), true);
 	row_add_text(&row, node_name(site->node));
 	row_add_text(&row, site->type->name);
-	row_add_text(&row, ran ? site->kernel->name : NULL);
+	row_add_text(&row, ran && site->kernel != NULL ? site->kernel->name : site->source);
 	row_add_text(&row, site->source);
 	row_add(&row, Int64GetDatum(site->rows), true);
 	row_add(&row, Int64GetDatum(site->frame.handed_back), true);
-	for (int i = 0; i < 4; i++)
-		row_add(&row, (Datum) 0, false);
+	row_add(&row, Int64GetDatum(site->batches), batched);
+	row_add(&row, Float8GetDatum((double) site->batch_rows / (double) Max(site->batches, 1)),
+			batched);
+	row_add(&row, Int32GetDatum(site->least_batch), batched);
+	row_add(&row, Int32GetDatum(site->greatest_batch), batched);
 	row_add_text(&row, reason);
 	row_return(&row, fcinfo);
 }
@@ -225,7 +243,7 @@ explain_sites(FunctionCallInfo fcinfo, const Execution *execution, const char *r
 {
 	ListCell *cell;
 
-	foreach (cell, sites_of(execution))
+	foreach(cell, sites_of(execution))
 		explain_site(fcinfo, lfirst(cell), reason != NULL ? reason : site_reason(lfirst(cell)));
 	if (execution->sites == NULL)
 	{

@@ -21,7 +21,7 @@ SQL_FUNCTION(specjit_kernels)
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);
-	foreach (cell, disk_list())
+	foreach(cell, disk_list())
 	{
 		const char *name = lfirst(cell);
 		ResultRow row = {0};

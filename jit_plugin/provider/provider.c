@@ -39,8 +39,8 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed &&
 		provider_is_active() && execution_find(query->estate) == NULL)
 		attach(query, false);
-	(next_executor_run != NULL ? next_executor_run
-							   : standard_ExecutorRun)(query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
+	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
+		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
 }
 
 /* Kernels own nothing, and executions clean up with their memory. */

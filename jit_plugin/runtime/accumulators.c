@@ -38,7 +38,8 @@ typedef struct Final
 	PGFunction function;
 } Final;
 
-/* What a replaced function finds in its fn_extra, which the functions that it replaces do not use. */
+/* What a replaced function finds in its fn_extra, which the functions that it replaces do not use.
+ */
 typedef struct Replacement
 {
 	const Family *family;
@@ -116,7 +117,8 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 	group->transValueIsNull = false;
 }
 
-/* Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL. */
+/* Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL.
+ */
 static Datum
 call_stock(PGFunction function, FunctionCallInfo caller, Datum first, Datum second)
 {
@@ -147,14 +149,16 @@ static Datum
 accumulate(PG_FUNCTION_ARGS)
 {
 	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
-	Accumulator *state = PG_ARGISNULL(0) ? new_accumulator(
-											   ((AggState *) fcinfo->context)->curaggcontext, family->squares)
-										 : (Accumulator *) PG_GETARG_POINTER(0);
+	Accumulator *state =
+		PG_ARGISNULL(0)
+			? new_accumulator(((AggState *) fcinfo->context)->curaggcontext, family->squares)
+			: (Accumulator *) PG_GETARG_POINTER(0);
 	Fixed input;
 
 	if (!PG_ARGISNULL(1) && (!read_input(family, PG_GETARG_DATUM(1), &input) ||
 							 !accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
-		state->overflow = call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
+		state->overflow =
+			call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
 	PG_RETURN_POINTER(state);
 }
 

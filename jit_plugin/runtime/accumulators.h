@@ -5,8 +5,9 @@
 #include "ir_templates/numeric_aggregate.h"
 
 /*
- * Replaces the transition, final and serial functions of each state that we can keep.  The node must
- * not have made any state yet.  The interpreter then uses the new functions, and so can kernels.
+ * Replaces the transition, final and serial functions of each state that we can keep.  The node
+ * must not have made any state yet.  The interpreter then uses the new functions, and so can
+ * kernels.
  */
 extern void accumulators_install(AggState *agg);
 

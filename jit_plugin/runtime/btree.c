@@ -30,7 +30,8 @@ specjit_btree_move(Search *search, BlockNumber block)
 int
 specjit_btree_call(SearchKey *key, Datum value)
 {
-	int32 order = DatumGetInt32(FunctionCall2Coll(&key->comparator, key->collation, value, key->datum));
+	int32 order =
+		DatumGetInt32(FunctionCall2Coll(&key->comparator, key->collation, value, key->datum));
 
 	return (order < 0) - (order > 0);
 }

@@ -9,6 +9,9 @@
 /* Enough for a gigabyte of pages.  Only the parts that are used take memory. */
 #define REMEMBERED (128 * 1024)
 
+/* Index pages come between the heap pages of a table that was loaded with its indexes in place. */
+#define NEARBY_BUFFERS 8
+
 /* Hints: the server checks what a buffer holds before pinning it. */
 static Buffer remembered[REMEMBERED];
 
@@ -18,13 +21,17 @@ hint_for(Relation relation, BlockNumber block)
 	return &remembered[(murmurhash32(RelationGetRelid(relation)) + block) % REMEMBERED];
 }
 
-/* ReadRecentBuffer does not raise the usage count, so it serves only where that is at its limit. */
+/*
+ * ReadRecentBuffer does not raise the usage count, so it serves only where that is at its limit. It
+ * also takes a spinlock where ReadBuffer does not, so it is kept away from buffers in others' use.
+ */
 static bool
-is_fully_used(Buffer buffer)
+suits_recent_pin(Buffer buffer)
 {
 	uint32 state = pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state);
 
-	return BUF_STATE_GET_USAGECOUNT(state) == BM_MAX_USAGE_COUNT;
+	return BUF_STATE_GET_USAGECOUNT(state) == BM_MAX_USAGE_COUNT &&
+		   BUF_STATE_GET_REFCOUNT(state) == 0 && !(state & BM_LOCKED);
 }
 
 Buffer
@@ -34,7 +41,8 @@ read_remembered_buffer(Relation relation, BlockNumber block)
 
 	if (RelationUsesLocalBuffers(relation))
 		return ReadBuffer(relation, block);
-	if (*hint != InvalidBuffer && is_fully_used(*hint) && pin_recent_buffer(relation, block, *hint))
+	if (*hint != InvalidBuffer && suits_recent_pin(*hint) &&
+		pin_recent_buffer(relation, block, *hint))
 		return *hint;
 	*hint = ReadBuffer(relation, block);
 	return *hint;
@@ -46,4 +54,22 @@ guess_page(Relation relation, BlockNumber block)
 	Buffer hint = *hint_for(relation, block);
 
 	return hint != InvalidBuffer ? BufferGetBlock(hint) : NULL;
+}
+
+/* The tags are read without a lock, which is good enough for a guess. */
+const char *
+prefetch_next_page(Buffer buffer, BlockNumber block, int items)
+{
+	for (Buffer next = buffer + 1; buffer > 0 && next <= Min(buffer + NEARBY_BUFFERS, NBuffers);
+		 next++)
+	{
+		const char *page = BufferGetBlock(next);
+
+		if (GetBufferDescriptor(next - 1)->tag.blockNum != block + 1)
+			continue;
+		for (size_t at = 0; at < SizeOfPageHeaderData + items * sizeof(ItemIdData) + 64; at += 64)
+			__builtin_prefetch(page + at);
+		return page;
+	}
+	return BufferGetBlock(buffer);
 }

@@ -13,4 +13,10 @@ extern Buffer read_remembered_buffer(Relation relation, BlockNumber block);
 /* Where the page probably is, for prefetching only; or NULL. */
 extern const char *guess_page(Relation relation, BlockNumber block);
 
+/*
+ * Starts to fetch the line pointers of the block after this one, if it is in a buffer close behind,
+ * as it is when a table was read or written in order.  Returns that page, or else this one.
+ */
+extern const char *prefetch_next_page(Buffer buffer, BlockNumber block, int items);
+
 #endif

@@ -9,7 +9,8 @@
 /*
  * The server checked the right to execute these functions when the query started, and the user may
  * have changed since.  Lowering passes only built-in ones, so preparing them runs no user's code.
- * With no parent node, the result assumes nothing about its slots and is not offered to the provider.
+ * With no parent node, the result assumes nothing about its slots and is not offered to the
+ * provider.
  */
 static ExprState *
 prepare(Expr *expr, ExprContext *econtext)
@@ -27,18 +28,14 @@ prepare(Expr *expr, ExprContext *econtext)
 	return state;
 }
 
-static Datum
-evaluate(Subtree *subtree, ExprContext *econtext, bool *isnull)
-{
-	if (subtree->state == NULL)
-		subtree->state = prepare(subtree->expr, econtext);
-	return ExecEvalExpr(subtree->state, econtext, isnull);
-}
-
 Datum
 specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull)
 {
-	return evaluate(subtree, frame->econtext, isnull);
+	if (subtree->state == NULL)
+		subtree->state = prepare(subtree->expr, frame->econtext);
+	if (frame->page.present != NULL)
+		frame->page.present(frame, subtree->reads_outer);
+	return ExecEvalExpr(subtree->state, frame->econtext, isnull);
 }
 
 Datum
@@ -102,14 +99,14 @@ specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
 {
 	AggStatePerTrans pertrans = &frame->agg->pertrans[transno];
 	NullableDatum *arguments = pertrans->transfn_fcinfo->args;
-	ExprContext *econtext = frame->agg->tmpcontext;
 	Subtree *inputs = frame->transition_inputs[transno];
 	bool isnull;
 
-	if (inputs[0].expr != NULL && (!DatumGetBool(evaluate(&inputs[0], econtext, &isnull)) || isnull))
+	if (inputs[0].expr != NULL &&
+		(!DatumGetBool(specjit_interpret(frame, &inputs[0], &isnull)) || isnull))
 		return;
 	for (int i = 1; i <= pertrans->numTransInputs; i++)
-		arguments[i].value = evaluate(&inputs[i], econtext, &arguments[i].isnull);
+		arguments[i].value = specjit_interpret(frame, &inputs[i], &arguments[i].isnull);
 	specjit_advance(frame, groups, transno);
 }
 

@@ -63,8 +63,8 @@ limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits)
 	digits->negative = limbs_are_negative(limbs, count);
 	if (digits->negative)
 		limbs_negate(magnitude, count);
-	magnitude[count] =
-		limbs_multiply(magnitude, count, (uint64) power_of_ten(fraction * PACKED_BASE_DIGITS - scale));
+	magnitude[count] = limbs_multiply(magnitude, count,
+									  (uint64) power_of_ten(fraction * PACKED_BASE_DIGITS - scale));
 
 	for (int top = count; top > 0;)
 	{

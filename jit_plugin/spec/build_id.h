@@ -7,8 +7,9 @@ extern "C"
 {
 #endif
 
-/* The release, and a hash of the sources and of the versions of the server's headers and LLVM. */
-extern const char specjit_build_id[];
+	/* The release, and a hash of the sources and of the versions of the server's headers and LLVM.
+	 */
+	extern const char specjit_build_id[];
 
 #ifdef __cplusplus
 }

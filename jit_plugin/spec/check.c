@@ -6,6 +6,7 @@
 
 #define MAX_ATTRIBUTES 1664
 #define MAX_KEYS 32
+#define MAX_GROUP_KEYS 16
 #define ANY_NUMBER (-1)
 #define ANY_VALUE SPEC_NONE
 
@@ -143,11 +144,13 @@ check_input(Checker *checker, const SpecNode *node)
 {
 	SpecSlot slot = (SpecSlot) spec_immediate(node, IMM_SLOT);
 	SpecFormat format = (SpecFormat) spec_immediate(node, IMM_FORMAT);
-	int least = format == FORMAT_DEFORMED ? 0 : 1;
+	int least = format == FORMAT_DEFORMED || format == FORMAT_PAGE ? 0 : 1;
 
-	if (checker->natts[slot] != 0)
+	if (checker->natts[slot] != 0 || checker->formats[slot] == FORMAT_PAGE)
 		return complain(checker, node, "repeats a slot");
-	if (!check_count(checker, node, least, least * MAX_ATTRIBUTES) ||
+	if (format == FORMAT_PAGE && slot != SLOT_SCAN)
+		return complain(checker, node, "can be a page only for the scan slot");
+	if (!check_count(checker, node, least, format == FORMAT_DEFORMED ? 0 : MAX_ATTRIBUTES) ||
 		!check_parts(checker, node, 0, OP_ATTRIBUTES))
 		return false;
 	checker->formats[slot] = format;
@@ -175,6 +178,16 @@ check_kernel(Checker *checker, const SpecNode *node)
 			return complain(checker, node->children[i], "must be the last statement");
 	}
 	return valid;
+}
+
+static bool
+check_aggregate(Checker *checker, const SpecNode *node)
+{
+	bool grouped = node->nchildren > 0 && node->children[0]->op == OP_GROUP &&
+				   checker->formats[SLOT_SCAN] == FORMAT_PAGE;
+
+	return (!grouped || check_node(checker, node->children[0])) &&
+		   check_parts(checker, node, grouped, OP_TRANSITION);
 }
 
 static bool
@@ -213,13 +226,18 @@ check_form(Checker *checker, const SpecNode *node)
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
 		case OP_ASSIGN:
 		case OP_GUARD:
+		case OP_GROUP_KEY:
 			return check_children(checker, node, 1, 1, SPEC_DATUM);
 		case OP_FILL:
-			if (checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_DEFORMED)
-				return complain(checker, node, "needs an input with a layout");
+			if (checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_DEFORMED ||
+				checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_PAGE)
+				return complain(checker, node, "needs an input with a layout, in a slot");
 			return check_count(checker, node, 0, 0);
 		case OP_AGGREGATE:
-			return check_parts(checker, node, 0, OP_TRANSITION);
+			return check_aggregate(checker, node);
+		case OP_GROUP:
+			return check_count(checker, node, 1, MAX_GROUP_KEYS) &&
+				   check_parts(checker, node, 0, OP_GROUP_KEY);
 		case OP_TRANSITION:
 			return check_count(checker, node, 1, 2) &&
 				   (node->nchildren == 1 || check_child(checker, node, 0, SPEC_BOOL)) &&
@@ -240,8 +258,6 @@ check_form(Checker *checker, const SpecNode *node)
 			return check_case(checker, node);
 		case OP_COALESCE:
 			return check_children(checker, node, 1, ANY_NUMBER, node->type);
-		case OP_LET:
-			return check_children(checker, node, 1, ANY_NUMBER, ANY_VALUE);
 		default:
 			return check_count(checker, node, 0, 0);
 	}

@@ -24,154 +24,157 @@ extern "C"
 #define SPEC_MAX_NODES 1500
 #define SPEC_MAX_DEPTH 100
 
-typedef enum SpecType
-{
-	SPEC_NONE,
-	SPEC_DATUM, /* any value, as the server passes it */
-	SPEC_BOOL,
-	SPEC_INT,	/* 64 bits: integers, dates and timestamps */
-	SPEC_FLOAT, /* a double */
-	SPEC_FIXED, /* a numeric as a scaled integer */
-	SPEC_STATE, /* not a value: an aggregate's transition */
-	SPEC_STATEMENT,
-	SPEC_STRUCTURE
-} SpecType;
+	typedef enum SpecType
+	{
+		SPEC_NONE,
+		SPEC_DATUM, /* any value, as the server passes it */
+		SPEC_BOOL,
+		SPEC_INT,	/* 64 bits: integers, dates and timestamps */
+		SPEC_FLOAT, /* a double */
+		SPEC_FIXED, /* a numeric as a scaled integer */
+		SPEC_STATE, /* not a value: an aggregate's transition */
+		SPEC_STATEMENT,
+		SPEC_STRUCTURE
+	} SpecType;
 
-typedef enum SpecTrait
-{
-	/* These three pass from a child to its parent. */
-	SPEC_FALLIBLE = 1,	/* may hand back */
-	SPEC_OPAQUE = 2,	/* running it twice could be noticed */
-	SPEC_ALLOCATES = 4, /* may use the per-tuple memory context */
-	/* These describe a template's signature. */
-	SPEC_NULLABLE = 8,
-	SPEC_USES_FRAME = 16,
-	SPEC_TOTAL = 32 /* cheap, and safe on any bits: needs no branch round a NULL */
-} SpecTrait;
+	typedef enum SpecTrait
+	{
+		/* These three pass from a child to its parent. */
+		SPEC_FALLIBLE = 1,	/* may hand back */
+		SPEC_OPAQUE = 2,	/* running it twice could be noticed */
+		SPEC_ALLOCATES = 4, /* may use the per-tuple memory context */
+		/* These describe a template's signature. */
+		SPEC_NULLABLE = 8,
+		SPEC_USES_FRAME = 16,
+		SPEC_TOTAL = 32 /* cheap, and safe on any bits: needs no branch round a NULL */
+	} SpecTrait;
 
-typedef enum SpecKind
-{
-	KIND_QUAL,
-	KIND_PROJECTION,
-	KIND_TRANSITION,
-	KIND_DEFORM,
-	KIND_SEARCH
-} SpecKind;
+	typedef enum SpecKind
+	{
+		KIND_QUAL,
+		KIND_PROJECTION,
+		KIND_TRANSITION,
+		KIND_DEFORM,
+		KIND_SEARCH,
+		KIND_SCAN,
+		KIND_AGGREGATE
+	} SpecKind;
 
-typedef enum SpecSlot
-{
-	SLOT_SCAN,
-	SLOT_OUTER,
-	SLOT_INNER,
-	SLOT_COUNT
-} SpecSlot;
+	typedef enum SpecSlot
+	{
+		SLOT_SCAN,
+		SLOT_OUTER,
+		SLOT_INNER,
+		SLOT_COUNT
+	} SpecSlot;
 
-typedef enum SpecFormat
-{
-	FORMAT_DEFORMED, /* the slot's arrays, filled by the server */
-	FORMAT_HEAP,
-	FORMAT_MINIMAL
-} SpecFormat;
+	typedef enum SpecFormat
+	{
+		FORMAT_DEFORMED, /* the slot's arrays, filled by the server */
+		FORMAT_HEAP,
+		FORMAT_MINIMAL,
+		FORMAT_PAGE /* each visible tuple of a heap page in turn */
+	} SpecFormat;
 
-typedef enum SpecFallback
-{
-	FALLBACK_RETURN,
-	FALLBACK_CALL
-} SpecFallback;
+	typedef enum SpecFallback
+	{
+		FALLBACK_RETURN,
+		FALLBACK_CALL
+	} SpecFallback;
 
-typedef enum SpecImmediate
-{
-	IMM_NONE,
+	typedef enum SpecImmediate
+	{
+		IMM_NONE,
 #define NUMBER(symbol, ...) symbol,
 #define WORD(symbol, ...) symbol,
 #include "ir_templates/immediates.def"
 #undef NUMBER
 #undef WORD
-} SpecImmediate;
+	} SpecImmediate;
 
-typedef enum SpecOp
-{
+	typedef enum SpecOp
+	{
 #define FORM(symbol, ...) symbol,
 #include "forms.def"
 #undef FORM
 #define TEMPLATE(name, ...) OP_##name,
 #include "ir_templates/templates.def"
 #undef TEMPLATE
-	OP_LIMIT
-} SpecOp;
+		OP_LIMIT
+	} SpecOp;
 
-typedef struct SpecImmediateInfo
-{
-	const char *name;
-	const char *words; /* separated by spaces; NULL for a number */
-	int32_t least;
-	int32_t greatest;
-} SpecImmediateInfo;
+	typedef struct SpecImmediateInfo
+	{
+		const char *name;
+		const char *words; /* separated by spaces; NULL for a number */
+		int32_t least;
+		int32_t greatest;
+	} SpecImmediateInfo;
 
-typedef struct SpecOpInfo
-{
-	const char *name;
-	bool is_template;
-	SpecType result;
-	SpecType operands[SPEC_MAX_OPERANDS + 1];		   /* of a template; ends with SPEC_NONE */
-	SpecImmediate immediates[SPEC_MAX_IMMEDIATES + 1]; /* ends with IMM_NONE */
-	unsigned traits;
-} SpecOpInfo;
+	typedef struct SpecOpInfo
+	{
+		const char *name;
+		bool is_template;
+		SpecType result;
+		SpecType operands[SPEC_MAX_OPERANDS + 1];		   /* of a template; ends with SPEC_NONE */
+		SpecImmediate immediates[SPEC_MAX_IMMEDIATES + 1]; /* ends with IMM_NONE */
+		unsigned traits;
+	} SpecOpInfo;
 
-extern const SpecImmediateInfo spec_immediates[];
-extern const SpecOpInfo spec_ops[];
+	extern const SpecImmediateInfo spec_immediates[];
+	extern const SpecOpInfo spec_ops[];
 
-typedef struct SpecNode
-{
-	SpecOp op;
-	SpecType type;
-	unsigned traits;
-	int size;  /* operations in the subtree, as printed; stops growing above SPEC_MAX_NODES */
-	int depth; /* of the subtree */
-	int line;  /* where it was parsed, or 0 */
-	int32_t immediates[SPEC_MAX_IMMEDIATES];
-	int nchildren;
-	const struct SpecNode **children;
-} SpecNode;
+	typedef struct SpecNode
+	{
+		SpecOp op;
+		SpecType type;
+		unsigned traits;
+		int size;  /* operations in the subtree, as printed; stops growing above SPEC_MAX_NODES */
+		int depth; /* of the subtree */
+		int line;  /* where it was parsed, or 0 */
+		int32_t immediates[SPEC_MAX_IMMEDIATES];
+		int nchildren;
+		const struct SpecNode **children;
+	} SpecNode;
 
-typedef void *(*SpecAllocator)(size_t size);
+	typedef void *(*SpecAllocator)(size_t size);
 
-typedef struct SpecError
-{
-	int line;
-	char message[200];
-} SpecError;
+	typedef struct SpecError
+	{
+		int line;
+		char message[200];
+	} SpecError;
 
-typedef struct SpecHash
-{
-	uint64_t low;
-	uint64_t high;
-} SpecHash;
+	typedef struct SpecHash
+	{
+		uint64_t low;
+		uint64_t high;
+	} SpecHash;
 
-/* Copies both arrays.  "immediates" has as many as the operation takes. */
-extern SpecNode *spec_node(SpecAllocator allocate, SpecOp op, const int32_t *immediates,
-						   const SpecNode *const *children, int nchildren);
+	/* Copies both arrays.  "immediates" has as many as the operation takes. */
+	extern SpecNode *spec_node(SpecAllocator allocate, SpecOp op, const int32_t *immediates,
+							   const SpecNode *const *children, int nchildren);
 
-/* The node's operation must have that immediate. */
-extern int32_t spec_immediate(const SpecNode *node, SpecImmediate which);
+	/* The node's operation must have that immediate. */
+	extern int32_t spec_immediate(const SpecNode *node, SpecImmediate which);
 
-/* The word at that position and its length, or NULL.  It is not terminated. */
-extern const char *spec_word(SpecImmediate which, int32_t value, size_t *length);
+	/* The word at that position and its length, or NULL.  It is not terminated. */
+	extern const char *spec_word(SpecImmediate which, int32_t value, size_t *length);
 
-extern char *spec_print(SpecAllocator allocate, const SpecNode *kernel);
+	extern char *spec_print(SpecAllocator allocate, const SpecNode *kernel);
 
-/* Returns a kernel that has passed spec_check, or NULL. */
-extern const SpecNode *spec_parse(SpecAllocator allocate, const char *text, size_t length,
-								  SpecError *error);
+	/* Returns a kernel that has passed spec_check, or NULL. */
+	extern const SpecNode *spec_parse(SpecAllocator allocate, const char *text, size_t length,
+									  SpecError *error);
 
-/* The emitter may assume whatever this checks. */
-extern bool spec_check(const SpecNode *kernel, SpecError *error);
+	/* The emitter may assume whatever this checks. */
+	extern bool spec_check(const SpecNode *kernel, SpecError *error);
 
-/* Fills in an error and returns false. */
-extern bool spec_fail(SpecError *error, int line, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+	/* Fills in an error and returns false. */
+	extern bool spec_fail(SpecError *error, int line, const char *format, ...)
+		__attribute__((format(printf, 3, 4)));
 
-extern SpecHash spec_hash(const void *data, size_t length);
+	extern SpecHash spec_hash(const void *data, size_t length);
 
 #ifdef __cplusplus
 }

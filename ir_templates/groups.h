@@ -1,0 +1,60 @@
+/*
+ * A cache in front of a hashed aggregate's own table: from group keys to the server's states.
+ *
+ * Keys match by their bits.  That is always safe: 1.0 and 1.00 merely get two entries, which lead
+ * to the same states.  The kernel only reads the cache.  After a miss the row goes to the
+ * aggregate, and the driver then adds what the aggregate found.
+ */
+#ifndef SPECJIT_GROUPS_H
+#define SPECJIT_GROUPS_H
+
+#include "bytes.h"
+#include "frame.h"
+
+#define MAX_GROUP_KEYS 16
+
+/* A tag is the upper bits of the keys' hash, above a bit for each key that is NULL. */
+#define TAG_NULLS ((UINT64CONST(1) << MAX_GROUP_KEYS) - 1)
+
+/*
+ * A key that is passed by value is its word.  One of up to seven bytes is packed into an odd word.
+ * A longer one has the word 0 here, and in an entry a pointer to a copy of its Bytes.
+ */
+typedef struct GroupKey
+{
+	uint64 word;
+	Bytes bytes;
+} GroupKey;
+
+typedef struct GroupEntry
+{
+	AggStatePerGroup groups; /* NULL: a free entry */
+	uint64 tag;
+	uint64 words[FLEXIBLE_ARRAY_MEMBER];
+} GroupEntry;
+
+/* Open addressing, never more than half full. */
+typedef struct GroupTable
+{
+	char *entries;
+	uint64 mask;
+	int shift; /* from a tag to a position */
+
+	/* The last miss.  A key's bytes have no data unless it is a long one. */
+	uint64 missed_tag;
+	GroupKey missed[MAX_GROUP_KEYS];
+} GroupTable;
+
+INLINE size_t
+group_entry_size(int nkeys)
+{
+	return offsetof(GroupEntry, words) + nkeys * sizeof(uint64);
+}
+
+INLINE GroupEntry *
+group_entry_at(const GroupTable *table, uint64 position, int nkeys)
+{
+	return (GroupEntry *) (table->entries + (position & table->mask) * group_entry_size(nkeys));
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* The loop over a heap page's visible tuples. */
+#include "page.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+PageRows sample_page_rows;
+
+/* A copy, which stores to aggregate states cannot be thought to change. */
+int
+page_start(const Frame *frame, PageRows *rows)
+{
+	*rows = frame->page.rows;
+	return frame->page.row;
+}
+
+int
+page_count(const PageRows *rows)
+{
+	return rows->count;
+}
+
+/* Pages of a table tend to be alike, so the same bytes of the next one are fetched meanwhile. */
+HeapTupleHeader
+page_tuple(const PageRows *rows, int row)
+{
+	size_t start = page_item(rows, row)->lp_off;
+	size_t ahead = 0;
+
+	do
+		__builtin_prefetch(rows->next_page + start + ahead, 0, 2);
+	while ((ahead += 64) < rows->reach);
+	return (HeapTupleHeader) (rows->page + start);
+}
+
+/* Only in kernels that call out or allocate.  The others finish a page in microseconds. */
+void
+page_begin_row(Frame *frame, int row)
+{
+	frame->page.row = row;
+	if (!CurrentMemoryContext->isReset)
+		MemoryContextReset(CurrentMemoryContext);
+	CHECK_FOR_INTERRUPTS();
+}
+
+AggStatePerGroup
+page_groups(const Frame *frame)
+{
+	return frame->page.groups;
+}
+
+void
+page_stop(Frame *frame, int row, int aggregated, AggStatePerGroup groups)
+{
+	frame->page.row = row;
+	frame->page.aggregated = aggregated;
+	frame->page.groups = groups;
+}

@@ -1,0 +1,32 @@
+/*
+ * An Agg node whose input rows the scans under it aggregate themselves.  Each group's first row
+ * still goes up to the node, which makes the states, decides about spilling, and finishes them.
+ */
+#ifndef SPECJIT_DRIVERS_GROUPS_H
+#define SPECJIT_DRIVERS_GROUPS_H
+
+#include "ir_templates/groups.h"
+#include "site.h"
+
+typedef struct Fusion
+{
+	AggState *agg;
+	PlanState *append; /* between the node and the scans, or NULL */
+	Site *transitions; /* the node's own site, or NULL */
+	bool abandoned;	   /* too few rows were finding their group in the cache */
+	bool has_miss;	   /* the last row that went up is described in table->missed */
+	int64 hits;		   /* since the cache was last emptied */
+
+	/* Private.  The cache goes when the aggregate resets its memory, for a rescan or a new batch.
+	 */
+	MemoryContext memory;
+	MemoryContextCallback on_reset;
+	GroupTable *table;
+	int64 entries;
+	int64 spilled;
+} Fusion;
+
+/* Call before each run of a kernel, and before the last row's memory is reset. */
+extern void fusion_prepare(Fusion *fusion, PageScan *page);
+
+#endif

@@ -1,0 +1,414 @@
+#include "scan.h"
+
+#include "access/heapam.h"
+#include "executor/execExpr.h"
+#include "miscadmin.h"
+
+#include "expression.h"
+#include "ir_templates/page.h"
+#include "jit_plugin/compat/storage.h"
+#include "jit_plugin/runtime/buffers.h"
+#include "node.h"
+
+typedef struct ScanSite
+{
+	NodeSite base;
+	Fusion *fusion; /* NULL if every row goes up */
+	bool checked;	/* that the expressions still fit the table */
+	bool on_page;	/* frame.page.rows describes the page that the scan is on */
+} ScanSite;
+
+static void hook_scan(Execution *execution, PlanState *node, Fusion *fusion);
+
+/* Each kind of site that cannot be had gives way to the next best. */
+static void
+give_way(ScanSite *self)
+{
+	Site *site = &self->base.site;
+
+	node_unhook(&self->base);
+	if (self->fusion != NULL)
+		hook_scan(site->execution, site->node, NULL);
+	else
+		expression_attach(site->execution, site->node);
+}
+
+static Lowered
+lower_scan_site(Site *site)
+{
+	ScanSite *self = (ScanSite *) site;
+	Lowered lowered =
+		lower_scan((ScanState *) site->node, self->fusion != NULL ? self->fusion->agg : NULL);
+
+	if (lowered.spec == NULL)
+		give_way(self);
+	return lowered;
+}
+
+static const SiteType scan_site = {"scan", lower_scan_site, 1};
+static const SiteType fused_site = {"scan+aggregate", lower_scan_site, 1};
+
+static inline HeapScanDesc
+heap_scan(const ScanState *node)
+{
+	return (HeapScanDesc) node->ss_currentScanDesc;
+}
+
+/* A parallel scan's descriptor is made by the server; any other, on first use. */
+static inline bool
+fetch_by_server(ScanState *node)
+{
+	if (unlikely(node->ss_currentScanDesc == NULL))
+		node->ss_currentScanDesc =
+			table_beginscan(node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
+	return heap_getnextslot(node->ss_currentScanDesc, ForwardScanDirection, node->ss_ScanTupleSlot);
+}
+
+static inline TupleTableSlot *
+output_row(ScanState *node)
+{
+	return node->ps.ps_ProjInfo != NULL ? ExecProject(node->ps.ps_ProjInfo)
+										: node->ss_ScanTupleSlot;
+}
+
+static inline TupleTableSlot *
+end_of_rows(ScanState *node)
+{
+	return node->ps.ps_ProjInfo != NULL ? ExecClearTuple(node->ps.ps_ResultTupleSlot) : NULL;
+}
+
+static inline bool
+passes_by_server(ScanState *node)
+{
+	if (node->ps.qual == NULL || ExecQual(node->ps.qual, node->ps.ps_ExprContext))
+		return true;
+	InstrCountFiltered1(node, 1);
+	return false;
+}
+
+/* A kernel has filled the slot's arrays.  The parent may have materialised its last row. */
+static inline TupleTableSlot *
+mark_projected(TupleTableSlot *slot)
+{
+	if (unlikely(TTS_SHOULDFREE(slot)))
+		ExecClearTuple(slot);
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_nvalid = (AttrNumber) slot->tts_tupleDescriptor->natts;
+	return slot;
+}
+
+/* Puts a row of the current page into the scan's slot. */
+static inline void
+store_row(ScanState *node, const PageRows *rows, int row)
+{
+	HeapScanDesc scan = heap_scan(node);
+	const ItemIdData *item = page_item(rows, row);
+
+	scan->rs_ctup.t_data = (HeapTupleHeader) (rows->page + item->lp_off);
+	scan->rs_ctup.t_len = item->lp_len;
+	ItemPointerSet(&scan->rs_ctup.t_self, scan->rs_cblock, rows->offsets[row]);
+	ExecStoreBufferHeapTuple(&scan->rs_ctup, node->ss_ScanTupleSlot, scan->rs_cbuf);
+}
+
+/* Readies the kernel's row for the interpreter, in the scan's slot and perhaps as the Agg's input.
+ */
+static void
+present_row(Frame *frame, bool as_output)
+{
+	ScanState *node = frame->page.node;
+
+	store_row(node, &frame->page.rows, frame->page.row);
+	if (as_output)
+		frame->agg->tmpcontext->ecxt_outertuple = frame->econtext->ecxt_outertuple =
+			output_row(node);
+}
+
+/* The interpreter would make these checks, but may never be given a row. */
+static void
+check_expressions(ScanSite *self)
+{
+	PlanState *node = self->base.site.node;
+
+	if (node->qual != NULL)
+		CheckExprStillValid(node->qual, node->ps_ExprContext);
+	if (node->ps_ProjInfo != NULL)
+		CheckExprStillValid(&node->ps_ProjInfo->pi_state, node->ps_ExprContext);
+	self->checked = true;
+}
+
+static void
+enter_page(ScanSite *self, HeapScanDesc scan)
+{
+	Site *site = &self->base.site;
+	PageScan *page = &site->frame.page;
+	int count = (int) scan->rs_ntuples;
+
+	if (!self->checked)
+		check_expressions(self);
+	page->rows = (PageRows) {
+		.page = BufferGetPage(scan->rs_cbuf),
+		.offsets = scan->rs_vistuples,
+		.count = count,
+		.next_page = prefetch_next_page(scan->rs_cbuf, scan->rs_cblock, count),
+		.reach = SizeofHeapTupleHeader + (size_t) (page->share_read * BLCKSZ) / count,
+	};
+	page->present = present_row;
+	self->on_page = true;
+	site_count_batch(site, count);
+}
+
+/* Finds the next row, and takes it off the scan's counter if the server has counted it. */
+static inline bool
+find_row(ScanSite *self, ScanState *node)
+{
+	PageScan *page = &self->base.site.frame.page;
+	HeapScanDesc scan = heap_scan(node);
+
+	if (likely(scan != NULL && scan->rs_inited && scan->rs_cindex + 1 < scan->rs_ntuples))
+	{
+		if (unlikely(!self->on_page))
+			enter_page(self, scan);
+		page->row = (int) scan->rs_cindex + 1;
+		return true;
+	}
+	if (!fetch_by_server(node))
+		return false;
+	scan = heap_scan(node);
+	count_heap_rows(node->ss_currentRelation, -1);
+	enter_page(self, scan);
+	page->row = (int) scan->rs_cindex;
+	return true;
+}
+
+/* Accounts for rows that were not returned as the server's wrappers would have. */
+static void
+count_aggregated(Fusion *fusion, PlanState *node, int rows)
+{
+	fusion->hits += rows;
+	if (node->instrument != NULL)
+		node->instrument->tuplecount += rows;
+	if (fusion->append != NULL && fusion->append->instrument != NULL)
+		fusion->append->instrument->tuplecount += rows;
+	ResetExprContext(fusion->agg->tmpcontext);
+}
+
+/* Runs the kernel from the current row, and moves the scan to the last row that it took. */
+static inline int
+run_kernel(ScanSite *self, ScanState *node)
+{
+	Site *site = &self->base.site;
+	PageScan *page = &site->frame.page;
+	MemoryContext caller = MemoryContextSwitchTo(node->ps.ps_ExprContext->ecxt_per_tuple_memory);
+	int first = page->row;
+	int status = site->function(&site->frame);
+	int taken = page->row - first + (status != KERNEL_REJECTED);
+
+	MemoryContextSwitchTo(caller);
+	heap_scan(node)->rs_cindex = first + taken - 1;
+	site->rows += taken;
+	count_heap_rows(node->ss_currentRelation, taken);
+	InstrCountFiltered1(node, page->row - first - page->aggregated);
+	if (self->fusion != NULL)
+		count_aggregated(self->fusion, &node->ps,
+						 page->aggregated + (status >= KERNEL_HAND_BACK_FROM));
+	return status;
+}
+
+/* Does the rest for a row at which the kernel has stopped.  Returns it, if it is to go up. */
+static TupleTableSlot *
+finish_row(ScanSite *self, ScanState *node, int status)
+{
+	Frame *frame = &self->base.site.frame;
+	MemoryContext caller;
+
+	if (status == KERNEL_NEW_GROUP)
+	{
+		self->fusion->has_miss = frame->page.table != NULL;
+		return output_row(node);
+	}
+	frame->handed_back++;
+	if (status == KERNEL_HAND_BACK_PASSED)
+		return output_row(node);
+	if (status == KERNEL_HAND_BACK)
+		return passes_by_server(node) ? output_row(node) : NULL;
+
+	caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
+	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
+		specjit_interpret_transition(frame, frame->page.groups, transno);
+	MemoryContextSwitchTo(caller);
+	return NULL;
+}
+
+static inline void
+reset_row_memory(const ScanState *node)
+{
+	if (!node->ps.ps_ExprContext->ecxt_per_tuple_memory->isReset)
+		ResetExprContext(node->ps.ps_ExprContext);
+}
+
+/* False if the site has given way to another, or to the server. */
+static inline bool
+still_serves(ScanSite *self)
+{
+	Site *site = &self->base.site;
+
+	if (self->fusion != NULL)
+	{
+		fusion_prepare(self->fusion, &site->frame.page);
+		if (unlikely(self->fusion->abandoned))
+		{
+			site_decline(site, "too few rows shared a group, and the kernel was retired");
+			give_way(self);
+			return false;
+		}
+	}
+	if (unlikely(site_retires(site)))
+		node_unhook(&self->base);
+	return !site->declined;
+}
+
+/* A row is evaluated only when the server would have: the kernel stops at the first that goes up.
+ */
+static TupleTableSlot *
+run_pages(PlanState *state)
+{
+	ScanState *node = (ScanState *) state;
+	ScanSite *self = node_site(state);
+	Frame *frame = &self->base.site.frame;
+	TupleTableSlot *result = NULL;
+
+	if (unlikely(!ScanDirectionIsForward(state->state->es_direction)))
+	{
+		self->on_page = false;
+		return self->base.original(state);
+	}
+	while (result == NULL)
+	{
+		int status;
+
+		CHECK_FOR_INTERRUPTS();
+		if (unlikely(!still_serves(self)))
+			return state->ExecProcNodeReal(state);
+		reset_row_memory(node);
+		if (!find_row(self, node))
+			return end_of_rows(node);
+		status = run_kernel(self, node);
+		if (status == KERNEL_REJECTED)
+			continue;
+		store_row(node, &frame->page.rows, frame->page.row);
+		if (unlikely(status != KERNEL_DONE))
+			result = finish_row(self, node, status);
+		else if (frame->result == NULL)
+			result = node->ss_ScanTupleSlot;
+		else
+			result = mark_projected(frame->result);
+	}
+	return result;
+}
+
+/* With no qual and no projection there is nothing to compile. */
+static TupleTableSlot *
+run_bare(PlanState *state)
+{
+	ScanState *node = (ScanState *) state;
+	ScanSite *self = node_site(state);
+	PageScan *page = &self->base.site.frame.page;
+
+	if (unlikely(!ScanDirectionIsForward(state->state->es_direction)))
+	{
+		self->on_page = false;
+		return self->base.original(state);
+	}
+	CHECK_FOR_INTERRUPTS();
+	if (!find_row(self, node))
+		return NULL;
+	heap_scan(node)->rs_cindex = page->row;
+	self->base.site.rows++;
+	count_heap_rows(node->ss_currentRelation, 1);
+	store_row(node, &page->rows, page->row);
+	return node->ss_ScanTupleSlot;
+}
+
+/* The server's own loop would not come back here while a selective qual was rejecting rows. */
+static TupleTableSlot *
+run_cold(PlanState *state)
+{
+	ScanState *node = (ScanState *) state;
+	ScanSite *self = node_site(state);
+	Site *site = &self->base.site;
+
+	if (!ScanDirectionIsForward(state->state->es_direction))
+		return self->base.original(state);
+	while (!site_count_cold(site, 1))
+	{
+		CHECK_FOR_INTERRUPTS();
+		reset_row_memory(node);
+		if (!fetch_by_server(node))
+			return end_of_rows(node);
+		if (!passes_by_server(node))
+			continue;
+		/* Rows that our kernel will take must not make the Agg compile one of its own. */
+		if (self->fusion != NULL && self->fusion->transitions != NULL)
+			site_discount(self->fusion->transitions);
+		return output_row(node);
+	}
+	if (!site->declined)
+		ExecSetExecProcNode(state, run_pages);
+	else if (node_site(state) == self)
+		node_unhook(&self->base);
+	return state->ExecProcNodeReal(state);
+}
+
+static void
+hook_scan(Execution *execution, PlanState *node, Fusion *fusion)
+{
+	ScanSite *self =
+		site_create(execution, node, fusion != NULL ? &fused_site : &scan_site, sizeof(ScanSite));
+	bool bare = fusion == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
+
+	self->fusion = fusion;
+	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
+	if (bare)
+		site_use_library(&self->base.site);
+	node_hook(&self->base, bare ? run_bare : run_cold);
+}
+
+/* An asynchronous child could put another row between a miss and our look at its group. */
+Fusion *
+fusion_begin(PlanState *node, Site *transitions)
+{
+	AggState *agg = (AggState *) node;
+	PlanState *child = outerPlanState(node);
+	Fusion *fusion;
+
+	if (!IsA(node, AggState) || (agg->aggstrategy != AGG_PLAIN && agg->aggstrategy != AGG_HASHED) ||
+		!(IsA(child, SeqScanState) ||
+		  (IsA(child, AppendState) && ((AppendState *) child)->as_nasyncplans == 0)))
+		return NULL;
+	fusion = palloc(sizeof(Fusion));
+	*fusion = (Fusion) {
+		.agg = agg, .append = IsA(child, AppendState) ? child : NULL, .transitions = transitions};
+	return fusion;
+}
+
+bool
+scan_attach(Execution *execution, PlanState *node, Fusion *fusion)
+{
+	const char *reason = NULL;
+
+	if (!IsA(node, SeqScanState))
+		return false;
+	if (node_site(node) != NULL)
+		return true;
+	if (!settings.enable_batching)
+		reason = "specjit.enable_batching is off";
+	else if (((ScanState *) node)->ss_currentRelation->rd_tableam != GetHeapamTableAmRoutine())
+		reason = "the table is not a heap";
+	else if (!IsMVCCSnapshot(node->state->es_snapshot))
+		reason = "the snapshot is not an ordinary one";
+	if (reason == NULL)
+		hook_scan(execution, node, fusion);
+	else if (fusion == NULL)
+		site_skip(execution, node, &scan_site, reason);
+	return reason == NULL;
+}
