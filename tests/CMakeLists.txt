@@ -8,7 +8,7 @@ add_test(NAME unit COMMAND unit-tests)
 
 set(python ${CMAKE_CURRENT_SOURCE_DIR}/python)
 
-find_program(SPECJIT_LIT NAMES lit.py lit llvm-lit NAMES_PER_DIR
+find_program(SPECJIT_LIT NAMES lit.py lit llvm-lit
   HINTS ${LLVM_BINDIR}/../build/utils/lit ${LLVM_BINDIR} DOC "LLVM's test runner")
 if(SPECJIT_LIT AND EXISTS ${LLVM_BINDIR}/FileCheck)
   add_test(NAME ir COMMAND ${python} ${SPECJIT_LIT} --verbose
