@@ -6,6 +6,7 @@ import uuid
 from datetime import datetime, timedelta
 
 import pytest
+
 from btree_support import NESTED_LOOPS, SEARCH, levels, probing, searches
 from support import Database
 

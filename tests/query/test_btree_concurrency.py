@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
+
 from btree_support import NESTED_LOOPS, SEARCH, levels, probing, searches
 from support import Database
 
@@ -75,6 +76,53 @@ def test_readers_during_splits_and_deletions(db):
     with db.another() as writer:
         read_during_churn(db, writer, 100)
     assert db.value("select bt_index_parent_check('i', true, true)") == ""
+
+
+def test_a_leaf_splits_after_its_parent_was_read(db):
+    """The comparison of an array's elements holds the search on the root while the leaf splits."""
+    operators = ["<", "<=", "=", ">=", ">"]
+    db.execute("""
+        create type item as (n int);
+        create function compare(a item, b item) returns int language plpgsql as $$ begin
+            if current_setting('test.pause', true) = 'on' then
+                perform pg_advisory_xact_lock_shared(1);
+            end if;
+            return btint4cmp(a.n, b.n);
+        end $$
+    """)
+    for number, operator in enumerate(operators):
+        db.execute(f"""
+            create function test{number}(a item, b item) returns bool return a.n {operator} b.n;
+            create operator #{operator} (function = test{number}, leftarg = item, rightarg = item)
+        """)
+    members = ", ".join(f"operator {n} #{name}" for n, name in enumerate(operators, 1))
+    insert = "insert into t select n, array[row(n)::item] from generate_series({}) n"
+    db.execute(f"""
+        create operator class items default for type item using btree
+        as {members}, function 1 compare(item, item);
+        create table t (id int, k item[]); {insert.format("1000, 300000, 1000")};
+        create index i on t (k); {NESTED_LOOPS}
+    """)
+    assert levels(db, "i") == 2
+    sql = "select id from t where k = array[row(300000)::item]"
+    db.check(sql, SEARCH, handed_back=0)
+    db.set("test.pause", "on")
+
+    with db.another() as writer, ThreadPoolExecutor() as pool, db.another() as holder:
+
+        def start(session, statement, event):
+            pid = session.value("select pg_backend_pid()")
+            waiting = f"select wait_event from pg_stat_activity where pid = {pid}"
+            result = pool.submit(session.rows, statement)
+            db.cluster.wait_until(lambda: holder.value(waiting) == event, f"a wait for {event}")
+            return result
+
+        holder.execute("select pg_advisory_lock(1)")
+        reading = start(db, sql, "advisory")
+        writing = start(writer, insert.format("299001, 299300") + " returning id", "BufferContent")
+        holder.execute("select pg_advisory_unlock(1)")
+        assert reading.result() == [("300000",)]
+        assert len(writing.result()) == 300
 
 
 @pytest.mark.parametrize("columns", ["id", "k"])

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from btree_support import NESTED_LOOPS, SEARCH, probing
 
 CONDITIONS = [

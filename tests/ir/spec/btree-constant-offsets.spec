@@ -14,11 +14,8 @@
 
 ; CHECK-LABEL: define {{.*}}@specjit_search(
 ; CHECK: call void @llvm.prefetch
-; CHECK: %[[DATA:data.*]] = getelementptr
-; CHECK: load i16, ptr %[[DATA]],
+; CHECK: load i16, ptr %data
 ; CHECK: {{^}}equal1{{.*}}:
-; CHECK: %[[SECOND:.+]] = getelementptr {{.*}}i8, ptr %data{{.*}}, i64 4
-; CHECK: load i32, ptr %[[SECOND]],
+; CHECK: getelementptr {{.*}}, i64 4{{[[:space:]].*}} = load i32,
 ; CHECK: {{^}}equal2{{.*}}:
-; CHECK: %[[THIRD:.+]] = getelementptr {{.*}}i8, ptr %data{{.*}}, i64 8
-; CHECK: load {{double|i64}}, ptr %[[THIRD]],
+; CHECK: getelementptr {{.*}}, i64 8{{[[:space:]].*}} = load {{double|i64}},
