@@ -11,6 +11,13 @@ from bench.report import summarise
 
 def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) -> None:
     """A panel for each workload, with a bar for later runs and a mark for the first."""
+    results = {
+        workload: compared
+        for workload, providers in results.items()
+        if (compared := _with_speedups(providers))
+    }
+    if not results:
+        return
     heights = [
         1 + 0.16 * sum(len(timings) for timings in providers.values())
         for providers in results.values()
@@ -34,3 +41,11 @@ def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) 
         panel.set_title(workload, loc="left")
         panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     figure.savefig(path)
+
+
+def _with_speedups(providers: WorkloadResults) -> WorkloadResults:
+    return {
+        provider: compared
+        for provider, timings in providers.items()
+        if (compared := {name: timing for name, timing in timings.items() if timing.off})
+    }

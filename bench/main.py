@@ -13,8 +13,9 @@ from pathlib import Path
 
 from bench import cli, data, report, server
 from bench.chart import write_chart
+from bench.cold import measure_delay, measure_first_run
 from bench.measure import measure
-from bench.model import Dataset, Query, Size, Timing, Workload, WorkloadResults
+from bench.model import Dataset, Delay, FirstRun, Query, Size, Timing, Workload, WorkloadResults
 from bench.options import parse_options
 from bench.pgbench import measure_pgbench
 from bench.sqlfile import read_queries
@@ -84,7 +85,8 @@ def _run_in_throwaway_server(workloads: list[Workload], options: Namespace) -> F
         for dataset in _datasets(*workloads):
             data.load(cluster, dataset)
         for workload in workloads:
-            timings = {name: _run_provider(cluster, workload, name, options) for name in providers}
+            chosen = ["specjit"] if workload.specjit_only and not options.providers else providers
+            timings = {name: _run_provider(cluster, workload, name, options) for name in chosen}
             yield installation.version, workload.name, timings
 
 
@@ -138,13 +140,18 @@ def _run_cases(
         try:
             if isinstance(case, Query):
                 timing = measure(session, case, options.repeats, cluster)
+            elif cluster is None:
+                raise HarnessError("only plain queries can run on an existing server")
+            elif isinstance(case, FirstRun):
+                timing = measure_first_run(cluster, case, options.pairs)
+            elif isinstance(case, Delay):
+                timing = measure_delay(cluster, case, options.pairs)
             else:
-                assert cluster is not None
                 timing = measure_pgbench(cluster, case, options.pairs)
         except Exception as error:
             error.add_note(f"while running '{case.name}'")
             raise
-        cli.say(f"  {case.name}: {timing.speedup:.2f}x")
+        cli.say(f"  {case.name}: {report.brief(timing)}")
         timings[case.name] = timing
     return timings
 

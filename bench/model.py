@@ -41,11 +41,36 @@ class PgbenchRun:
 
 
 @dataclass(frozen=True)
+class FirstRun:
+    """A query on a new connection with an empty cache, which must not be slower for JIT."""
+
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...]
+    setup: str = ""  # run untimed on each connection, with jit off
+    executions: int = 1
+    must_gain: bool = False
+
+
+@dataclass(frozen=True)
+class Delay:
+    """The time that a query on a new connection spends getting its kernels."""
+
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...]
+    allowance: float  # in seconds
+    cached: bool
+    setup: str = ""
+
+
+@dataclass(frozen=True)
 class Workload:
     name: str
-    cases: list[Query | PgbenchRun]
+    cases: list[Query | PgbenchRun | FirstRun | Delay]
     settings: Settings = field(default_factory=dict)
     preload: bool = False  # whether specjit goes in shared_preload_libraries
+    specjit_only: bool = False  # unless --providers names others
 
 
 @dataclass(frozen=True)
@@ -60,6 +85,9 @@ class Timing:
     first_speedup: float | None = None
     #: The 95% confidence interval of the speed-up, where there are enough runs for one.
     interval: tuple[float, float] | None = None
+    #: For a case with a target, the most by which on_time may exceed off_time.
+    #: A Delay has no runs with jit off, and an off_time of 0.
+    allowance: float | None = None
 
     @property
     def speedup(self) -> float:

@@ -18,7 +18,7 @@ _SUMMARIES: dict[str, Callable[[list[float]], float]] = {
 
 def summarise(timings: Iterable[Timing]) -> dict[str, dict[str, float | None]]:
     """The geomean and the minimum of the first and of the later speed-ups."""
-    timings = list(timings)
+    timings = [timing for timing in timings if timing.off]
     runs = {
         "first": [timing.first_speedup for timing in timings if timing.first_speedup],
         "later": [timing.speedup for timing in timings],
@@ -31,6 +31,8 @@ def summarise(timings: Iterable[Timing]) -> dict[str, dict[str, float | None]]:
 
 def table(workload: str, results: WorkloadResults) -> str:
     """A row for each case, and a group of columns for each provider."""
+    if all(t.allowance is not None for timings in results.values() for t in timings.values()):
+        return _target_table(workload, results)
     headers = [workload]
     rows: dict[str, list[str]] = {}
     summary_rows: dict[str, list[str]] = {}
@@ -44,6 +46,10 @@ def table(workload: str, results: WorkloadResults) -> str:
     body = [*rows.values(), [""] * len(headers), *summary_rows.values()]
     alignment = ["left", *["right"] * (len(headers) - 1)]
     return str(tabulate(body, headers, colalign=alignment, disable_numparse=True))
+
+
+def brief(timing: Timing) -> str:
+    return _ratio(timing.speedup) if timing.off else f"{_milliseconds(timing.on_time)} ms"
 
 
 def write_json(
@@ -63,6 +69,33 @@ def write_json(
         for workload, providers in results.items()
     }
     path.write_text(json.dumps({**context, "workloads": workloads}, indent=2) + "\n")
+
+
+def _target_table(workload: str, results: WorkloadResults) -> str:
+    headers = [workload, "provider", "samples", "off, ms", "on, ms", "more, ms", "allowed, ms"]
+    body = [
+        [name, provider, *_target_cells(timing)]
+        for provider, timings in results.items()
+        for name, timing in timings.items()
+    ]
+    alignment = ["left", "left", *["right"] * 7]
+    return str(
+        tabulate(body, [*headers, "target", "answers"], colalign=alignment, disable_numparse=True)
+    )
+
+
+def _target_cells(timing: Timing) -> list[str]:
+    assert timing.allowance is not None
+    difference = timing.on_time - timing.off_time
+    return [
+        str(len(timing.on)),
+        _milliseconds(timing.off_time) if timing.off else "",
+        _milliseconds(timing.on_time),
+        f"{difference * 1000:+.2f}",
+        f"{timing.allowance * 1000:.2f}",
+        "met" if difference <= timing.allowance else "MISSED",
+        ("same" if timing.same_answers else "DIFFER") if timing.off else "",
+    ]
 
 
 def _cells(timing: Timing) -> list[str]:

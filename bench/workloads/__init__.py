@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench.model import Size, Workload
-from bench.workloads import micro, tpch
+from bench.workloads import micro, overhead, tpch
 
 WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "numeric": micro.numeric,
@@ -14,4 +14,5 @@ WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "tpch": tpch.as_specified,
     "tpch-varchar": tpch.with_bigint_and_varchar,
     "pgbench": micro.pgbench,
+    "overhead": overhead.overhead,
 }
