@@ -6,6 +6,13 @@
 
 #define QUAL "(kernel kind=qual\n"
 #define HEAP QUAL "(input slot=scan format=heap binding=0 "
+#define PAGE "(kernel kind=aggregate (input slot=scan format=page binding=0)\n"
+#define GROUP(keys) PAGE "(aggregate fallback=call (group " keys ")))"
+#define GROUP_KEY "(group_key length=0 (null type=datum))"
+#define SEARCH(bounds) "(kernel kind=search\n(search " bounds "))"
+#define BOUND(keys) "(bound strict=no " keys ")"
+#define KEY(layout) "(key number=0 order=int " layout " byval=yes descending=no nulls_first=no)"
+#define TIMES_4(text) text text text text
 #define REQUIRE(condition) QUAL "(require " condition "))"
 
 static const struct
@@ -66,6 +73,28 @@ static const struct
 	 "must be transition"},
 	{REQUIRE("(is_null (int_abs width=int4 (as_oid (interpret binding=0))))"), 2, "needs a guard"},
 	{REQUIRE("(is_null (guard binding=0 (interpret binding=1)))"), 2, "cannot hold an opaque call"},
+	{QUAL "(input slot=outer format=page binding=0))", 2, "only for the scan slot"},
+	{PAGE "(input slot=scan format=page binding=0))", 2, "repeats a slot"},
+	{PAGE "(fill slot=scan))", 2, "with a layout, in a slot"},
+	{PAGE "(require (is_null (column slot=scan attno=1))))", 2, "not among the inputs"},
+	{QUAL "(aggregate fallback=call (group " GROUP_KEY ")))", 2, "\"group\" is not allowed here"},
+	{PAGE "(aggregate fallback=call (group " GROUP_KEY ")\n(group " GROUP_KEY ")))", 3,
+	 "\"group\" is not allowed here"},
+	{GROUP(""), 2, "cannot have 0 operands"},
+	{GROUP(TIMES_4(TIMES_4(GROUP_KEY)) GROUP_KEY), 2, "cannot have 17 operands"},
+	{GROUP("(null type=datum)"), 2, "not allowed here"},
+	{GROUP("(group_key length=0)"), 2, "cannot have 0 operands"},
+	{GROUP("(group_key length=0 (null type=int))"), 2, "must be datum, not int"},
+	{"(kernel kind=search)", 1, "cannot have 0 operands"},
+	{"(kernel kind=search (fill slot=scan))", 1, "not allowed here"},
+	{QUAL "(search " BOUND("") BOUND("") "))", 2, "must be statement, not structure"},
+	{SEARCH(BOUND("")), 2, "cannot have 1 operands"},
+	{SEARCH(BOUND("") KEY("length=4 align=4")), 2, "\"key\" is not allowed here"},
+	{SEARCH(BOUND("") BOUND(GROUP_KEY)), 2, "not allowed here"},
+	{SEARCH(BOUND("") BOUND(KEY("length=4 align=3"))), 2, "must be aligned"},
+	{SEARCH(BOUND("") BOUND(KEY("length=16 align=4"))), 2, "impossible length"},
+	{SEARCH(BOUND("") BOUND(TIMES_4(TIMES_4("(search)(search)")) "(search)")), 2,
+	 "cannot have 33 operands"},
 };
 
 void

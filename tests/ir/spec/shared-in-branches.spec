@@ -1,4 +1,4 @@
-; A value from one branch is not reused outside it, unless "let" has evaluated it beforehand.
+; A value from one branch is not reused outside it. One from before the branch is reused in it.
 ; RUN: %{llvm} | FileCheck %s
 
 (kernel kind=projection
@@ -18,7 +18,7 @@
         (as_int width=int8 (column slot=scan attno=2)))))
   (assign attno=3 read_only=no
     (int_datum
-      (let
+      (int_add width=int8
         (int_negate width=int8 (as_int width=int8 (column slot=scan attno=1)))
         (case
           (as_bool (column slot=scan attno=3))

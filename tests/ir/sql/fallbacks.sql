@@ -17,9 +17,17 @@ select specjit.ir('select random(), i + 1 from t', 'spec');
 -- CHECK: (guard binding=
 -- CHECK: (int_add
 
-\echo subtree
+-- A page's kernel has no slot to fill.
+\echo subtree of a page
 select specjit.ir('select array[i], s is null from t', 'spec');
--- CHECK-LABEL: {{^}}subtree
+-- CHECK-LABEL: {{^}}subtree of a page
+-- CHECK-NOT: (fill
+-- CHECK: (interpret binding=
+
+\echo subtree of a row
+set specjit.enable_batching = off;
+select specjit.ir('select array[i], s is null from t', 'spec');
+-- CHECK-LABEL: {{^}}subtree of a row
 -- CHECK: (fill slot=scan)
 -- CHECK: (interpret binding=
 

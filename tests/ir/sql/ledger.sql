@@ -12,20 +12,25 @@ where ir !~ '^[^\n]*: projection';
 -- SPEC-LABEL: ; HashAggregate: transition, kernel
 -- SPEC: (fixed_sum scale=2 squares=no
 -- SPEC: (fixed_extreme keep=greatest scale=2 wide=no
--- SPEC-LABEL: ; Seq Scan on ledger: qual, kernel
--- SPEC: (input slot=scan format=heap
+-- SPEC-LABEL: ; Seq Scan on ledger: scan+aggregate, kernel
+-- SPEC: (input slot=scan format=page
 -- SPEC: (fixed_compare test=gt wide=no
 -- SPEC: (fixed_constant binding={{[0-9]+}} scale=2 wide=no)
+-- SPEC: (group_key length=0
+-- SPEC: (fixed_sum scale=2 squares=no
+-- SPEC: (fixed_extreme keep=greatest scale=2 wide=no
 
 -- LLVM-LABEL: define {{.*}}@specjit_transition(
 -- LLVM: call i1 @fixed_unpack(
 -- LLVM-NOT: call i1 @fixed_unpack(
--- LLVM-LABEL: define {{.*}}@specjit_qual(
+-- LLVM-LABEL: define {{.*}}@specjit_aggregate(
 -- LLVM: {{^}}dense:
--- LLVM-NEXT: @deform_fetch(ptr %data, i64 12, i32 -1, i1 false)
+-- LLVM: @deform_fetch(ptr %data, i64 12, i32 -1, i1 false)
+-- LLVM: call i1 @fixed_unpack(
+-- LLVM-NOT: call i1 @fixed_unpack(
 
 -- OPT: define {{.*}}@specjit_transition(
--- OPT: define {{.*}}@specjit_qual(
+-- OPT: define {{.*}}@specjit_aggregate(
 
 -- ASM: {{^}}specjit_transition:
--- ASM: {{^}}specjit_qual:
+-- ASM: {{^}}specjit_aggregate:

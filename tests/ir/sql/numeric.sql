@@ -2,6 +2,7 @@
 -- RUN: %{sql} | FileCheck %s
 
 create table t (price numeric(15, 2), discount numeric(15, 2), big numeric(38, 2), plain numeric);
+set specjit.enable_batching = off;
 
 \echo shared
 select specjit.ir('select sum(price * (1 - discount)), sum(price * (1 - discount) * (1 + price)) from t', 'llvm');

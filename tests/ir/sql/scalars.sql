@@ -7,7 +7,7 @@ select specjit.ir($$
     select s + l, f * i, d + i, ts - interval '1 month', c = 'abc', u < u, nullif(i, s),
            i is distinct from l, case i when 1 then f end, l in (1, 2, 3, 4, 5, 6, 7, 8, 9)
     from t$$, 'spec');
--- CHECK-LABEL: ; Seq Scan on t: projection
+-- CHECK-LABEL: ; Seq Scan on t: scan
 -- CHECK: (int_add width=int8
 -- CHECK: (float_multiply precision=float8
 -- CHECK: (date_add_days subtract=no

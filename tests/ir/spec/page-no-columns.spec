@@ -1,0 +1,10 @@
+; count(*) needs no layout, and deforms nothing.
+; RUN: %{llvm} | FileCheck %s --implicit-check-not=@deform_
+
+(kernel kind=aggregate
+  (input slot=scan format=page binding=0)
+  (aggregate fallback=return (transition number=0 (count (bool value=true)))))
+
+; CHECK-LABEL: define {{.*}}@specjit_aggregate(
+; CHECK: {{^}}row:
+; CHECK: call {{.*}}@count_advance(

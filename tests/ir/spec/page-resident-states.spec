@@ -1,0 +1,36 @@
+; With no GROUP BY, states are loaded before the loop and stored after it, on every way out.
+; RUN: %{llvm} | FileCheck %s --implicit-check-not='{{call .*_(load|store)\(}}'
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} %{in-place}
+
+(kernel kind=aggregate
+  (input slot=scan format=page binding=0
+    (attributes count=1 length=4 align=4 byval=yes default=no)
+    (attributes count=1 length=8 align=8 byval=yes default=no))
+  (aggregate fallback=return
+    (transition number=0 (int_sum (as_int width=int4 (column slot=scan attno=1))))
+    (transition number=1
+      (float_sum precision=float8 (as_float precision=float8 (column slot=scan attno=2))))))
+
+; CHECK-LABEL: define {{.*}}@specjit_aggregate(
+; CHECK: call void @int_sum_load(
+; CHECK: call void @float_sum_load(
+; CHECK: {{^}}row:
+; CHECK: label %has.states, label %new.group
+; CHECK: call {{.*}}@int_sum_advance(
+; CHECK: [[OK:%.+]] = call i1 @float_sum_advance(
+; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back.from1
+; CHECK: br label %row{{$}}
+; CHECK: {{^}}hand.back.from1:
+; CHECK-NOT: ret
+; CHECK: {{^}}finish:
+; CHECK: call void @int_sum_store(
+; CHECK: call void @float_sum_store(
+; CHECK: ret i32
+
+; The loop writes no memory at all.
+; OPT-LABEL: define {{.*}}@specjit_aggregate(
+; OPT-NOT: {{alloca|store [a-z]}}
+; OPT: fadd double
+; OPT-NOT: {{store [a-z]}}
+; OPT: {{^}}store.states{{.*}}:
+; OPT: store

@@ -1,0 +1,21 @@
+-- A LIKE pattern's shape is in the spec, and its text is not.
+-- RUN: %{sql} | FileCheck %s --implicit-check-not=secret
+
+create table t (s text, c char(9));
+
+\echo inline
+select specjit.ir($$
+    select s like 'secret%', s like '%secret', s like '%secret%', s like 'a%b%c%d', c not like 'a\_%'
+    from t$$, 'spec');
+-- CHECK-LABEL: {{^}}inline
+-- CHECK: (text_like binding={{[0-9]+}} prefix=yes middles=no suffix=no
+-- CHECK: (text_like binding={{[0-9]+}} prefix=no middles=no suffix=yes
+-- CHECK: (text_like binding={{[0-9]+}} prefix=no middles=yes suffix=no
+-- CHECK: (text_like binding={{[0-9]+}} prefix=yes middles=yes suffix=yes
+-- CHECK: (bool_not
+-- CHECK: (text_like binding={{[0-9]+}} prefix=yes middles=no suffix=no
+
+\echo called
+select specjit.ir($$select s like 'a_%', s like 'a', s like '%a\', s like s, s ilike 'a%' from t$$, 'spec');
+-- CHECK-LABEL: {{^}}called
+-- CHECK-COUNT-5: (call binding=

@@ -1,0 +1,51 @@
+-- Which kernel a sequential scan gets, alone and under an aggregate.
+-- RUN: %{sql} | FileCheck %s
+
+create table t (k int4, s text, u uuid, n numeric(10, 2), f float8);
+
+\echo alone
+select specjit.ir('select k + 1 from t where f > 0', 'spec');
+-- CHECK-LABEL: {{^}}alone
+-- CHECK-NEXT: ; Seq Scan on t: scan, kernel
+-- CHECK-NEXT: (kernel kind=scan
+-- CHECK-NEXT: (input slot=scan format=page
+-- CHECK: (require
+-- CHECK: (assign attno=1
+-- CHECK-NOT: (kernel
+
+\echo plain
+select specjit.ir('select sum(k), stddev(f) from t where k > 0', 'spec');
+-- CHECK-LABEL: {{^}}plain
+-- CHECK: ; Seq Scan on t: scan+aggregate, kernel
+-- CHECK-NEXT: (kernel kind=aggregate
+-- CHECK: (require
+-- CHECK-NOT: (group
+-- CHECK: (int_sum
+-- CHECK: (advance binding=
+
+\echo grouped
+set enable_sort = off;
+select specjit.ir('select count(*) from t group by k, s, u, n, n * 2', 'spec');
+-- CHECK-LABEL: {{^}}grouped
+-- CHECK: ; Seq Scan on t: scan+aggregate, kernel
+-- CHECK: (group_key length=0
+-- CHECK: (group_key length=-1
+-- CHECK: (group_key length=16
+-- CHECK: (group_key length=-1
+-- CHECK: (group_key length=0
+-- CHECK: (fixed_bits
+
+-- A new group's key would be evaluated twice.
+\echo volatile key
+select specjit.ir('select count(*) from t group by random()', 'spec');
+-- CHECK-LABEL: {{^}}volatile key
+-- CHECK-NOT: scan+aggregate
+-- CHECK: ; Seq Scan on t: scan, kernel
+
+\echo disabled
+set specjit.enable_batching = off;
+select specjit.ir('select sum(k) from t where k > 0', 'spec');
+-- CHECK-LABEL: {{^}}disabled
+-- CHECK-NOT: format=page
+-- CHECK: ; Seq Scan on t: qual, kernel
+-- CHECK-NOT: format=page
