@@ -25,7 +25,7 @@ select specjit.ir('select sum(k), stddev(f) from t where k > 0', 'spec');
 
 \echo grouped
 set enable_sort = off;
-select specjit.ir('select count(*) from t group by k, s, u, n, n * 2', 'spec');
+select specjit.ir('select count(*) from t group by k, s, u, n, round(n)', 'spec');
 -- CHECK-LABEL: {{^}}grouped
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
 -- CHECK: (group_key length=0
