@@ -1,5 +1,6 @@
 """A throwaway cluster that listens on a private Unix socket."""
 
+import os
 import re
 import shutil
 import signal
@@ -56,6 +57,8 @@ class Cluster:
         self.data_dir = data_dir.resolve() if data_dir else self.directory / "data"
         self.cache_dir = self.data_dir / "base" / "pgsql_tmp_specjit"
         self.log_path = self.directory / "server.log"
+        #: Options of unshare(1), if the next start() is to be in namespaces of its own.
+        self.namespaces: Command = ()
         self._keeps_data = data_dir is not None
         self._postmaster: subprocess.Popen[bytes] | None = None
         give_to_server(self.directory)
@@ -68,10 +71,13 @@ class Cluster:
         if not (self.data_dir / "PG_VERSION").exists():
             self._initdb()
         self._configure(settings)
+        command = as_server([self.installation.program("postgres"), "-D", self.data_dir])
+        if self.namespaces:
+            command = ["setpriv", "--pdeathsig=QUIT", "unshare", *self.namespaces, *command]
         # A session of its own keeps the terminal's Ctrl-C from racing with our shutdown.
         with self.log_path.open("ab") as log:
             self._postmaster = subprocess.Popen(
-                as_server([self.installation.program("postgres"), "-D", self.data_dir]),
+                command,
                 env=environment(),
                 cwd=self.directory,
                 stdin=subprocess.DEVNULL,
@@ -85,11 +91,11 @@ class Cluster:
     def stop(self, mode: StopMode = "fast") -> None:
         if self._postmaster is None:
             return
-        self._postmaster.send_signal(_STOP_SIGNALS[mode])
+        self._signal(mode)
         try:
             self._postmaster.wait(_TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
-            self._postmaster.send_signal(_STOP_SIGNALS["immediate"])
+            self._signal("immediate")
             self._postmaster.wait()
             raise self._failure(f"{mode} shutdown took over {_TIMEOUT_SECONDS} s") from None
         finally:
@@ -122,7 +128,10 @@ class Cluster:
         """The postmaster's process id."""
         if self._postmaster is None:
             raise HarnessError("the server is not running")
-        return self._postmaster.pid
+        started = self._postmaster.pid
+        if "--fork" not in self.namespaces:
+            return started
+        return int(Path(f"/proc/{started}/task/{started}/children").read_text())
 
     def conninfo(self, **overrides: str) -> str:
         # The empty values keep PGHOSTADDR and PGOPTIONS from applying.
@@ -219,6 +228,10 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _signal(self, mode: StopMode) -> None:
+        if self.running:
+            os.kill(self.pid, _STOP_SIGNALS[mode])
 
     def _initdb(self) -> None:
         self.data_dir.mkdir(mode=0o700, exist_ok=True)
