@@ -88,6 +88,14 @@ def db(cluster):
         session.execute(f"drop schema if exists {schema} cascade")
 
 
+@pytest.fixture(params=["pages", "rows"])
+def batching(request, db):
+    """Runs a test with scans by the page and by the row, which have different kernels."""
+    enabled = request.param == "pages"
+    db.set("specjit.enable_batching", enabled)
+    return enabled
+
+
 @pytest.fixture
 def new_installation():
     """A factory of installations whose files the test may replace or delete."""

@@ -13,9 +13,11 @@ ANY_SITE = object()
 
 # The work that a test wants compiled, and the sites of specjit.explain() that may do it.
 # Tests never spell a site's name, so a site that fuses several of these is added only here.
-QUAL = frozenset({"qual"})
-PROJECTION = frozenset({"projection"})
-TRANSITION = frozenset({"transition"})
+SCAN = frozenset({"scan"})
+FUSED = frozenset({"scan+aggregate"})
+QUAL = frozenset({"qual"}) | SCAN | FUSED
+PROJECTION = frozenset({"projection"}) | SCAN
+TRANSITION = frozenset({"transition"}) | FUSED
 JOIN_QUAL = frozenset({"join qual"})
 HASH_CLAUSE = frozenset({"hash clause"})
 
@@ -207,6 +209,13 @@ class Database(Session):
             cursor = self.connection.cursor(row_factory=namedtuple_row)
             return cursor.execute("select * from specjit.explain(%s)", (sql,)).fetchall()
 
+    def site(self, sql, sites):
+        """The query's only row in specjit.explain() at one of these sites."""
+        report = self.explain(sql)
+        found = [entry for entry in report if entry.site in sites]
+        assert len(found) == 1, report
+        return found[0]
+
     def ir(self, sql, stage="llvm-opt"):
         """The text of each of the query's kernels at a stage: spec, llvm, llvm-opt or asm."""
         return [text for (text,) in self.rows(f"select specjit.ir({self.quote(sql)}, '{stage}')")]
@@ -219,7 +228,7 @@ class Database(Session):
         __tracebackhide__ = True
         report = self.explain(sql)
         context = "\n".join([sql, *map(str, report)])
-        kernels = [entry for entry in report if entry.kernel is not None]
+        kernels = [entry for entry in report if entry.kernel not in (None, "library")]
         if ran is not ANY_SITE:
             wanted = ran if isinstance(ran, tuple) else (ran,)
             kernels = [entry for entry in kernels if any(entry.site in sites for sites in wanted)]

@@ -4,6 +4,8 @@ import pytest
 
 from support import PARALLEL, PROJECTION, QUAL, TRANSITION, select, values
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 INLINE = [
     "count(*)",
     "count(s)",

@@ -4,6 +4,8 @@ import pytest
 
 from support import PROJECTION, QUAL, TRANSITION, select
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 
 @pytest.fixture(autouse=True)
 def table(db):
@@ -70,8 +72,7 @@ def test_notices_before_an_error(db):
 def test_track_functions(db):
     db.set("track_functions", "all")
     with db.rolled_back():
-        (entry,) = db.explain("select strictly(s), n + 1 from t")
-        assert entry.rows == 40
+        assert sum(entry.rows for entry in db.explain("select strictly(s), n + 1 from t")) == 40
         assert db.value("select pg_stat_get_xact_function_calls('strictly'::regproc)") == "39"
 
 
@@ -99,9 +100,10 @@ def test_a_cursor_keeps_the_privileges_that_it_was_opened_with(db):
         assert db.rows("fetch 5 from c")[4] == ("row 5", "ROW 5", "row 5", "NaN")
 
 
-def test_interpreted_subtrees(db):
+def test_interpreted_subtrees(db, batching):
     subtrees = ["greatest(i, 7) + 1", "list[1] * 2", "array[i, i + 1]", "i::text", "row(i, s)"]
-    db.check(select([*subtrees, "ctid", "n + 1"], "t"), PROJECTION, has="interpret fill")
+    sql = select([*subtrees, "ctid", "n + 1"], "t")
+    db.check(sql, PROJECTION, has="interpret" if batching else "interpret fill")
 
 
 @pytest.mark.parametrize(

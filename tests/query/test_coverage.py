@@ -7,9 +7,6 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
-#: No query is lowered to these, so only the IR tests can reach them.
-NEVER_LOWERED = {"let"}
-
 
 def required_operations():
     for path in HERE.glob("test_*.py"):
@@ -25,4 +22,4 @@ def test_every_operation_is_required_by_a_test():
     forms = (ROOT / "jit_plugin/spec/forms.def").read_text()
     declared = re.findall(r"^TEMPLATE\((\w+)", templates, re.M)
     declared += re.findall(r'^FORM\(\w+,\s*"(\w+)"', forms, re.M)
-    assert set(declared) - set(required_operations()) == NEVER_LOWERED
+    assert not set(declared) - set(required_operations())

@@ -6,6 +6,8 @@ import pytest
 
 from support import PROJECTION, comparisons, select, values
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 DATES = """2000-01-01|1999-12-31|2024-02-29|4714-11-24 BC|0001-12-31 BC|294276-12-31|294277-01-01
     |5874897-12-31|infinity|-infinity"""
 TIMESTAMPS = """2000-01-01|1999-12-31 23:59:59.999999|2024-01-31 12:00|4714-11-24 BC

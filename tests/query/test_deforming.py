@@ -6,6 +6,8 @@ import pytest
 
 from support import PROJECTION, TRANSITION, select
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 #: Every length and alignment, with negative values where a wrong extension would show.
 TYPES = {
     "bool": "i % 2 = 0",
@@ -27,9 +29,14 @@ TYPES = {
 }
 
 
+def table_format(db):
+    return "format=page" if db.value("show specjit.enable_batching") == "on" else "format=heap"
+
+
 def check_both_formats(db, columns):
     targets = ["i + 1", *columns]
-    db.check(select(targets, "t"), PROJECTION, handed_back=0, has="input attributes format=heap")
+    sql = select(targets, "t")
+    db.check(sql, PROJECTION, handed_back=0, has=f"input attributes {table_format(db)}")
     # A CTE scan returns the minimal tuples that it has stored.
     sql = f"with m as materialized (select * from t) {select(targets, 'm')}"
     db.check(sql, PROJECTION, handed_back=0, has="format=minimal")
@@ -59,7 +66,7 @@ def test_signed_narrow_values(db):
     db.check("select count(*) from t a join (select s, i + 0 from t offset 0) b using (s)")
 
 
-def test_dropped_and_added_columns(db):
+def test_dropped_and_added_columns(db, batching):
     db.execute("""
         create table t (a text, i int, b int8, c int2, d text);
         insert into t values ('a', 1, 2, 3, 'd'), (null, 2, null, 3, null);
@@ -70,7 +77,8 @@ def test_dropped_and_added_columns(db):
         alter table t alter f set default 'later', add j uuid default md5('j')::uuid
     """)
     check_both_formats(db, ["c", "d", "e", "f", "g", "h * 2", "j"])
-    db.check("select h + 1, greatest(f, d) from t", PROJECTION, has="fill default=yes")
+    sql = "select h + 1, greatest(f, d) from t"
+    db.check(sql, PROJECTION, has="default=yes" if batching else "fill default=yes")
 
 
 def test_tuples_with_no_columns(db):
@@ -110,7 +118,7 @@ def test_1600_columns(db):
         for share in (0, 0, 0.001, 0.1, 0.5, 0.99, 1)
     ]
     db.load("t", f"{columns}, i int", rows)
-    db.check("select i + 1, c0, c7, c8, c801, c1598 from t", PROJECTION, has="format=heap")
+    db.check("select i + 1, c0, c7, c8, c801, c1598 from t", PROJECTION, has=table_format(db))
     db.check(select(["i + 1", *(f"c{n}" for n in range(0, 1599, 9))], "t"), PROJECTION)
     db.check("with m as materialized (select * from t) select i + 1, c801 from m", PROJECTION)
 

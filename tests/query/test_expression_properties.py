@@ -7,6 +7,8 @@ import pytest
 
 from support import COMPARISONS, TRANSITION, select
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 COLUMNS = {
     "s int2": "0 1 -1 7 32767",
     "i int4": "0 2 -3 100 50000 -2147483648",

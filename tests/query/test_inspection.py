@@ -29,6 +29,11 @@ def test_literals_stay_out_of_the_spec(db):
     assert db.ir(QUERY, "spec") == db.ir(QUERY.replace("12345", "7"), "spec")
 
 
+def test_an_index_search_has_a_spec(db):
+    db.execute("create index on t (i); set enable_seqscan = off; set enable_bitmapscan = off")
+    db.check("select g from t where i = 50", None, has="search bound key")
+
+
 def test_only_explain_runs_the_query(db):
     assert db.ir("delete from t where i > 10", "spec")
     assert db.value("select count(*) from t") == "100"
@@ -89,11 +94,11 @@ def test_privileges_apply(db, function):
         ("jit_above_cost = 1e6", QUERY, "is below jit_above_cost"),
         ("jit_above_cost = -1", QUERY, "disables JIT"),
         ("specjit.mode = adaptive", QUERY, "too few rows"),
-        ("jit = on", "select * from t", "nothing to compile"),
+        ("jit = on", "select * from generate_series(1, 9)", "nothing to compile"),
         ("jit = on", f"{QUERY} limit 0", "never executed"),
         ("jit = on", "select sum(i) from t group by rollup (g)", "grouping sets"),
         ("jit = on", "select count(distinct g) from t", "DISTINCT or ORDER BY"),
-        ("jit = on", "select greatest(i, g) from t", "no part of the expression has a template"),
+        ("specjit.enable_batching = off", "select greatest(i, g) from t", "has a template"),
         ("jit = on", f"select {' + '.join(['i'] * 300)} from t", "too large"),
     ],
     ids=lambda value: value[:24],

@@ -4,6 +4,8 @@ import pytest
 
 from support import PARALLEL, PROJECTION, QUAL, TRANSITION, comparisons, select, values
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 AGGREGATES = [
     f"{name}(v)" for name in ("count", "sum", "avg", "min", "max", "var_pop", "stddev_samp")
 ]
@@ -174,5 +176,6 @@ def test_a_kernel_retires_on_data_that_is_mostly_nan(db):
     """)
     for sql in ("select v + 1 from t", "select g, count(*), sum(v), max(v) from t group by g"):
         db.check(sql)
-        (entry,) = [entry for entry in db.explain(sql) if "retired" in (entry.reason or "")]
-        assert entry.rows < 5000
+        retired = [entry for entry in db.explain(sql) if "retired" in (entry.reason or "")]
+        assert retired
+        assert all(entry.rows < 5000 for entry in retired)

@@ -7,6 +7,8 @@ import pytest
 
 from support import PROJECTION, TRANSITION, comparisons, select
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 TOTALS = ["sum(v)", "avg(v)", "min(v)", "max(v)", "var_samp(v)", "stddev_pop(v)"]
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from support import HASH_CLAUSE, JOIN_QUAL, PROJECTION, QUAL, comparisons, select, values
 
+pytestmark = pytest.mark.usefixtures("batching")
+
 OUT_OF_RANGE, DIVISION_BY_ZERO = "22003", "22012"
 BITS = {"int2": 15, "int4": 31, "int8": 63}
 FLOATS = {
