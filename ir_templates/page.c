@@ -2,7 +2,6 @@
 #include "page.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
 PageRows sample_page_rows;
 
@@ -38,8 +37,7 @@ void
 page_begin_row(Frame *frame, int row)
 {
 	frame->page.row = row;
-	if (!CurrentMemoryContext->isReset)
-		MemoryContextReset(CurrentMemoryContext);
+	reset_if_used(CurrentMemoryContext);
 	CHECK_FOR_INTERRUPTS();
 }
 

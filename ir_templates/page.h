@@ -4,6 +4,15 @@
 #include "frame.h"
 
 #include "storage/bufpage.h"
+#include "utils/memutils.h"
+
+/* An expanded value is a child context, and making one does not mark its parent as used. */
+INLINE void
+reset_if_used(MemoryContext context)
+{
+	if (unlikely(!context->isReset || context->firstchild != NULL))
+		MemoryContextReset(context);
+}
 
 INLINE const ItemIdData *
 page_item(const PageRows *rows, int row)

@@ -177,8 +177,7 @@ disk_load(const char *name, const char *key, void **handle, char **cause)
 	}
 	if (result == DISK_DAMAGED)
 	{
-		unlink(path);
-		return result;
+		return unlink(path) == 0 || errno == ENOENT ? DISK_DAMAGED : DISK_FAULT;
 	}
 
 	*handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -213,6 +212,12 @@ disk_failure(const char *name, bool *first)
 	snprintf(logged, sizeof(logged), CACHE_DIRECTORY "/%s.logged", name);
 	*first = access(failed, F_OK) == 0 && rename(failed, logged) == 0;
 	cause = read_file(logged, &status);
+	if (cause == NULL && !*first && (cause = read_file(failed, &status)) != NULL)
+	{
+		/* It cannot be renamed, so neither can it be compiled again here. */
+		*first = true;
+		return cause;
+	}
 	return cause != NULL && time(NULL) - status.st_mtime < RETRY_SECONDS ? cause : NULL;
 }
 

@@ -169,8 +169,9 @@ learn_miss(Fusion *fusion)
 }
 
 void
-fusion_prepare(Fusion *fusion, PageScan *page)
+fusion_prepare(Fusion *fusion, Site *site)
 {
+	PageScan *page = &site->frame.page;
 	AggState *agg = fusion->agg;
 
 	/* A plain aggregate makes its states after it has fetched its first row, which it then keeps.
@@ -182,6 +183,9 @@ fusion_prepare(Fusion *fusion, PageScan *page)
 	}
 	if (fusion->has_miss)
 		learn_miss(fusion);
+	if (fusion->table != NULL && fusion->kernel != site->kernel)
+		MemoryContextDelete(fusion->memory);
+	fusion->kernel = site->kernel;
 	if (fusion->table == NULL && !fusion->abandoned)
 		create_cache(fusion);
 	page->table = fusion->table;

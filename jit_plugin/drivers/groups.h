@@ -22,11 +22,12 @@ typedef struct Fusion
 	MemoryContext memory;
 	MemoryContextCallback on_reset;
 	GroupTable *table;
+	const Kernel *kernel; /* that the cache is for; another may encode the keys differently */
 	int64 entries;
 	int64 spilled;
 } Fusion;
 
 /* Call before each run of a kernel, and before the last row's memory is reset. */
-extern void fusion_prepare(Fusion *fusion, PageScan *page);
+extern void fusion_prepare(Fusion *fusion, Site *site);
 
 #endif

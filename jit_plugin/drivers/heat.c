@@ -1,5 +1,6 @@
 #include "heat.h"
 
+#include "access/xact.h"
 #include "common/hashfn.h"
 #include "utils/rel.h"
 
@@ -35,11 +36,45 @@ typedef struct History
 
 static History history[HISTORY_SIZE];
 
+/* After this many tiny runs in a row within one statement, only every such-th run is hooked. */
+#define TINY_RUNS 32
+#define STREAKS 8
+
+typedef struct Streak
+{
+	const PlannedStmt *plan; /* only compared, as it may have been freed */
+	TimestampTz statement;
+	uint32 runs;
+} Streak;
+
+static Streak streaks[STREAKS];
+
+static Streak *
+streak_of(const PlannedStmt *plan)
+{
+	return &streaks[murmurhash32((uint32) (uintptr_t) plan) % STREAKS];
+}
+
+/* Hooking takes a few hundred nanoseconds, which shows in a function that is called for each row.
+ */
+bool
+heat_repays_attaching(const PlannedStmt *plan)
+{
+	Streak *streak = streak_of(plan);
+	TimestampTz statement = GetCurrentStatementStartTimestamp();
+
+	if (streak->plan != plan || streak->statement != statement)
+		*streak = (Streak) {plan, statement, 0};
+	streak->runs++;
+	return settings.mode == MODE_EAGER || streak->runs <= TINY_RUNS ||
+		   streak->runs % TINY_RUNS == 0;
+}
+
 /* The same for runs of one statement with other literals, whether or not it is prepared. */
 static uint32
 plan_fingerprint(const Execution *execution)
 {
-	const PlannedStmt *statement = execution->estate->es_plannedstmt;
+	const PlannedStmt *statement = execution->plan;
 	uint32 hash = statement->relationOids != NIL ? linitial_oid(statement->relationOids) : 0;
 	int count = 0;
 
@@ -115,6 +150,7 @@ heat_remember(const Execution *execution)
 
 	if (work == 0)
 		return;
+	streak_of(execution->plan)->runs = 0;
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
 		work += site->rows * site->type->weight;
 	history[execution->fingerprint % HISTORY_SIZE] =

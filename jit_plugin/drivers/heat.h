@@ -14,6 +14,9 @@ extern void heat_add(Site *site, int64 rows);
 extern bool heat_repays_lowering(const Site *site);
 extern bool heat_repays_compiling(const Site *site);
 
+/* False for most runs of a plan that one statement keeps running, each time over very few rows. */
+extern bool heat_repays_attaching(const PlannedStmt *plan);
+
 /* Notes how much an execution did, for the next run of the same plan. */
 extern void heat_remember(const Execution *execution);
 

@@ -16,6 +16,10 @@ typedef struct ScanSite
 	Fusion *fusion; /* NULL if every row goes up */
 	bool checked;	/* that the expressions still fit the table */
 	bool on_page;	/* frame.page.rows describes the page that the scan is on */
+
+	/* Which rows present_row has already dealt with in this run of the kernel, or -1. */
+	int stored_row;
+	int output_row;
 } ScanSite;
 
 static void hook_scan(Execution *execution, PlanState *node, Fusion *fusion);
@@ -102,12 +106,19 @@ static inline void
 store_row(ScanState *node, const PageRows *rows, int row)
 {
 	HeapScanDesc scan = heap_scan(node);
+	BufferHeapTupleTableSlot *slot = (BufferHeapTupleTableSlot *) node->ss_ScanTupleSlot;
 	const ItemIdData *item = page_item(rows, row);
 
 	scan->rs_ctup.t_data = (HeapTupleHeader) (rows->page + item->lp_off);
 	scan->rs_ctup.t_len = item->lp_len;
-	ItemPointerSet(&scan->rs_ctup.t_self, scan->rs_cblock, rows->offsets[row]);
-	ExecStoreBufferHeapTuple(&scan->rs_ctup, node->ss_ScanTupleSlot, scan->rs_cbuf);
+	scan->rs_ctup.t_self.ip_posid = rows->offsets[row];
+
+	/* If the slot holds another row of this page, its pin and most of its fields can stay. */
+	if (unlikely(slot->buffer != scan->rs_cbuf || slot->base.tuple != &scan->rs_ctup))
+		ExecStoreBufferHeapTuple(&scan->rs_ctup, &slot->base.base, scan->rs_cbuf);
+	slot->base.base.tts_nvalid = 0;
+	slot->base.base.tts_tid.ip_posid = rows->offsets[row];
+	slot->base.off = 0;
 }
 
 /* Readies the kernel's row for the interpreter, in the scan's slot and perhaps as the Agg's input.
@@ -116,11 +127,15 @@ static void
 present_row(Frame *frame, bool as_output)
 {
 	ScanState *node = frame->page.node;
+	ScanSite *self = node_site(&node->ps);
 
-	store_row(node, &frame->page.rows, frame->page.row);
-	if (as_output)
-		frame->agg->tmpcontext->ecxt_outertuple = frame->econtext->ecxt_outertuple =
-			output_row(node);
+	if (self->stored_row != frame->page.row)
+		store_row(node, &frame->page.rows, frame->page.row);
+	self->stored_row = frame->page.row;
+	if (!as_output || self->output_row == frame->page.row)
+		return;
+	frame->agg->tmpcontext->ecxt_outertuple = frame->econtext->ecxt_outertuple = output_row(node);
+	self->output_row = frame->page.row;
 }
 
 /* The interpreter would make these checks, but may never be given a row. */
@@ -242,8 +257,7 @@ finish_row(ScanSite *self, ScanState *node, int status)
 static inline void
 reset_row_memory(const ScanState *node)
 {
-	if (!node->ps.ps_ExprContext->ecxt_per_tuple_memory->isReset)
-		ResetExprContext(node->ps.ps_ExprContext);
+	reset_if_used(node->ps.ps_ExprContext->ecxt_per_tuple_memory);
 }
 
 /* False if the site has given way to another, or to the server. */
@@ -254,7 +268,7 @@ still_serves(ScanSite *self)
 
 	if (self->fusion != NULL)
 	{
-		fusion_prepare(self->fusion, &site->frame.page);
+		fusion_prepare(self->fusion, site);
 		if (unlikely(self->fusion->abandoned))
 		{
 			site_decline(site, "too few rows shared a group, and the kernel was retired");
@@ -292,6 +306,7 @@ run_pages(PlanState *state)
 		reset_row_memory(node);
 		if (!find_row(self, node))
 			return end_of_rows(node);
+		self->stored_row = self->output_row = -1;
 		status = run_kernel(self, node);
 		if (status == KERNEL_REJECTED)
 			continue;

@@ -3,14 +3,26 @@
 
 #include "utils/lsyscache.h"
 
+/* The interpreter's steps tell at once what lowering would take a while to find out. */
+static void
+add_original(Lowering *lowering, ExprState *original)
+{
+	if (original == NULL)
+		return;
+	lowering->originals = lappend(lowering->originals, original);
+	if (original->steps_len > SPEC_MAX_NODES)
+		lowering->reason = "the expression is too large";
+}
+
 static Lowering
 begin(PlanState *node, ExprState *original, ExprContext *econtext, AggState *agg)
 {
-	Lowering lowering = {.node = node, .originals = original != NULL ? list_make1(original) : NIL};
+	Lowering lowering = {.node = node};
 
 	lowering.frame.econtext = econtext;
 	lowering.frame.agg = agg;
 	inputs_find_slots(&lowering);
+	add_original(&lowering, original);
 	return lowering;
 }
 
@@ -163,10 +175,10 @@ lower_scan(ScanState *scan, AggState *agg)
 	lowering.frame.page.node = scan;
 	lowering.outer_targets = node->plan->targetlist;
 	if (agg != NULL)
-		lowering.originals = lappend(lowering.originals, agg->phase->evaltrans);
+		add_original(&lowering, agg->phase->evaltrans);
 	else if (node->ps_ProjInfo != NULL)
 	{
-		lowering.originals = lappend(lowering.originals, &node->ps_ProjInfo->pi_state);
+		add_original(&lowering, &node->ps_ProjInfo->pi_state);
 		lowering.frame.result = node->ps_ProjInfo->pi_state.resultslot;
 		targets = (List *) node->ps_ProjInfo->pi_state.expr;
 	}

@@ -8,10 +8,6 @@
 
 #include "ir_templates/fixed.h"
 
-/* A literal's length is kept only as one of these classes, so that similar queries share a kernel.
- */
-#define SHORT_LITERAL_DIGITS 9
-
 static void
 decode_typmod(int32 typmod, int *precision, int *scale)
 {
@@ -20,10 +16,11 @@ decode_typmod(int32 typmod, int *precision, int *scale)
 	*scale = ((typmod & 0x7ff) ^ 1024) - 1024;
 }
 
+/* Only a class, so that similar queries share a kernel. */
 static int
 literal_digits(int128 value)
 {
-	static const int classes[] = {SHORT_LITERAL_DIGITS, FIXED_NARROW_DIGITS};
+	static const int classes[] = {4, 9, FIXED_NARROW_DIGITS};
 
 	for (int i = 0; i < lengthof(classes); i++)
 	{

@@ -6,6 +6,7 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/jobs.h"
 #include "jit_plugin/drivers/expression.h"
+#include "jit_plugin/drivers/heat.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
@@ -37,7 +38,8 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 {
 	jobs_reap();
 	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed &&
-		provider_is_active() && execution_find(query->estate) == NULL)
+		provider_is_active() && execution_find(query->estate) == NULL &&
+		heat_repays_attaching(query->plannedstmt))
 		attach(query, false);
 	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
 		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);

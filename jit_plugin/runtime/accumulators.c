@@ -288,24 +288,6 @@ find_final(Oid oid)
 	return NULL;
 }
 
-/* Only the server's own aggregates are sure to pair these functions as the tables above do. */
-static bool
-all_readers_are_known(const AggState *agg, int transno, const Family *family)
-{
-	bool partial = DO_AGGSPLIT_SKIPFINAL(agg->aggsplit);
-
-	for (int i = 0; i < agg->numaggs; i++)
-	{
-		const AggStatePerAggData *peragg = &agg->peragg[i];
-
-		if (peragg->aggref != NULL && peragg->transno == transno &&
-			(peragg->aggref->aggfnoid >= FirstGenbkiObjectId ||
-			 (!partial && find_final(peragg->finalfn_oid) == NULL)))
-			return false;
-	}
-	return !partial || agg->pertrans[transno].serialfn_oid == family->serialize_oid;
-}
-
 static void
 replace(FmgrInfo *function, PGFunction with, const Family *family, const Final *final)
 {
@@ -316,28 +298,48 @@ replace(FmgrInfo *function, PGFunction with, const Family *family, const Final *
 	function->fn_extra = replacement;
 }
 
+/*
+ * For each state, its family, or NULL if it must stay the server's.  Only the server's own
+ * aggregates are sure to pair their functions as the tables above do.
+ */
+static const Family **
+choose_families(const AggState *agg)
+{
+	const Family **chosen = palloc(sizeof(Family *) * agg->numtrans);
+	bool partial = DO_AGGSPLIT_SKIPFINAL(agg->aggsplit);
+
+	for (int transno = 0; transno < agg->numtrans; transno++)
+		chosen[transno] = find_family(&agg->pertrans[transno]);
+	for (const AggStatePerAggData *reader = agg->peragg; reader < agg->peragg + agg->numaggs;
+		 reader++)
+	{
+		const Family *family = reader->aggref != NULL ? chosen[reader->transno] : NULL;
+
+		if (family != NULL &&
+			(reader->aggref->aggfnoid >= FirstGenbkiObjectId ||
+			 (partial ? agg->pertrans[reader->transno].serialfn_oid != family->serialize_oid
+					  : find_final(reader->finalfn_oid) == NULL)))
+			chosen[reader->transno] = NULL;
+	}
+	return chosen;
+}
+
 void
 accumulators_install(AggState *agg)
 {
-	for (int transno = 0; transno < agg->numtrans; transno++)
-	{
-		AggStatePerTrans pertrans = &agg->pertrans[transno];
-		const Family *family = find_family(pertrans);
+	const Family **chosen = choose_families(agg);
 
-		if (family == NULL || !all_readers_are_known(agg, transno, family))
+	for (AggStatePerAgg reader = agg->peragg; reader < agg->peragg + agg->numaggs; reader++)
+	{
+		const Family *family = reader->aggref != NULL ? chosen[reader->transno] : NULL;
+
+		if (family == NULL)
 			continue;
-		replace(&pertrans->transfn, accumulate, family, NULL);
+		replace(&agg->pertrans[reader->transno].transfn, accumulate, family, NULL);
 		if (DO_AGGSPLIT_SKIPFINAL(agg->aggsplit))
-		{
-			replace(&pertrans->serialfn, serialize, family, NULL);
-			continue;
-		}
-		for (int i = 0; i < agg->numaggs; i++)
-		{
-			if (agg->peragg[i].aggref != NULL && agg->peragg[i].transno == transno)
-				replace(&agg->peragg[i].finalfn, finalize, family,
-						find_final(agg->peragg[i].finalfn_oid));
-		}
+			replace(&agg->pertrans[reader->transno].serialfn, serialize, family, NULL);
+		else
+			replace(&reader->finalfn, finalize, family, find_final(reader->finalfn_oid));
 	}
 }
 
