@@ -40,6 +40,10 @@ typedef struct GroupTable
 	uint64 mask;
 	int shift; /* from a tag to a position */
 
+	int nkeys;
+	int64 count;
+	MemoryContext memory;
+
 	/* The last miss.  A key's bytes have no data unless it is a long one. */
 	uint64 missed_tag;
 	GroupKey missed[MAX_GROUP_KEYS];
@@ -55,6 +59,45 @@ INLINE GroupEntry *
 group_entry_at(const GroupTable *table, uint64 position, int nkeys)
 {
 	return (GroupEntry *) (table->entries + (position & table->mask) * group_entry_size(nkeys));
+}
+
+/* Adds a key to the tag.  False for a toasted one, whose group is not cached. */
+INLINE bool
+group_key_make(GroupKey *key, uint64 *tag, Datum value, bool isnull, int number, int length)
+{
+	uint64 nulls = *tag & TAG_NULLS;
+	uint64 hash = *tag;
+
+	*key = (GroupKey) {.word = value};
+	if (unlikely(isnull))
+	{
+		key->word = 1;
+		nulls |= UINT64CONST(1) << number;
+	}
+	else if (length != 0)
+	{
+		Bytes bytes = {DatumGetPointer(value), length};
+
+		if (length < 0 && unlikely(!bytes_in_place(value, &bytes)))
+			return false;
+		if (bytes.length < 8)
+			key->word = bytes_tail(bytes) << 8 | bytes.length << 1 | 1;
+		else
+		{
+			*key = (GroupKey) {.bytes = bytes};
+			hash = bytes_hash(hash, bytes);
+		}
+	}
+	*tag = (hash_mix(hash, key->word) & ~TAG_NULLS) | nulls;
+	return true;
+}
+
+INLINE bool
+group_key_equals(uint64 word, const GroupKey *key, bool is_long)
+{
+	if (!is_long)
+		return word == key->word;
+	return (word & 1) == 0 && bytes_equal(*(const Bytes *) word, key->bytes);
 }
 
 #endif

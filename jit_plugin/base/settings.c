@@ -39,6 +39,9 @@ settings_define(void)
 				  &settings.enable_batching);
 	define_switch("specjit.enable_btree", "Enables compiled B-tree searches.",
 				  &settings.enable_btree);
+	define_switch("specjit.enable_distinct",
+				  "Enables sets in place of sorts for DISTINCT aggregates.",
+				  &settings.enable_distinct);
 	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
 			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
 	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",

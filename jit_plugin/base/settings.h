@@ -16,6 +16,7 @@ typedef struct Settings
 	bool enable_numeric;
 	bool enable_batching;
 	bool enable_btree;
+	bool enable_distinct;
 	int cache_size; /* kB */
 	int max_compilers;
 	int compile_timeout; /* ms */

@@ -20,6 +20,16 @@ compat_adopt_state(AggState *agg, AggStatePerTrans pertrans, Datum value, bool i
 #endif
 }
 
+bool
+compat_is_repeat(AggState *agg, AggStatePerTrans pertrans)
+{
+#if PG_VERSION_NUM >= 160000
+	return !ExecEvalPreOrderedDistinctSingle(agg, pertrans);
+#else
+	return false;
+#endif
+}
+
 void
 compat_remember_jit_context(JitContext *context)
 {

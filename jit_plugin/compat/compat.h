@@ -77,6 +77,20 @@ instr_time_add_microseconds(instr_time *time, int64 microseconds)
 #endif
 }
 
+/* Does the aggregate sort its own input?  From 16 on, a node below may have done that for it. */
+static inline bool
+aggregate_sorts(const AggStatePerTransData *pertrans)
+{
+#if PG_VERSION_NUM >= 160000
+	return pertrans->aggsortrequired;
+#else
+	return pertrans->numSortCols > 0;
+#endif
+}
+
+/* For a DISTINCT aggregate whose input is in order: is its argument the same as the last? */
+extern bool compat_is_repeat(AggState *agg, AggStatePerTrans pertrans);
+
 /* Moves a by-reference state into the aggregate's memory, and frees the one that it replaces. */
 extern Datum compat_adopt_state(AggState *agg, AggStatePerTrans pertrans, Datum value, bool isnull,
 								AggStatePerGroup group);

@@ -24,7 +24,8 @@ private:
   void deformFor(const SpecNode *Statement);
   void emitStatement(const SpecNode *Statement);
   void emitStatements();
-  void emitPageAggregate();
+  Value *openGroups();
+  void emitOwnAggregate();
   void emitPageLoop();
 
   Builder &B;
@@ -37,7 +38,7 @@ private:
   std::map<int, BasicBlock *> Exits;
   BasicBlock *Rejected = nullptr;
 
-  // Only in a page's loop.
+  // Only where the kernel finds the states itself, and not the Agg node.
   Value *Table = nullptr;
   AllocaInst *GroupsAddr = nullptr;
   AllocaInst *Aggregated = nullptr;
@@ -105,6 +106,9 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
     B.require(B.is(Values.emit(Statement->children[0]), true), Rejected,
               "passed");
     break;
+  case OP_EVALUATE:
+    Values.emit(Statement->children[0]);
+    break;
   case OP_ASSIGN: {
     Operand Result = Values.emit(Statement->children[0]);
     SmallVector<Value *, 8> Arguments{B.frame(), Result.Value, Result.IsNull};
@@ -117,7 +121,7 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
     break;
   default:
     if (GroupsAddr)
-      emitPageAggregate();
+      emitOwnAggregate();
     else
       States->advance(B.call("current_group", {B.frame()}, "groups"), true,
                       [&](int Status) { return leave(Status); });
@@ -132,7 +136,19 @@ void KernelEmitter::emitStatements() {
   }
 }
 
-void KernelEmitter::emitPageAggregate() {
+/// Returns the states of an aggregate that has no keys, which may be null.
+Value *KernelEmitter::openGroups() {
+  GroupsAddr = B.local(B.getPtrTy(), "groups.addr");
+  Aggregated = B.local(B.getInt32Ty(), "aggregated.addr");
+  B.CreateStore(B.getInt32(0), Aggregated);
+  Value *Plain = B.call("page_groups", {B.frame()}, "groups");
+  B.CreateStore(Plain, GroupsAddr);
+  if (Group)
+    Table = B.call("group_table", {B.frame()}, "table");
+  return Plain;
+}
+
+void KernelEmitter::emitOwnAggregate() {
   if (Group) {
     Values.Failure = leave(KERNEL_HAND_BACK_PASSED);
     B.CreateStore(
@@ -169,14 +185,8 @@ void KernelEmitter::emitExits(function_ref<void()> Finish) {
 void KernelEmitter::emitPageLoop() {
   AllocaInst *Rows = B.localLike("page_rows", "rows");
   AllocaInst *Row = B.local(B.getInt32Ty(), "row.addr");
-  GroupsAddr = B.local(B.getPtrTy(), "groups.addr");
-  Aggregated = B.local(B.getInt32Ty(), "aggregated.addr");
   B.CreateStore(B.call("page_start", {B.frame(), Rows}, "first"), Row);
-  B.CreateStore(B.getInt32(0), Aggregated);
-  Value *Plain = B.call("page_groups", {B.frame()}, "groups");
-  B.CreateStore(Plain, GroupsAddr);
-  if (Group)
-    Table = B.call("group_table", {B.frame()}, "table");
+  Value *Plain = openGroups();
   bool Resident = States && !Group && States->canStayResident();
   if (Resident)
     B.ifElse(B.CreateIsNotNull(Plain), "load.states",
@@ -211,6 +221,8 @@ void KernelEmitter::emit() {
     emitPageLoop();
     return;
   }
+  if (spec_immediate(Spec, IMM_KIND) == KIND_PRESORT)
+    openGroups();
   Rejected = leave(KERNEL_REJECTED);
   emitStatements();
   B.CreateBr(leave(KERNEL_DONE));

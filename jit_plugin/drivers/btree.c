@@ -8,7 +8,6 @@
 
 #include "ir_templates/btree.h"
 #include "ir_templates/floating.h"
-#include "ir_templates/integer.h"
 #include "ir_templates/packed.h"
 #include "jit_plugin/compat/storage.h"
 #include "jit_plugin/runtime/buffers.h"
@@ -44,10 +43,8 @@ prepare_key(SearchKey *key, const ScanKeyData *source)
 	switch (key->order)
 	{
 		case ORDER_INT:
-			key->number = int_from_datum(datum, width_of(key->type));
-			return true;
 		case ORDER_OID:
-			key->number = DatumGetObjectId(datum);
+			key->number = int_from_datum_of(datum, key->type);
 			return true;
 		case ORDER_FLOAT:
 			key->real = float_from_datum(datum, precision_of(key->type));

@@ -23,8 +23,7 @@ typedef struct Fusion
 	MemoryContextCallback on_reset;
 	GroupTable *table;
 	const Kernel *kernel; /* that the cache is for; another may encode the keys differently */
-	int64 entries;
-	int64 spilled;
+	int64 misses;
 } Fusion;
 
 /* Call before each run of a kernel, and before the last row's memory is reset. */

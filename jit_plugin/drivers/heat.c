@@ -152,7 +152,7 @@ heat_remember(const Execution *execution)
 		return;
 	streak_of(execution->plan)->runs = 0;
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
-		work += site->rows * site->type->weight;
+		work += (site->rows + site->interval - site->countdown) * site->type->weight;
 	history[execution->fingerprint % HISTORY_SIZE] =
 		(History) {execution->fingerprint, work >= REPEATED_LOWERING_WORK};
 }

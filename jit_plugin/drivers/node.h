@@ -1,4 +1,4 @@
-/* Sites that stand in for a scan node's ExecProcNode. */
+/* Sites that stand in for a scan's or a Sort's ExecProcNode. */
 #ifndef SPECJIT_NODE_H
 #define SPECJIT_NODE_H
 

@@ -1,6 +1,7 @@
 /* An Agg node's transitions. */
 #include "internal.h"
 
+#include "catalog/pg_aggregate_d.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -111,7 +112,9 @@ lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *ar
 	AggStatePerTrans pertrans = &agg->pertrans[transno];
 	bool squares;
 
-	if (pertrans->aggref->aggfnoid >= FirstGenbkiObjectId)
+	if (pertrans->numDistinctCols > 0)
+		return lower_distinct_step(lowering, agg, transno, arguments[0]);
+	if (pertrans->aggref->aggfnoid >= FirstGenbkiObjectId || pertrans->aggref->aggorder != NIL)
 		return NULL;
 	if (pertrans->transfn_oid == F_INT8INC)
 		return NODE(OP_count, NULL, LEAF(OP_BOOL, true));
@@ -174,8 +177,11 @@ unsupported(const AggState *agg)
 	{
 		const Aggref *aggref = agg->pertrans[i].aggref;
 
-		if (aggref->aggdistinct != NIL || aggref->aggorder != NIL || aggref->aggdirectargs != NIL)
-			return "an aggregate has DISTINCT or ORDER BY";
+		if (aggref->aggkind != AGGKIND_NORMAL)
+			return "an aggregate is of an ordered set";
+		if ((aggref->aggdistinct != NIL || aggref->aggorder != NIL) &&
+			agg->pertrans[i].numInputs != 1)
+			return "an aggregate has DISTINCT or ORDER BY over several values";
 	}
 	return NULL;
 }
@@ -245,8 +251,9 @@ lower_aggregate(Lowering *lowering, AggState *agg)
 		lowering->reason = unsupported(agg);
 	if (lowering->by_page && lowering->reason == NULL)
 		transitions = lower_group(lowering, agg);
-	lowering->frame.aggcontext =
-		agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
+	if (!lowering->before_sort)
+		lowering->frame.aggcontext =
+			agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
 	lowering->frame.transition_inputs = palloc(sizeof(Subtree *) * agg->numtrans);
 	for (int transno = 0; transno < agg->numtrans && lowering->reason == NULL; transno++)
 	{

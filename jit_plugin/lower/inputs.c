@@ -9,7 +9,7 @@
 #define MAX_WANTED_COLUMNS 100
 
 /* The slot in which a node returns its rows, if it is always the same one. */
-static TupleTableSlot *
+TupleTableSlot *
 output_slot(PlanState *node)
 {
 	if (node == NULL || node->ps_ProjInfo != NULL)

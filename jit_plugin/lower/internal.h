@@ -26,6 +26,7 @@ typedef struct Lowering
 	PlanState *node;
 	const List *outer_targets; /* of a scan that runs its parent's transitions */
 	bool by_page;
+	bool before_sort;
 	List *originals; /* the ExprStates that the kernel replaces */
 	Frame frame;
 
@@ -97,6 +98,7 @@ extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
 
 /* inputs.c */
 extern int attribute_alignment(const FormData_pg_attribute *attribute);
+extern TupleTableSlot *output_slot(PlanState *node);
 extern void inputs_find_slots(Lowering *lowering);
 extern Term lower_column(Lowering *lowering, Var *var);
 extern void inputs_note_interpreted(Lowering *lowering, Node *tree);
@@ -105,5 +107,10 @@ extern List *inputs_describe(Lowering *lowering);
 /* aggregates.c */
 extern const SpecNode *lower_aggregate(Lowering *lowering, AggState *agg);
 extern List *aggregate_inputs(AggState *agg);
+
+/* distinct.c */
+extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, int transno,
+										   Term value);
+extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
 
 #endif

@@ -206,3 +206,14 @@ lower_transitions(AggState *agg, ExprState *transitions, bool spilled)
 	return finish(&lowering, KIND_TRANSITION, list_make1((void *) statement),
 				  (Node *) aggregate_inputs(agg));
 }
+
+Lowered
+lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, ExprContext *states)
+{
+	Lowering lowering = begin(&agg->ss.ps, NULL, econtext, agg);
+
+	lowering.before_sort = true;
+	lowering.slots[SLOT_OUTER] = output_slot(input);
+	lowering.frame.aggcontext = states;
+	return assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
+}

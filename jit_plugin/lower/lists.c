@@ -8,7 +8,6 @@
 #include "utils/lsyscache.h"
 
 #include "ir_templates/floating.h"
-#include "ir_templates/integer.h"
 #include "ir_templates/list.h"
 #include "ir_templates/packed.h"
 
@@ -64,11 +63,7 @@ int_member(const Members *members, int index)
 
 	if (native_type(members->type) == SPEC_FLOAT)
 		return float_key(float_from_datum(value, precision_of(members->type)));
-	if (members->type == BOOLOID)
-		return DatumGetBool(value);
-	if (members->type == OIDOID)
-		return DatumGetObjectId(value);
-	return int_from_datum(value, width_of(members->type));
+	return int_from_datum_of(value, members->type);
 }
 
 /* False if a member is the value that marks free positions. */

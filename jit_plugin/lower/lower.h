@@ -26,10 +26,15 @@ extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spi
 /* A sequential scan's qual, and then its projection or, given "agg", that parent's transitions. */
 extern Lowered lower_scan(ScanState *scan, AggState *agg);
 
+/* The transitions of an Agg, over the input of the Sort beneath it, into states in other memory. */
+extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
+								 ExprContext *states);
+
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
 
 /* How kernels hold an integer or a float of that type. */
+extern int64 int_from_datum_of(Datum value, Oid type);
 extern Width width_of(Oid type);
 extern Precision precision_of(Oid type);
 

@@ -3,6 +3,8 @@
 
 #include "port/pg_bitutils.h"
 
+#include "ir_templates/integer.h"
+
 const SpecNode *
 node_of_list(SpecOp op, const int32 *immediates, List *children)
 {
@@ -101,6 +103,14 @@ width_of(Oid type)
 	if (type == INT2OID)
 		return WIDTH_INT2;
 	return type == INT4OID || type == DATEOID ? WIDTH_INT4 : WIDTH_INT8;
+}
+
+int64
+int_from_datum_of(Datum value, Oid type)
+{
+	if (type == BOOLOID)
+		return DatumGetBool(value);
+	return type == OIDOID ? DatumGetObjectId(value) : int_from_datum(value, width_of(type));
 }
 
 Precision

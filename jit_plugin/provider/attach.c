@@ -4,7 +4,9 @@
 
 #include "jit_plugin/drivers/btree.h"
 #include "jit_plugin/drivers/expression.h"
+#include "jit_plugin/drivers/presort.h"
 #include "jit_plugin/drivers/scan.h"
+#include "jit_plugin/runtime/sets.h"
 #include "jit_plugin/runtime/accumulators.h"
 
 typedef struct Walk
@@ -47,11 +49,14 @@ attach_node(PlanState *node, Walk *walk)
 		return false;
 	if (IsA(node, AggState) && settings.enable_numeric)
 		accumulators_install((AggState *) node);
+	if (IsA(node, AggState) && settings.enable_distinct)
+		sets_install((AggState *) node);
 	btree_attach(execution, node);
 	if (!scan_attach(execution, node, NULL))
 		fusion = fusion_begin(node, expression_attach(execution, node));
 	if (fusion != NULL)
 		attach_fused_scans(execution, fusion);
+	presort_attach(execution, node);
 	return planstate_tree_walker(node, attach_node, walk);
 }
 

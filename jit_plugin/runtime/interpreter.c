@@ -50,15 +50,27 @@ specjit_call_tracked(FunctionCallInfo fcinfo)
 	return result;
 }
 
-/* False if a strict function is not to be called, though its state may have been started. */
+/* False if the row is not for the transition function, or not yet. */
 static bool
-passes_strictness(Frame *frame, AggStatePerTrans pertrans, AggStatePerGroup group)
+passes_input(AggState *agg, AggStatePerTrans pertrans)
 {
-	for (int i = 1; i <= pertrans->numTransInputs; i++)
+	const NullableDatum *arguments = pertrans->transfn_fcinfo->args;
+
+	for (int i = 1; pertrans->transfn.fn_strict && i <= pertrans->numTransInputs; i++)
 	{
-		if (pertrans->transfn_fcinfo->args[i].isnull)
+		if (arguments[i].isnull)
 			return false;
 	}
+	if (!aggregate_sorts(pertrans))
+		return pertrans->numDistinctCols == 0 || !compat_is_repeat(agg, pertrans);
+	tuplesort_putdatum(pertrans->sortstates[0], arguments[1].value, arguments[1].isnull);
+	return false;
+}
+
+/* False if a strict function is not to be called, though its state may have been started. */
+static bool
+passes_state(Frame *frame, AggStatePerTrans pertrans, AggStatePerGroup group)
+{
 	if (!group->noTransValue)
 		return !group->transValueIsNull;
 	ExecAggInitGroup(frame->agg, pertrans, group, frame->aggcontext);
@@ -75,10 +87,10 @@ specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
 	AggStatePerGroup group;
 	Datum value;
 
-	if (groups == NULL)
+	if (groups == NULL || !passes_input(agg, pertrans))
 		return;
 	group = &groups[transno];
-	if (pertrans->transfn.fn_strict && !passes_strictness(frame, pertrans, group))
+	if (pertrans->transfn.fn_strict && !passes_state(frame, pertrans, group))
 		return;
 
 	agg->curaggcontext = frame->aggcontext;

@@ -3,6 +3,8 @@
 
 #include "utils/fmgrprotos.h"
 
+#include "ir_templates/distinct.h"
+
 /* A numeric of any form, taken apart. */
 typedef struct Unpacked
 {
@@ -117,6 +119,22 @@ specjit_fixed_unpack(Datum datum, Fixed *result)
 		return false;
 	*result = (Fixed) {.value = value.rank * magnitude, .packed = datum, .scale = value.scale};
 	return true;
+}
+
+Bytes
+specjit_numeric_identity(Datum datum)
+{
+	Unpacked value = {0};
+	int16 *identity;
+
+	if (!take_apart(datum, &value))
+		take_apart(PointerGetDatum(PG_DETOAST_DATUM(datum)), &value);
+	identity = palloc(sizeof(int16) * (2 + value.count));
+	identity[0] = (int16) value.rank;
+	identity[1] = (int16) (value.count > 0 ? value.weight : 0);
+	if (value.count > 0)
+		memcpy(identity + 2, value.digits, sizeof(int16) * value.count);
+	return (Bytes) {(const char *) identity, sizeof(int16) * (2 + value.count)};
 }
 
 bool

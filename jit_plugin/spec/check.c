@@ -14,6 +14,7 @@ typedef struct Checker
 {
 	int natts[SLOT_COUNT]; /* 0: there is no such input */
 	SpecFormat formats[SLOT_COUNT];
+	SpecKind kind;
 	SpecError *error;
 } Checker;
 
@@ -167,7 +168,8 @@ check_kernel(Checker *checker, const SpecNode *node)
 	int i = 0;
 	bool valid = true;
 
-	if (spec_immediate(node, IMM_KIND) == KIND_SEARCH)
+	checker->kind = (SpecKind) spec_immediate(node, IMM_KIND);
+	if (checker->kind == KIND_SEARCH)
 		return check_count(checker, node, 1, 1) && check_parts(checker, node, 0, OP_SEARCH);
 	for (; valid && i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
 		valid = check_node(checker, node->children[i]);
@@ -184,7 +186,7 @@ static bool
 check_aggregate(Checker *checker, const SpecNode *node)
 {
 	bool grouped = node->nchildren > 0 && node->children[0]->op == OP_GROUP &&
-				   checker->formats[SLOT_SCAN] == FORMAT_PAGE;
+				   (checker->formats[SLOT_SCAN] == FORMAT_PAGE || checker->kind == KIND_PRESORT);
 
 	return (!grouped || check_node(checker, node->children[0])) &&
 		   check_parts(checker, node, grouped, OP_TRANSITION);
@@ -252,6 +254,7 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_AND:
 		case OP_OR:
 			return check_children(checker, node, 1, ANY_NUMBER, SPEC_BOOL);
+		case OP_EVALUATE:
 		case OP_IS_NULL:
 			return check_children(checker, node, 1, 1, ANY_VALUE);
 		case OP_CASE:

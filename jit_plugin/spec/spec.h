@@ -57,7 +57,8 @@ extern "C"
 		KIND_DEFORM,
 		KIND_SEARCH,
 		KIND_SCAN,
-		KIND_AGGREGATE
+		KIND_AGGREGATE,
+		KIND_PRESORT
 	} SpecKind;
 
 	typedef enum SpecSlot

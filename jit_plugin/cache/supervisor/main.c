@@ -66,7 +66,9 @@ compile_into_cache(char **argv)
 		unlink(object);
 	if (!published && !stopped)
 		publish_failure(name, cause);
-	trim_cache(name, strtoll(argv[ARGUMENT_CACHE_KB], NULL, 10) * 1024);
+	/* Only a compiler of this build shows that this build is the current one. */
+	if (published)
+		trim_cache(name, strtoll(argv[ARGUMENT_CACHE_KB], NULL, 10) * 1024);
 	return published;
 }
 

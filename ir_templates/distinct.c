@@ -1,0 +1,49 @@
+/*
+ * The transitions of DISTINCT aggregates, in the three parts that aggregate.c describes.  The set
+ * stays in memory.  The second operand is true for a NULL that the aggregate must be given.
+ */
+#include "distinct.h"
+
+INLINE bool
+advance(AggStatePerGroup group, Datum value, bool isnull, Datum binding, Member member, bool counts)
+{
+	SetUse *use = (SetUse *) DatumGetPointer(binding);
+	DistinctSet *set = counts || use->before_sort ? set_in_state(group->transValue) : use->current;
+	Sighting sighting = ABSENT;
+
+	if (likely(set != NULL && !isnull))
+		sighting = set_look_up(set, use->rules, value, member, true);
+	if (sighting == ABSENT && !isnull && (set == NULL || !set->frozen) &&
+		specjit_set_add(use, group, value))
+		sighting = ADDED;
+	if (likely(sighting == SEEN_BEFORE || (sighting == ADDED && counts)))
+		return true;
+	if (use->before_sort)
+		return false;
+	specjit_sort_value(use, value, isnull);
+	return true;
+}
+
+/* Two templates, because only bytes can need detoasting, and so memory for each row. */
+#define DEFINE_TEMPLATE(name) \
+	AggStatePerGroup sample_##name; \
+\
+	void name##_load(AggStatePerGroup group, AggStatePerGroup *state, Datum binding, \
+					 Member member, bool counts) \
+	{ \
+		*state = group; \
+	} \
+\
+	bool name##_advance(AggStatePerGroup *state, Datum value, bool isnull, Datum binding, \
+						Member member, bool counts) \
+	{ \
+		return advance(*state, value, isnull, binding, member, counts); \
+	} \
+\
+	void name##_store(Frame *frame, AggStatePerGroup group, AggStatePerGroup *state, \
+					  Datum binding, Member member, bool counts) \
+	{ \
+	}
+
+DEFINE_TEMPLATE(distinct_words)
+DEFINE_TEMPLATE(distinct_bytes)

@@ -1,0 +1,318 @@
+#include "presort.h"
+
+#include "catalog/pg_type_d.h"
+#include "miscadmin.h"
+#include "utils/datum.h"
+
+#include "ir_templates/page.h"
+#include "jit_plugin/runtime/accumulators.h"
+#include "jit_plugin/runtime/group_table.h"
+#include "jit_plugin/runtime/sets.h"
+#include "node.h"
+
+/* At every such number of sorted rows, the kernel retires unless it has absorbed its share. */
+#define REVIEW_ROWS 4096
+#define LEAST_SHARE 8
+
+typedef struct PresortSite
+{
+	NodeSite base; /* on the Sort */
+	AggState *agg;
+	PlanState *input;
+	PlanState filter;  /* stands in for the input while the Sort reads it */
+	ExprState starter; /* stands in for the Agg's transitions */
+	ExprState *transitions;
+
+	ExprContext early;	   /* only its memory is used */
+	ExprContext *econtext; /* for the kernel */
+	bool absorbing;
+	bool has_room; /* for more groups */
+	int64 absorbed;
+	int64 sorted;
+} PresortSite;
+
+static Lowered
+lower_presort_site(Site *site)
+{
+	PresortSite *self = (PresortSite *) site;
+
+	self->econtext = CreateExprContext(site->execution->estate);
+	self->early.ecxt_per_tuple_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "specjit early states", ALLOCSET_SMALL_MINSIZE,
+							  ALLOCSET_SMALL_INITSIZE, Max(work_mem * 1024L / 16, 1024) & ~1023L);
+	return lower_before_sort(self->agg, self->input, self->econtext, &self->early);
+}
+
+static const SiteType presort_site = {"presort", lower_presort_site, 2};
+
+static size_t
+memory_limit(void)
+{
+	return (size_t) work_mem * 1024;
+}
+
+static bool
+keeps_set(const AggStatePerTransData *pertrans)
+{
+	return pertrans->numDistinctCols > 0;
+}
+
+static AggStatePerGroup
+new_states(PresortSite *self)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->early.ecxt_per_tuple_memory);
+	AggStatePerGroup states = palloc0(sizeof(AggStatePerGroupData) * self->agg->numtrans);
+
+	for (int i = 0; i < self->agg->numtrans; i++)
+	{
+		const AggStatePerTransData *pertrans = &self->agg->pertrans[i];
+
+		if (keeps_set(pertrans))
+			continue;
+		states[i].transValueIsNull = states[i].noTransValue = pertrans->initValueIsNull;
+		if (!pertrans->initValueIsNull)
+			states[i].transValue =
+				datumCopy(pertrans->initValue, pertrans->transtypeByVal, pertrans->transtypeLen);
+	}
+	MemoryContextSwitchTo(caller);
+	return states;
+}
+
+static void
+add_group(PresortSite *self)
+{
+	PageScan *page = &self->base.site.frame.page;
+
+	if (page->table == NULL)
+		page->groups = new_states(self);
+	else if (self->has_room)
+	{
+		group_table_add_missed(page->table, new_states(self));
+		self->has_room = group_table_make_room(page->table, memory_limit() / 2);
+	}
+}
+
+static void
+review(PresortSite *self)
+{
+	const GroupTable *table = self->base.site.frame.page.table;
+	bool still_learning = table != NULL && self->has_room && self->sorted < 2 * table->count;
+
+	if (still_learning
+			? !group_table_is_hopeless(table, self->sorted, self->absorbed, memory_limit() / 4)
+			: self->absorbed >= self->sorted / LEAST_SHARE)
+		return;
+	self->absorbing = false;
+	site_decline(&self->base.site, "most rows had to be sorted, and the kernel was retired");
+}
+
+/* True if the row is not to be sorted. */
+static inline bool
+absorb(PresortSite *self, TupleTableSlot *slot)
+{
+	Site *site = &self->base.site;
+	MemoryContext caller = MemoryContextSwitchTo(self->econtext->ecxt_per_tuple_memory);
+	int status;
+
+	reset_if_used(CurrentMemoryContext);
+	self->econtext->ecxt_outertuple = slot;
+	status = site->function(&site->frame);
+	MemoryContextSwitchTo(caller);
+	site->rows++;
+	if (likely(status == KERNEL_DONE))
+	{
+		self->absorbed++;
+		return true;
+	}
+	if (status == KERNEL_NEW_GROUP)
+		add_group(self);
+	else
+		site->frame.handed_back++;
+	if (++self->sorted % REVIEW_ROWS == 0)
+		review(self);
+	return false;
+}
+
+static void
+start_absorbing(PresortSite *self)
+{
+	int nkeys = ((const Agg *) self->agg->ss.ps.plan)->numCols;
+
+	if (nkeys > 0)
+		self->base.site.frame.page.table =
+			group_table_create(self->early.ecxt_per_tuple_memory, nkeys);
+	self->absorbing = self->has_room = true;
+}
+
+static TupleTableSlot *
+run_filter(PlanState *filter)
+{
+	PresortSite *self = node_site(filter);
+	Site *site = &self->base.site;
+
+	for (;;)
+	{
+		TupleTableSlot *slot = ExecProcNode(self->input);
+
+		if (TupIsNull(slot) || site->declined)
+			return slot;
+		if (unlikely(!self->absorbing))
+		{
+			if (site->function == NULL && (!site_count_cold(site, 1) || site->declined))
+				return slot;
+			start_absorbing(self);
+		}
+		if (!absorb(self, slot))
+			return slot;
+	}
+}
+
+static void
+forget_early_states(PresortSite *self)
+{
+	if (self->early.ecxt_per_tuple_memory != NULL)
+		MemoryContextReset(self->early.ecxt_per_tuple_memory);
+	self->base.site.frame.page.table = NULL;
+	self->base.site.frame.page.groups = NULL;
+	self->absorbing = false;
+	self->absorbed = self->sorted = 0;
+}
+
+/* The Sort reads all of its input in one call.  Nothing else sees the stand-in. */
+static TupleTableSlot *
+run_sort(PlanState *node)
+{
+	PresortSite *self = node_site(node);
+	TupleTableSlot *first;
+
+	if (likely(((SortState *) node)->sort_Done))
+		return self->base.original(node);
+	forget_early_states(self);
+	outerPlanState(node) = self->base.site.declined ? self->input : &self->filter;
+	PG_TRY();
+	{
+		first = self->base.original(node);
+	}
+	PG_FINALLY();
+	{
+		outerPlanState(node) = self->input;
+	}
+	PG_END_TRY();
+	if (node->instrument != NULL)
+		node->instrument->tuplecount += (double) self->absorbed;
+	return first;
+}
+
+/* The keys are made as the kernel makes them, after undoing any toasting by the Sort's input. */
+static AggStatePerGroup
+find_early_states(const PresortSite *self, TupleTableSlot *slot)
+{
+	const PageScan *page = &self->base.site.frame.page;
+	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
+	GroupKey keys[MAX_GROUP_KEYS];
+	uint64 tag = 0;
+
+	if (page->table == NULL)
+		return page->groups;
+	for (int i = 0; i < plan->numCols; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, plan->grpColIdx[i] - 1);
+		bool isnull;
+		Datum value = slot_getattr(slot, plan->grpColIdx[i], &isnull);
+
+		if (!isnull && column->attlen == -1)
+			value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
+		else if (!isnull && column->attbyval)
+			value = Int64GetDatum(int_from_datum_of(value, column->atttypid));
+		group_key_make(&keys[i], &tag, value, isnull, i, column->attbyval ? 0 : column->attlen);
+	}
+	return group_table_find(page->table, tag, keys);
+}
+
+/* Copies, because a rescan may rewind the Sort and start the same groups again. */
+static void
+install_state(AggState *agg, int transno, const AggStatePerGroupData *early)
+{
+	const AggStatePerTransData *pertrans = &agg->pertrans[transno];
+	AggStatePerGroup state = &agg->pergroups[0][transno];
+	bool squares;
+
+	if (keeps_set(pertrans))
+	{
+		DistinctSet *set = set_in_state(early->transValue);
+
+		if (set == NULL || !set_counts(pertrans))
+			return;
+		set->outside = 0;
+		state->transValue = early->transValue;
+		return;
+	}
+	if (early->transValueIsNull)
+		return;
+	*state = (AggStatePerGroupData) {0};
+	if (accumulator_is_installed(pertrans, &squares))
+		state->transValue = datumCopy(early->transValue, false, (int) accumulator_size(squares));
+	else
+		state->transValue =
+			datumCopy(early->transValue, pertrans->transtypeByVal, pertrans->transtypeLen);
+}
+
+/* The Agg passes each group's first row, and no other, in a slot of its own. */
+static Datum
+run_transitions(ExprState *starter, ExprContext *econtext, bool *isnull)
+{
+	PresortSite *self = starter->evalfunc_private;
+	AggState *agg = self->agg;
+	AggStatePerGroup early = NULL;
+
+	if (self->absorbed > 0 && econtext->ecxt_outertuple == agg->ss.ss_ScanTupleSlot)
+		early = find_early_states(self, econtext->ecxt_outertuple);
+	if (early != NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(agg->aggcontexts[0]->ecxt_per_tuple_memory);
+
+		for (int transno = 0; transno < agg->numtrans; transno++)
+			install_state(agg, transno, &early[transno]);
+		MemoryContextSwitchTo(caller);
+	}
+	return self->transitions->evalfunc(self->transitions, econtext, isnull);
+}
+
+static bool
+has_distinct(const AggState *agg)
+{
+	for (int i = 0; i < agg->numtrans; i++)
+	{
+		if (keeps_set(&agg->pertrans[i]))
+			return true;
+	}
+	return false;
+}
+
+void
+presort_attach(Execution *execution, PlanState *node)
+{
+	AggState *agg = (AggState *) node;
+	PlanState *sort = outerPlanState(node);
+	PresortSite *self;
+
+	if (!IsA(node, AggState) || !IsA(sort, SortState) || !has_distinct(agg) ||
+		((const Agg *) node->plan)->groupingSets != NIL)
+		return;
+	if (!settings.enable_distinct)
+	{
+		site_skip(execution, sort, &presort_site, "specjit.enable_distinct is off");
+		return;
+	}
+	self = site_create(execution, sort, &presort_site, sizeof(PresortSite));
+	self->agg = agg;
+	self->input = outerPlanState(sort);
+	self->filter = (PlanState) {.ExecProcNode = run_filter,
+								.ps_ResultTupleDesc = ExecGetResultType(self->input),
+								.innerops = (const TupleTableSlotOps *) self};
+	self->transitions = agg->phase->evaltrans;
+	self->starter =
+		(ExprState) {.type = T_ExprState, .evalfunc = run_transitions, .evalfunc_private = self};
+	agg->phase->evaltrans = &self->starter;
+	node_hook(&self->base, run_sort);
+}

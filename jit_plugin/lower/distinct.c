@@ -1,0 +1,122 @@
+/* DISTINCT aggregates, and aggregating before the Sort node that feeds them. */
+#include "internal.h"
+
+#include "nodes/makefuncs.h"
+#include "utils/lsyscache.h"
+
+#include "ir_templates/groups.h"
+#include "jit_plugin/runtime/sets.h"
+
+const SpecNode *
+lower_distinct_step(Lowering *lowering, AggState *agg, int transno, Term value)
+{
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	const SpecNode *datum = as(lowering, value, SPEC_DATUM);
+	const SpecNode *isnull = LEAF(OP_BOOL, false);
+	const SetRules *rules;
+	SetUse *use;
+
+	/* Input that is already in order needs no set: the server compares neighbours. */
+	if (!settings.enable_distinct || (!lowering->before_sort && !aggregate_sorts(pertrans)) ||
+		(rules = set_rules(agg, transno)) == NULL)
+		return NULL;
+	use = palloc(sizeof(SetUse));
+	*use = (SetUse) {.rules = rules,
+					 .memory = lowering->frame.aggcontext->ecxt_per_tuple_memory,
+					 .before_sort = lowering->before_sort};
+	if (!pertrans->transfn.fn_strict)
+	{
+		isnull = NODE(OP_IS_NULL, NULL, datum);
+		datum = NODE(OP_COALESCE, NULL, datum, LEAF(OP_CONSTANT, bind_datum(lowering, (Datum) 0)));
+	}
+	return NODE(rules->member >= MEMBER_TEXT ? OP_distinct_bytes : OP_distinct_words,
+				IMMEDIATES(bind_pointer(lowering, use), rules->member, rules->counts), datum,
+				isnull);
+}
+
+static bool
+keeps_set(const SpecNode *step)
+{
+	return step->op == OP_distinct_words || step->op == OP_distinct_bytes;
+}
+
+/* Its result must not depend on the order of rows, and it must not fail once it has its operand. */
+static bool
+can_run_early(const SpecNode *step)
+{
+	if (step->op == OP_fixed_sum)
+		return spec_immediate(step, IMM_SCALE) >= 0;
+	return keeps_set(step) || step->op == OP_count || step->op == OP_int_sum ||
+		   step->op == OP_int_average || step->op == OP_int_extreme || step->op == OP_fixed_extreme;
+}
+
+/* A call could raise an error for a row that the aggregate would have met later, or never. */
+static bool
+calls_out(const SpecNode *node)
+{
+	for (int i = 0; i < node->nchildren; i++)
+	{
+		if (calls_out(node->children[i]))
+			return true;
+	}
+	return node->op == OP_CALL || (node->traits & SPEC_OPAQUE) != 0;
+}
+
+/* Groups are told apart by bits alone here, so equal keys must have equal bits. */
+static const SpecNode *
+lower_exact_key(Lowering *lowering, const AggState *agg, int index)
+{
+	const Agg *plan = (const Agg *) agg->ss.ps.plan;
+	AttrNumber column = plan->grpColIdx[index];
+	Oid type = TupleDescAttr(ExecGetResultType(outerPlanState(agg)), column - 1)->atttypid;
+	Term key = lower_column(lowering, makeVar(OUTER_VAR, column, type, -1, InvalidOid, 0));
+	bool negated;
+
+	if (!is_equality(get_opcode(plan->grpOperators[index]), plan->grpCollations[index], &negated) ||
+		(native_type(type) != SPEC_INT && type != BOOLOID && type != TEXTOID &&
+		 type != VARCHAROID && type != UUIDOID))
+		decline(lowering, key.expr, "a group key can be equal without having the same bits");
+	else if (get_typbyval(type))
+		return NODE(OP_GROUP_KEY, IMMEDIATES(0),
+					NODE(OP_int_datum, NULL, as(lowering, key, SPEC_INT)));
+	return NODE(OP_GROUP_KEY, IMMEDIATES(get_typlen(type)), key.node);
+}
+
+/*
+ * A row is either absorbed whole or handed back untouched, to be sorted.  So whatever can fail is
+ * evaluated first.  The sets come next: one may fail too, but a value left in another does no harm.
+ */
+List *
+lower_early_aggregate(Lowering *lowering, AggState *agg)
+{
+	const Agg *plan = (const Agg *) agg->ss.ps.plan;
+	const SpecNode *aggregate = lower_aggregate(lowering, agg);
+	List *statements = NIL;
+	List *keys = NIL;
+	List *parts = NIL;
+
+	if (lowering->reason == NULL && calls_out(aggregate))
+		lowering->reason = "an aggregate's argument calls a function";
+	for (int i = 0; i < aggregate->nchildren && lowering->reason == NULL; i++)
+	{
+		const SpecNode *transition = aggregate->children[i];
+		const SpecNode *step = transition->children[transition->nchildren - 1];
+
+		if (!can_run_early(step))
+			lowering->reason = "an aggregate depends on the order of its rows, or has no template";
+		else if (!keeps_set(step) && transition->nchildren == 2)
+			statements = lappend(statements, NODE(OP_EVALUATE, NULL, transition->children[0]));
+		if (lowering->reason == NULL && !keeps_set(step))
+			statements = lappend(statements, NODE(OP_EVALUATE, NULL, step->children[0]));
+		parts =
+			list_insert_nth(parts, keeps_set(step) ? 0 : list_length(parts), (void *) transition);
+	}
+	if (plan->numCols > MAX_GROUP_KEYS && lowering->reason == NULL)
+		lowering->reason = "there are too many group keys";
+	for (int i = 0; i < plan->numCols && lowering->reason == NULL; i++)
+		keys = lappend(keys, (void *) lower_exact_key(lowering, agg, i));
+	if (keys != NIL)
+		parts = lcons((void *) node_of_list(OP_GROUP, NULL, keys), parts);
+	return lappend(statements,
+				   (void *) node_of_list(OP_AGGREGATE, IMMEDIATES(FALLBACK_RETURN), parts));
+}

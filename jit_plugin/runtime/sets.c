@@ -1,0 +1,355 @@
+#include "sets.h"
+
+#include "catalog/pg_type_d.h"
+#include "common/pg_prng.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "port/pg_bitutils.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#define FIRST_CAPACITY 8
+
+/* Collisions cost mispredictions, so a lone set that is this small is kept at most a quarter full.
+ */
+#define SPARSE_BYTES (32 * 1024)
+
+/* A slot of 0 is free, so no record starts there. */
+#define FIRST_RECORD 1
+
+static size_t
+slot_size(const SetRules *rules)
+{
+	return rules->member == MEMBER_INT8 || rules->member == MEMBER_FLOAT8 ? 8 : 4;
+}
+
+static bool
+may_allocate(const DistinctSet *set, const SetRules *rules, size_t size)
+{
+	return MemoryContextMemAllocated(set->memory, false) + size <= rules->limit;
+}
+
+static void
+set_capacity(DistinctSet *set, const SetRules *rules, void *slots, uint32 capacity)
+{
+	bool sparse = !rules->grouped && capacity * slot_size(rules) <= SPARSE_BYTES;
+
+	set->slots = slots;
+	set->mask = capacity - 1;
+	set->shift = 64 - pg_leftmost_one_pos32(capacity);
+	set->room =
+		Max(sparse ? capacity / 4 : capacity - (capacity + 4) / 5, set->count + 1) - set->count;
+}
+
+static void
+put_record(DistinctSet *set, const SetRules *rules, Bytes bytes, uint32 offset)
+{
+	uint64 hash = record_hash(bytes, rules->seed);
+
+	((uint32 *) set->slots)[record_position(set, rules, bytes, hash)] =
+		((uint32) hash & ~rules->offset_mask) | offset;
+}
+
+static void
+move_members(DistinctSet *set, const SetRules *rules, const DistinctSet *old)
+{
+	bool wide = slot_size(rules) == 8;
+
+	for (uint32 offset = FIRST_RECORD; offset < set->records_used;)
+	{
+		Bytes bytes = record_at(set, offset);
+
+		put_record(set, rules, bytes, offset);
+		offset = bytes.data + bytes.length - set->records;
+	}
+	for (uint32 at = 0; rules->member < MEMBER_TEXT && at <= old->mask; at++)
+	{
+		uint64 word = word_slot(old, at, wide);
+
+		if (word != 0)
+			word_put(set, word_position(set, word, wide, rules->seed), word, wide);
+	}
+}
+
+static bool
+grow(DistinctSet *set, const SetRules *rules)
+{
+	DistinctSet old = *set;
+	uint32 capacity = (old.mask + 1) * (old.mask < FIRST_CAPACITY ? 4 : 2);
+	size_t size = capacity * slot_size(rules);
+
+	if (!may_allocate(set, rules, size))
+		return false;
+	set_capacity(set, rules, MemoryContextAllocZero(set->memory, size), capacity);
+	move_members(set, rules, &old);
+	if (rules->counts && rules->member < MEMBER_TEXT && size > SPARSE_BYTES && set->waiting == NULL)
+		set->waiting = MemoryContextAllocZero(set->memory, sizeof(uint64) * WAITING_WORDS);
+	if (old.slots != set + 1)
+		pfree(old.slots);
+	return true;
+}
+
+/* The records grow by a quarter at a time, to stay close to the size of the values. */
+static bool
+add_record(DistinctSet *set, const SetRules *rules, Bytes bytes)
+{
+	uint32 length = bytes.length;
+	size_t header = length < 255 ? 1 : 1 + sizeof(length);
+	size_t needed = set->records_used + header + length;
+	char *record;
+
+	if (needed > set->records_size)
+	{
+		size_t size = needed + Max(needed / 4, 32);
+
+		if (size > rules->offset_mask || !may_allocate(set, rules, size - set->records_size))
+			return false;
+		set->records = set->records == NULL ? MemoryContextAlloc(set->memory, size)
+											: repalloc(set->records, size);
+		set->records_size = size;
+	}
+	record = set->records + set->records_used;
+	record[0] = (char) Min(length, 255);
+	memcpy(record + 1, &length, header - 1);
+	memcpy(record + header, bytes.data, length);
+	put_record(set, rules, bytes, set->records_used);
+	set->records_used = needed;
+	set->count++;
+	set->room--;
+	return true;
+}
+
+static DistinctSet *
+new_set(const SetUse *use)
+{
+	DistinctSet *set = MemoryContextAllocZero(
+		use->memory, sizeof(DistinctSet) + FIRST_CAPACITY * slot_size(use->rules));
+
+	set->memory = use->memory;
+	set->records_used = FIRST_RECORD;
+	set_capacity(set, use->rules, set + 1, FIRST_CAPACITY);
+	return set;
+}
+
+static void
+forget_current(void *use)
+{
+	((SetUse *) use)->current = NULL;
+}
+
+static DistinctSet *
+group_set(SetUse *use, AggStatePerGroup group)
+{
+	DistinctSet *set;
+
+	if (!use->rules->counts && !use->before_sort)
+	{
+		if (use->current == NULL)
+		{
+			MemoryContextCallback *on_reset = MemoryContextAlloc(use->memory, sizeof(*on_reset));
+
+			*on_reset = (MemoryContextCallback) {.func = forget_current, .arg = use};
+			MemoryContextRegisterResetCallback(use->memory, on_reset);
+			use->current = new_set(use);
+		}
+		return use->current;
+	}
+	/* No value has been counted yet: the sort gives them up only at the group's end. */
+	set = set_in_state(group->transValue);
+	if (set == NULL)
+	{
+		set = new_set(use);
+		group->transValue = PointerGetDatum(set) + 1;
+	}
+	return set;
+}
+
+bool
+specjit_set_add(SetUse *use, AggStatePerGroup group, Datum value)
+{
+	const SetRules *rules = use->rules;
+	DistinctSet *set = group_set(use, group);
+
+	if (set->room == 0 && !grow(set, rules))
+		set->frozen = true;
+	else if (rules->member >= MEMBER_TEXT)
+		set->frozen = !add_record(set, rules, member_bytes(value, rules->member));
+	else if (set_look_up(set, rules, value, rules->member, true) == ABSENT)
+		set->has_zero = true;
+	return !set->frozen;
+}
+
+void
+specjit_sort_value(const SetUse *use, Datum value, bool isnull)
+{
+	tuplesort_putdatum(use->rules->pertrans->sortstates[0], value, isnull);
+}
+
+/* A set that is large enough to have words waiting always has free slots for them. */
+static void
+settle(DistinctSet *set, const SetRules *rules)
+{
+	bool wide = slot_size(rules) == 8;
+
+	for (int i = 0; set->waiting != NULL && i < WAITING_WORDS; i++)
+	{
+		uint64 word = set->waiting[i];
+		uint32 at = word_position(set, word, wide, rules->seed);
+
+		if (word != 0 && word_slot(set, at, wide) == 0)
+		{
+			word_put(set, at, word, wide);
+			set->count++;
+		}
+	}
+	set->waiting = NULL;
+}
+
+/* The server calls this once for each distinct value that went its way. */
+static Datum
+count_sorted(PG_FUNCTION_ARGS)
+{
+	const SetRules *rules = fcinfo->flinfo->fn_extra;
+	Datum state = PG_GETARG_DATUM(0);
+	DistinctSet *set = set_in_state(state);
+
+	if (set == NULL)
+		return state + 2;
+	settle(set, rules);
+	set->outside += set_look_up(set, rules, PG_GETARG_DATUM(1), rules->member, false) == ABSENT;
+	return state;
+}
+
+static Datum
+count_final(PG_FUNCTION_ARGS)
+{
+	DistinctSet *set = set_in_state(PG_GETARG_DATUM(0));
+
+	if (set == NULL)
+		PG_RETURN_INT64(PG_GETARG_INT64(0) / 2);
+	settle(set, fcinfo->flinfo->fn_extra);
+	PG_RETURN_INT64(set->count + set->has_zero + set->outside);
+}
+
+/* False if the type's equality is not one that a set knows. */
+static bool
+find_member(Oid type, Oid collation, Member *member)
+{
+	static const struct
+	{
+		Oid type;
+		Member member;
+	} members[] = {
+		{INT2OID, MEMBER_INT2},		  {INT4OID, MEMBER_INT4},	   {OIDOID, MEMBER_INT4},
+		{DATEOID, MEMBER_INT4},		  {FLOAT4OID, MEMBER_FLOAT4},  {INT8OID, MEMBER_INT8},
+		{TIMEOID, MEMBER_INT8},		  {TIMESTAMPOID, MEMBER_INT8}, {TIMESTAMPTZOID, MEMBER_INT8},
+		{FLOAT8OID, MEMBER_FLOAT8},	  {TEXTOID, MEMBER_TEXT},	   {VARCHAROID, MEMBER_TEXT},
+		{BYTEAOID, MEMBER_TEXT},	  {BPCHAROID, MEMBER_BPCHAR},  {UUIDOID, MEMBER_UUID},
+		{NUMERICOID, MEMBER_NUMERIC},
+	};
+	bool collatable = type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
+
+	for (int i = 0; i < lengthof(members); i++)
+	{
+		*member = members[i].member;
+		if (members[i].type == type)
+			return !collatable ||
+				   (OidIsValid(collation) && get_collation_isdeterministic(collation));
+	}
+	return false;
+}
+
+/* Equal values that differ, like 1.0 and 1.00.  Which of them an aggregate gets is up to the sort.
+ */
+static bool
+has_lookalikes(Member member, int32 typmod)
+{
+	return member == MEMBER_FLOAT4 || member == MEMBER_FLOAT8 ||
+		   ((member == MEMBER_NUMERIC || member == MEMBER_BPCHAR) && typmod < 0);
+}
+
+/* A DISTINCT aggregate with an ORDER BY may have an equality of its own. */
+static SetRules *
+make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
+{
+	const Aggref *aggref = pertrans->aggref;
+	size_t limit = Min((size_t) work_mem * 1024, MaxAllocSize / 2);
+	const Node *argument;
+	SetRules *rules;
+	Member member;
+
+	if (aggref->aggdistinct == NIL || aggref->aggorder != NIL || pertrans->numInputs != 1 ||
+		((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
+		return NULL;
+	argument = (Node *) linitial_node(TargetEntry, aggref->args)->expr;
+	if (!find_member(exprType(argument), exprCollation(argument), &member) ||
+		(!counts && has_lookalikes(member, exprTypmod(argument))))
+		return NULL;
+	rules = palloc(sizeof(SetRules));
+	*rules = (SetRules) {.member = member,
+						 .counts = counts,
+						 .grouped = agg->aggstrategy != AGG_PLAIN,
+						 .seed = pg_prng_uint64(&pg_global_prng_state),
+						 .limit = limit,
+						 .offset_mask = pg_nextpower2_32(limit) - 1,
+						 .pertrans = pertrans};
+	return rules;
+}
+
+static bool
+only_counts_read(const AggState *agg, int transno)
+{
+	for (int i = 0; i < agg->numaggs; i++)
+	{
+		const Aggref *aggref = agg->peragg[i].aggref;
+
+		if (aggref != NULL && agg->peragg[i].transno == transno && aggref->aggfnoid != F_COUNT_ANY)
+			return false;
+	}
+	return true;
+}
+
+void
+sets_install(AggState *agg)
+{
+	for (int transno = 0; transno < agg->numtrans; transno++)
+	{
+		AggStatePerTrans pertrans = &agg->pertrans[transno];
+		SetRules *rules = NULL;
+
+		if (pertrans->numDistinctCols == 1 && only_counts_read(agg, transno))
+			rules = make_rules(agg, pertrans, true);
+		if (rules == NULL)
+			continue;
+		pertrans->transfn.fn_addr = count_sorted;
+		pertrans->transfn.fn_extra = rules;
+		for (AggStatePerAgg reader = agg->peragg; reader < agg->peragg + agg->numaggs; reader++)
+		{
+			if (reader->aggref == NULL || reader->transno != transno)
+				continue;
+			/* count has no final function.  The server looks at the OID only to see if there is
+			 * one. */
+			reader->finalfn_oid = F_INT8UP;
+			fmgr_info(F_INT8UP, &reader->finalfn);
+			reader->finalfn.fn_addr = count_final;
+			reader->finalfn.fn_extra = rules;
+		}
+	}
+}
+
+bool
+set_counts(const AggStatePerTransData *pertrans)
+{
+	return pertrans->transfn.fn_addr == count_sorted;
+}
+
+const SetRules *
+set_rules(AggState *agg, int transno)
+{
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+
+	if (set_counts(pertrans))
+		return pertrans->transfn.fn_extra;
+	return make_rules(agg, pertrans, false);
+}

@@ -1,0 +1,19 @@
+/* DISTINCT aggregates that can use the sets of ir_templates/distinct.h. */
+#ifndef SPECJIT_SETS_H
+#define SPECJIT_SETS_H
+
+#include "ir_templates/distinct.h"
+
+/*
+ * Replaces the transition and final functions of each count(DISTINCT) whose values can be members.
+ * The node must not have made any state yet.
+ */
+extern void sets_install(AggState *agg);
+
+/* The rules for a state's sets, or NULL if it can have none. */
+extern const SetRules *set_rules(AggState *agg, int transno);
+
+/* Is the state that of a count that sets_install has replaced? */
+extern bool set_counts(const AggStatePerTransData *pertrans);
+
+#endif
