@@ -9,7 +9,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from harness import Cluster, Installation  # noqa: E402
-from support import Database  # noqa: E402
+from support import FUSED, PRESORT, Database  # noqa: E402
 
 SETTINGS = {
     "jit": "on",
@@ -94,6 +94,14 @@ def batching(request, db):
     enabled = request.param == "pages"
     db.set("specjit.enable_batching", enabled)
     return enabled
+
+
+@pytest.fixture(params=["default plan", "own sort"])
+def plain(request, db):
+    """Runs a test with each plan for DISTINCT. Gives the site of an aggregate with no GROUP BY."""
+    if request.param == "own sort" and db.presorts():
+        db.set("enable_presorted_aggregate", False)
+    return PRESORT if db.presorts() else FUSED
 
 
 @pytest.fixture

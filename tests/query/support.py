@@ -18,6 +18,7 @@ FUSED = frozenset({"scan+aggregate"})
 QUAL = frozenset({"qual"}) | SCAN | FUSED
 PROJECTION = frozenset({"projection"}) | SCAN
 TRANSITION = frozenset({"transition"}) | FUSED
+PRESORT = frozenset({"presort"})
 JOIN_QUAL = frozenset({"join qual"})
 HASH_CLAUSE = frozenset({"hash clause"})
 
@@ -184,6 +185,10 @@ class Database(Session):
         with self.rolled_back():
             self.execute("set local jit = off")
             return int(self.value(f"select {name} from specjit.stats"))
+
+    def presorts(self):
+        """From 16 on, the planner may put a Sort under a DISTINCT aggregate."""
+        return self.value("select current_setting('enable_presorted_aggregate', true)") == "on"
 
     def plan(self, sql, options="costs off"):
         return "\n".join(line for (line,) in self.rows(f"explain ({options}) {sql}"))

@@ -245,7 +245,7 @@ class TestTransitions:
 @pytest.mark.parametrize(
     "sql",
     [
-        "select count(distinct g), sum(v) from t where n > 5",
+        "select array_agg(g order by n), sum(v) from t where n > 5",
         "select g, sum(v) from t where n > 5 group by rollup (g)",
         "select sum(v) from t where n > 5 group by (random() * 0)::int + g",
         "select count(t) from t where n > 5 and g > 0 group by g, t",

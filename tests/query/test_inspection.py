@@ -97,7 +97,7 @@ def test_privileges_apply(db, function):
         ("jit = on", "select * from generate_series(1, 9)", "nothing to compile"),
         ("jit = on", f"{QUERY} limit 0", "never executed"),
         ("jit = on", "select sum(i) from t group by rollup (g)", "grouping sets"),
-        ("jit = on", "select count(distinct g) from t", "DISTINCT or ORDER BY"),
+        ("jit = on", "select array_agg(g order by i) from t", "DISTINCT or ORDER BY"),
         ("specjit.enable_batching = off", "select greatest(i, g) from t", "has a template"),
         ("jit = on", f"select {' + '.join(['i'] * 300)} from t", "too large"),
     ],
