@@ -79,9 +79,7 @@ accumulator_add(Accumulator *state, const Fixed *input, int known_scale, bool sq
 	{
 		if (state->count == 0)
 			state->scale = input->scale;
-		else if (known_scale != FIXED_ANY_SCALE)
-			return false;
-		else if (input->scale > state->scale)
+		else if (known_scale == FIXED_ANY_SCALE && input->scale > state->scale)
 		{
 			/* A copy, so that a state that is in registers can stay there. */
 			Accumulator copy;
@@ -91,7 +89,8 @@ accumulator_add(Accumulator *state, const Fixed *input, int known_scale, bool sq
 				return false;
 			memcpy(state, &copy, accumulator_size(squares));
 		}
-		else if (!fixed_at_scale(input, state->scale, true, &value))
+		else if (known_scale != FIXED_ANY_SCALE ||
+				 !fixed_at_scale(input, state->scale, true, &value))
 			return false;
 	}
 	state->count++;

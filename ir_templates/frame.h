@@ -58,6 +58,7 @@ typedef struct Frame
 	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
 	PageScan page;
 	struct Search *search;
+	struct Output *output;
 	int64 handed_back; /* rows, and parts of rows, that went back to the server */
 } Frame;
 

@@ -42,6 +42,8 @@ settings_define(void)
 	define_switch("specjit.enable_distinct",
 				  "Enables sets in place of sorts for DISTINCT aggregates.",
 				  &settings.enable_distinct);
+	define_switch("specjit.enable_copy", "Enables compiled output for COPY TO and casts to text.",
+				  &settings.enable_copy);
 	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
 			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
 	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",

@@ -17,6 +17,7 @@ typedef struct Settings
 	bool enable_batching;
 	bool enable_btree;
 	bool enable_distinct;
+	bool enable_copy;
 	int cache_size; /* kB */
 	int max_compilers;
 	int compile_timeout; /* ms */

@@ -63,15 +63,16 @@ job_file_is_locked(int directory, const char *file_name)
 static bool
 may_start(DIR *directory, const char *name)
 {
+	int descriptor = dirfd(directory);
 	int compilers = 0;
 	struct dirent *entry;
 
-	while ((entry = readdir(directory)) != NULL)
+	while (descriptor >= 0 && (entry = readdir(directory)) != NULL)
 	{
 		if (strlen(entry->d_name) <= NAME_LENGTH)
 			continue;
-		if (!job_file_is_locked(dirfd(directory), entry->d_name))
-			unlinkat(dirfd(directory), entry->d_name, 0);
+		if (!job_file_is_locked(descriptor, entry->d_name))
+			unlinkat(descriptor, entry->d_name, 0);
 		else if (strncmp(entry->d_name, name, NAME_LENGTH) == 0)
 			return false;
 		else if (strcmp(entry->d_name + NAME_LENGTH, ".job") == 0)

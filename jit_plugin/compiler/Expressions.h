@@ -5,11 +5,11 @@
 #include "Input.h"
 
 #include <array>
-#include <optional>
+#include <memory>
 
 namespace specjit {
 
-using Inputs = std::array<std::optional<Input>, SLOT_COUNT>;
+using Inputs = std::array<std::unique_ptr<Input>, SLOT_COUNT>;
 
 class Expressions {
 public:

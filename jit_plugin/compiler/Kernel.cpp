@@ -33,7 +33,7 @@ private:
   ArrayRef<const SpecNode *> Statements;
   Inputs Sources;
   Expressions Values;
-  std::optional<Transitions> States;
+  std::unique_ptr<Transitions> States;
   const SpecNode *Group = nullptr;
   std::map<int, BasicBlock *> Exits;
   BasicBlock *Rejected = nullptr;
@@ -48,12 +48,12 @@ KernelEmitter::KernelEmitter(Builder &B, const SpecNode *Spec)
     : B(B), Spec(Spec), Statements(children(Spec)), Values(B, Sources) {
   for (; !Statements.empty() && Statements.front()->op == OP_INPUT;
        Statements = Statements.drop_front())
-    Sources[spec_immediate(Statements.front(), IMM_SLOT)].emplace(
-        B, Statements.front(), Spec);
+    Sources[spec_immediate(Statements.front(), IMM_SLOT)] =
+        std::make_unique<Input>(B, Statements.front(), Spec);
   if (Statements.empty() || Statements.back()->op != OP_AGGREGATE)
     return;
   const SpecNode *Aggregate = Statements.back();
-  States.emplace(B, Values, Aggregate);
+  States = std::make_unique<Transitions>(B, Values, Aggregate);
   if (Aggregate->nchildren > 0 && Aggregate->children[0]->op == OP_GROUP)
     Group = Aggregate->children[0];
 }
@@ -109,11 +109,12 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
   case OP_EVALUATE:
     Values.emit(Statement->children[0]);
     break;
-  case OP_ASSIGN: {
+  case OP_ASSIGN:
+  case OP_FIELD: {
     Operand Result = Values.emit(Statement->children[0]);
     SmallVector<Value *, 8> Arguments{B.frame(), Result.Value, Result.IsNull};
     B.addImmediates(Statement, Arguments);
-    B.call("assign", Arguments);
+    B.call(spec_ops[Statement->op].name, Arguments);
     break;
   }
   case OP_FILL:

@@ -11,20 +11,20 @@
 #define NO_KEY (-1)
 
 /* Which scan keys constrain one column.  "Start" and "end" are in the index's order. */
-typedef struct Column
+typedef struct KeyedColumn
 {
 	int equal;
 	int start;
 	int end;
 	bool strict_start;
 	bool strict_end;
-} Column;
+} KeyedColumn;
 
 typedef struct Shape
 {
 	Relation index;
 	Search *search;
-	Column columns[INDEX_MAX_KEYS];
+	KeyedColumn columns[INDEX_MAX_KEYS];
 	int ncolumns; /* up to the last that has a key */
 } Shape;
 
@@ -71,7 +71,7 @@ order_of(Oid comparator, Oid collation)
 }
 
 static const char *
-place_key(Column *column, int number, int strategy, bool descending)
+place_key(KeyedColumn *column, int number, int strategy, bool descending)
 {
 	bool strict = strategy == BTLessStrategyNumber || strategy == BTGreaterStrategyNumber;
 	bool is_start = (strategy > BTEqualStrategyNumber) != descending;
@@ -137,7 +137,7 @@ find_shape(Shape *shape, List *clauses)
 	if (clauses == NIL)
 		return "the scan has no keys";
 	for (int i = 0; i < INDEX_MAX_KEYS; i++)
-		shape->columns[i] = (Column) {NO_KEY, NO_KEY, NO_KEY, false, false};
+		shape->columns[i] = (KeyedColumn) {NO_KEY, NO_KEY, NO_KEY, false, false};
 	for (int i = 0; i < list_length(clauses) && reason == NULL; i++)
 		reason = add_key(shape, i, list_nth(clauses, i));
 	for (int i = 0; i < shape->ncolumns - 1 && reason == NULL; i++)
@@ -169,7 +169,7 @@ describe_bound(const Shape *shape, bool is_start)
 
 	for (int i = 0; i < shape->ncolumns; i++)
 	{
-		const Column *column = &shape->columns[i];
+		const KeyedColumn *column = &shape->columns[i];
 		bool nulls_first = (shape->index->rd_indoption[i] & INDOPTION_NULLS_FIRST) != 0;
 		int number = is_start ? column->start : column->end;
 

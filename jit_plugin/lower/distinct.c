@@ -50,16 +50,28 @@ can_run_early(const SpecNode *step)
 		   step->op == OP_int_average || step->op == OP_int_extreme || step->op == OP_fixed_extreme;
 }
 
-/* A call could raise an error for a row that the aggregate would have met later, or never. */
 static bool
-calls_out(const SpecNode *node)
+contains(const SpecNode *node, SpecOp op)
 {
 	for (int i = 0; i < node->nchildren; i++)
 	{
-		if (calls_out(node->children[i]))
+		if (contains(node->children[i], op))
 			return true;
 	}
-	return node->op == OP_CALL || (node->traits & SPEC_OPAQUE) != 0;
+	return node->op == op;
+}
+
+static const char *
+must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
+{
+	/* It could raise an error for a row that the aggregate would have met later, or never. */
+	if (contains(aggregate, OP_CALL) || (aggregate->traits & SPEC_OPAQUE))
+		return "an aggregate's argument calls a function";
+	/* The Sort could be rewound, and not refilled, after the parameter has changed. */
+	if (contains(aggregate, OP_parameter) &&
+		((const SortState *) outerPlanState(agg))->randomAccess)
+		return "an aggregate's argument has a parameter, and the sort may be reused";
+	return NULL;
 }
 
 /* Groups are told apart by bits alone here, so equal keys must have equal bits. */
@@ -95,8 +107,8 @@ lower_early_aggregate(Lowering *lowering, AggState *agg)
 	List *keys = NIL;
 	List *parts = NIL;
 
-	if (lowering->reason == NULL && calls_out(aggregate))
-		lowering->reason = "an aggregate's argument calls a function";
+	if (lowering->reason == NULL)
+		lowering->reason = must_wait_for_sort(agg, aggregate);
 	for (int i = 0; i < aggregate->nchildren && lowering->reason == NULL; i++)
 	{
 		const SpecNode *transition = aggregate->children[i];

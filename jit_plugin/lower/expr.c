@@ -360,6 +360,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 			return lower_case(lowering, (CaseExpr *) expr);
 		case T_CoalesceExpr:
 			return lower_choice(lowering, expr, OP_COALESCE, ((CoalesceExpr *) expr)->args, 1);
+		case T_CoerceViaIO:
+			return lower_text_cast(lowering, (CoerceViaIO *) expr);
 		case T_RelabelType:
 			return lower_relabel(lowering, (RelabelType *) expr);
 		default:

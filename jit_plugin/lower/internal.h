@@ -113,4 +113,9 @@ extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, in
 										   Term value);
 extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
 
+/* output.c */
+extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);
+extern List *lower_fields(Lowering *lowering, const List *attnos, struct Column *columns,
+						  bool binary);
+
 #endif

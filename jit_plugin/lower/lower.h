@@ -30,6 +30,11 @@ extern Lowered lower_scan(ScanState *scan, AggState *agg);
 extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
 								 ExprContext *states);
 
+/* The encoding of the rows that a node returns. */
+struct Column;
+extern Lowered lower_copy(PlanState *node, ExprContext *econtext, const List *attnos,
+						  struct Column *columns, bool binary, struct Output *output);
+
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
 

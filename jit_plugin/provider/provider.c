@@ -1,8 +1,10 @@
 /* The library's entry points: the JIT provider's callbacks and the executor hook. */
 #include "attach.h"
 
+#include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
+#include "copy_command.h"
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/jobs.h"
 #include "jit_plugin/drivers/expression.h"
@@ -36,13 +38,19 @@ provider_is_active(void)
 static void
 executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RUN_EXTRA_PARAMETER)
 {
+	DestReceiver *dest = query->dest;
+
 	jobs_reap();
 	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed &&
 		provider_is_active() && execution_find(query->estate) == NULL &&
 		heat_repays_attaching(query->plannedstmt))
 		attach(query, false);
+
+	/* COPY reads its own receiver afterwards.  After an error, nothing does. */
+	query->dest = copy_command_receiver(query);
 	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
 		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
+	query->dest = dest;
 }
 
 /* Kernels own nothing, and executions clean up with their memory. */
@@ -58,6 +66,8 @@ _PG_init(void)
 	counters_init();
 	next_executor_run = ExecutorRun_hook;
 	ExecutorRun_hook = executor_run;
+	if (process_shared_preload_libraries_in_progress)
+		copy_command_install();
 }
 
 /*

@@ -14,10 +14,10 @@ typedef struct Family
 {
 	Oid transition_oid;
 	Oid input_type;
+	Oid serialize_oid;
 	bool squares;
 	bool counts_specials; /* its serial form ends with counters for scales, NaN and infinities */
 	PGFunction transition;
-	Oid serialize_oid;
 	PGFunction serialize;
 	PGFunction deserialize;
 	PGFunction combine;
@@ -46,17 +46,20 @@ typedef struct Replacement
 	const Final *final;
 } Replacement;
 
-#define FUNCTIONS(upper, lower) \
-	F_##upper##_SERIALIZE, lower##_serialize, lower##_deserialize, lower##_combine
+#define FUNCTIONS(prefix) prefix##_serialize, prefix##_deserialize, prefix##_combine
 
 static const Family families[] = {
-	{F_NUMERIC_AVG_ACCUM, NUMERICOID, false, true, numeric_avg_accum,
-	 FUNCTIONS(NUMERIC_AVG, numeric_avg)},
-	{F_NUMERIC_ACCUM, NUMERICOID, true, true, numeric_accum, FUNCTIONS(NUMERIC, numeric)},
-	{F_INT8_AVG_ACCUM, INT8OID, false, false, int8_avg_accum, FUNCTIONS(INT8_AVG, int8_avg)},
-	{F_INT8_ACCUM, INT8OID, true, true, int8_accum, FUNCTIONS(NUMERIC, numeric)},
-	{F_INT4_ACCUM, INT4OID, true, false, int4_accum, FUNCTIONS(NUMERIC_POLY, numeric_poly)},
-	{F_INT2_ACCUM, INT2OID, true, false, int2_accum, FUNCTIONS(NUMERIC_POLY, numeric_poly)},
+	{F_NUMERIC_AVG_ACCUM, NUMERICOID, F_NUMERIC_AVG_SERIALIZE, false, true, numeric_avg_accum,
+	 FUNCTIONS(numeric_avg)},
+	{F_NUMERIC_ACCUM, NUMERICOID, F_NUMERIC_SERIALIZE, true, true, numeric_accum,
+	 FUNCTIONS(numeric)},
+	{F_INT8_AVG_ACCUM, INT8OID, F_INT8_AVG_SERIALIZE, false, false, int8_avg_accum,
+	 FUNCTIONS(int8_avg)},
+	{F_INT8_ACCUM, INT8OID, F_NUMERIC_SERIALIZE, true, true, int8_accum, FUNCTIONS(numeric)},
+	{F_INT4_ACCUM, INT4OID, F_NUMERIC_POLY_SERIALIZE, true, false, int4_accum,
+	 FUNCTIONS(numeric_poly)},
+	{F_INT2_ACCUM, INT2OID, F_NUMERIC_POLY_SERIALIZE, true, false, int2_accum,
+	 FUNCTIONS(numeric_poly)},
 };
 
 static const Final finals[] = {

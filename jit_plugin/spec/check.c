@@ -227,6 +227,7 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_REQUIRE:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
 		case OP_ASSIGN:
+		case OP_FIELD:
 		case OP_GUARD:
 		case OP_GROUP_KEY:
 			return check_children(checker, node, 1, 1, SPEC_DATUM);

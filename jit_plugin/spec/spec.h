@@ -58,7 +58,8 @@ extern "C"
 		KIND_SEARCH,
 		KIND_SCAN,
 		KIND_AGGREGATE,
-		KIND_PRESORT
+		KIND_PRESORT,
+		KIND_COPY
 	} SpecKind;
 
 	typedef enum SpecSlot

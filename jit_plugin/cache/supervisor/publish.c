@@ -117,6 +117,7 @@ void
 trim_cache(const char *name, long long most_bytes)
 {
 	DIR *directory = opendir(CACHE_DIRECTORY);
+	int descriptor = directory != NULL ? dirfd(directory) : -1;
 	CachedFile *files = NULL;
 	size_t count = 0;
 	long long total = 0;
@@ -125,16 +126,16 @@ trim_cache(const char *name, long long most_bytes)
 
 	if (directory == NULL)
 		return;
-	while ((entry = readdir(directory)) != NULL)
+	while (descriptor >= 0 && (entry = readdir(directory)) != NULL)
 	{
 		CachedFile *larger;
 
-		if (fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+		if (fstatat(descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
 			S_ISDIR(status.st_mode))
 			continue;
 		if (is_obsolete(entry->d_name, &status, name))
 		{
-			unlinkat(dirfd(directory), entry->d_name, 0);
+			unlinkat(descriptor, entry->d_name, 0);
 			continue;
 		}
 		total += status.st_size;
@@ -151,7 +152,7 @@ trim_cache(const char *name, long long most_bytes)
 		qsort(files, count, sizeof(CachedFile), compare_use);
 	for (size_t i = 0; i < count && total > most_bytes; i++)
 	{
-		unlinkat(dirfd(directory), files[i].name, 0);
+		unlinkat(descriptor, files[i].name, 0);
 		total -= files[i].size;
 	}
 	free(files);

@@ -1,0 +1,225 @@
+/*
+ * Writing values in their external forms, straight into a buffer.  An encoder that meets a value or
+ * a setting that it does not handle writes nothing, and the server's own function is called.
+ * Settings are read for each value, because a query can change them as it runs.
+ */
+#ifndef SPECJIT_OUTPUT_H
+#define SPECJIT_OUTPUT_H
+
+#include "bytes.h"
+#include "frame.h"
+
+#include "port/pg_bswap.h"
+#include "utils/builtins.h"
+
+typedef enum Encoder
+{
+	ENCODE_BOOL,
+	ENCODE_INT2,
+	ENCODE_INT4,
+	ENCODE_INT8,
+	ENCODE_FLOAT4,
+	ENCODE_FLOAT8,
+	ENCODE_DATE,
+	ENCODE_TIMESTAMP,
+	ENCODE_TIMESTAMPTZ,
+	ENCODE_UUID,
+	ENCODE_NUMERIC, /* up to here, text is only letters, digits and PLAIN_PUNCTUATION */
+	ENCODE_TEXT,
+	ENCODE_BYTEA,
+	ENCODE_ARRAY,
+	ENCODE_SERVER
+} Encoder;
+
+#define PLAIN_PUNCTUATION "+-.: "
+
+/* Enough for any value of a fixed-width type, with its length and a delimiter. */
+#define SMALL_FIELD 64
+
+typedef struct Output
+{
+	char *end; /* of what has been written */
+	char *limit;
+	char *start;
+
+	/* COPY's options. */
+	bool csv;
+	bool single_column;
+	char delimiter;
+	char quote;
+	char escape;
+	Bytes null;
+} Output;
+
+typedef struct Column
+{
+	Encoder encoder;
+	bool force_quote;
+	FmgrInfo function; /* the type's output or send function */
+
+	/* Of an array, and in "element" of its elements. */
+	struct Column *element;
+	Oid type;
+	int16 length;
+	bool byval;
+	char align;
+} Column;
+
+RUNTIME void specjit_output_grow(Output *out, size_t size);
+
+/* The encoders that are too long to repeat in every kernel.  SMALL_FIELD bytes are free. */
+RUNTIME bool specjit_encode_float(Output *out, Datum value, bool single);
+RUNTIME bool specjit_encode_date(Output *out, Datum value);
+RUNTIME bool specjit_encode_timestamp(Output *out, Datum value, bool zoned);
+RUNTIME bool specjit_encode_uuid(Output *out, Datum value);
+RUNTIME bool specjit_encode_numeric(Output *out, Datum value, bool binary);
+RUNTIME bool specjit_encode_string(Output *out, Datum value, bool is_text, bool binary);
+RUNTIME bool specjit_encode_array(Output *out, Datum value, Column *column, bool binary);
+RUNTIME void specjit_encode_by_server(Output *out, Datum value, Column *column, bool binary);
+
+/* Escapes or quotes, for COPY, what has been written since that offset. */
+RUNTIME void specjit_escape_field(Output *out, size_t offset, bool force_quote);
+
+INLINE void
+output_reserve(Output *out, size_t size)
+{
+	if (unlikely((size_t) (out->limit - out->end) < size))
+		specjit_output_grow(out, size);
+}
+
+/* The low "size" bytes, most significant first.  It writes eight. */
+INLINE bool
+put_big_endian(Output *out, uint64 value, int size)
+{
+	uint64 swapped = pg_hton64(value << (64 - 8 * size));
+
+	memcpy(out->end, &swapped, sizeof(swapped));
+	out->end += size;
+	return true;
+}
+
+INLINE bool
+encode_binary(Output *out, Datum value, Column *column, Encoder encoder)
+{
+	switch (encoder)
+	{
+		case ENCODE_BOOL:
+			return put_big_endian(out, DatumGetBool(value), 1);
+		case ENCODE_INT2:
+			return put_big_endian(out, value, 2);
+		case ENCODE_INT4:
+		case ENCODE_FLOAT4:
+		case ENCODE_DATE:
+			return put_big_endian(out, value, 4);
+		case ENCODE_UUID:
+			memcpy(out->end, DatumGetPointer(value), UUID_LEN);
+			out->end += UUID_LEN;
+			return true;
+		case ENCODE_NUMERIC:
+			return specjit_encode_numeric(out, value, true);
+		case ENCODE_TEXT:
+		case ENCODE_BYTEA:
+			return specjit_encode_string(out, value, encoder == ENCODE_TEXT, true);
+		case ENCODE_ARRAY:
+			return specjit_encode_array(out, value, column, true);
+		case ENCODE_SERVER:
+			return false;
+		default:
+			return put_big_endian(out, value, 8);
+	}
+}
+
+INLINE bool
+encode_text(Output *out, Datum value, Column *column, Encoder encoder)
+{
+	switch (encoder)
+	{
+		case ENCODE_BOOL:
+			*out->end++ = DatumGetBool(value) ? 't' : 'f';
+			return true;
+		case ENCODE_INT2:
+		case ENCODE_INT4:
+			out->end += pg_ltoa(
+				encoder == ENCODE_INT2 ? DatumGetInt16(value) : DatumGetInt32(value), out->end);
+			return true;
+		case ENCODE_INT8:
+			out->end += pg_lltoa(DatumGetInt64(value), out->end);
+			return true;
+		case ENCODE_FLOAT4:
+		case ENCODE_FLOAT8:
+			return specjit_encode_float(out, value, encoder == ENCODE_FLOAT4);
+		case ENCODE_DATE:
+			return specjit_encode_date(out, value);
+		case ENCODE_TIMESTAMP:
+		case ENCODE_TIMESTAMPTZ:
+			return specjit_encode_timestamp(out, value, encoder == ENCODE_TIMESTAMPTZ);
+		case ENCODE_UUID:
+			return specjit_encode_uuid(out, value);
+		case ENCODE_NUMERIC:
+			return specjit_encode_numeric(out, value, false);
+		case ENCODE_TEXT:
+		case ENCODE_BYTEA:
+			return specjit_encode_string(out, value, encoder == ENCODE_TEXT, false);
+		case ENCODE_ARRAY:
+			return specjit_encode_array(out, value, column, false);
+		default:
+			return false;
+	}
+}
+
+/* In binary it comes after its length.  Afterwards at least one byte is free. */
+INLINE void
+encode_value(Output *out, Datum value, bool isnull, Column *column, Encoder encoder, bool binary)
+{
+	size_t offset;
+	uint32 length;
+
+	output_reserve(out, SMALL_FIELD);
+	if (binary)
+		put_big_endian(out, -1, sizeof(length));
+	if (isnull)
+		return;
+	offset = out->end - out->start;
+	if (unlikely(!(binary ? encode_binary(out, value, column, encoder)
+						  : encode_text(out, value, column, encoder))))
+		specjit_encode_by_server(out, value, column, binary);
+	if (!binary)
+		return;
+	length = pg_hton32(out->end - out->start - offset);
+	memcpy(out->start + offset - sizeof(length), &length, sizeof(length));
+}
+
+/* One column of a COPY row.  Text is followed by a delimiter, which the row's end replaces. */
+INLINE void
+encode_field(Output *out, Datum value, bool isnull, Column *column, Encoder encoder, bool binary,
+			 bool escaped)
+{
+	size_t offset = out->end - out->start;
+
+	if (binary)
+	{
+		encode_value(out, value, isnull, column, encoder, true);
+		return;
+	}
+	if (unlikely(isnull))
+	{
+		output_reserve(out, out->null.length + 1);
+		out->end = (char *) memcpy(out->end, out->null.data, out->null.length) + out->null.length;
+	}
+	else
+	{
+		encode_value(out, value, false, column, encoder, false);
+		if (escaped)
+			specjit_escape_field(out, offset, column->force_quote);
+	}
+	*out->end++ = out->delimiter;
+}
+
+/* A Column with a buffer of its own, for a cast. */
+typedef struct Cast
+{
+	Output scratch;
+	Column column;
+} Cast;
+
+#endif
