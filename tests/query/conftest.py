@@ -6,8 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "copy_support")
 
+from copy_support import CopyDatabase  # noqa: E402
 from harness import Cluster, Installation  # noqa: E402
 from support import FUSED, PRESORT, Database  # noqa: E402
 
@@ -86,6 +87,26 @@ def db(cluster):
     cluster.wait_until_ready()
     with cluster.connect(options="-c jit=off") as session:
         session.execute(f"drop schema if exists {schema} cascade")
+
+
+@pytest.fixture(scope="session")
+def preloaded_cluster(installation):
+    with Cluster(installation, SETTINGS | {"shared_preload_libraries": "specjit"}) as preloaded:
+        _create_extension(preloaded)
+        yield preloaded
+
+
+@pytest.fixture
+def copier(preloaded_cluster):
+    """Like `db`, on a cluster where COPY is compiled."""
+    since = preloaded_cluster.log_position()
+    schema = f"test_{next(_schema_numbers)}"
+    with CopyDatabase(preloaded_cluster, options=f"-c search_path={schema},public") as database:
+        database.schema = schema
+        database.execute(f"create schema {schema}; grant usage on schema {schema} to public")
+        yield database
+    preloaded_cluster.wait_until_ready()
+    _assert_no_crash(preloaded_cluster, since)
 
 
 @pytest.fixture(params=["pages", "rows"])

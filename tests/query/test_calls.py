@@ -101,7 +101,7 @@ def test_a_cursor_keeps_the_privileges_that_it_was_opened_with(db):
 
 
 def test_interpreted_subtrees(db, batching):
-    subtrees = ["greatest(i, 7) + 1", "list[1] * 2", "array[i, i + 1]", "i::text", "row(i, s)"]
+    subtrees = ["greatest(i, 7) + 1", "list[1] * 2", "array[i, i + 1]", "i::oid::text", "row(i, s)"]
     sql = select([*subtrees, "ctid", "n + 1"], "t")
     db.check(sql, PROJECTION, has="interpret" if batching else "interpret fill")
 

@@ -1,0 +1,323 @@
+"""COPY TO keeps the server's rows, order, refusals, locks and progress reports."""
+
+import stat
+
+import psycopg
+import pytest
+
+from copy_support import ADAPTIVE, ALONE, FORMATS, STOCK, CopyDatabase, assert_same, create_samples
+from support import PARALLEL
+
+
+@pytest.fixture
+def db(copier):
+    copier.execute("""
+        create table t (i int primary key, s text, n numeric);
+        insert into t select 21 - n, 'row ' || n, n / 4.0 from generate_series(1, 20) n
+    """)
+    return copier
+
+
+@pytest.fixture
+def role(db):
+    """A role that may write files, and has no privilege on the table."""
+    db.execute(f"create role {db.schema} in role pg_write_server_files")
+    return db.schema
+
+
+@pytest.mark.parametrize("options", [*FORMATS, "(format csv, header, force_quote (s))"])
+def test_dropped_generated_added_and_inherited_columns(db, options):
+    db.execute("""
+        alter table t add g int generated always as (i * 2) stored, drop n;
+        alter table t add "Odd, ""name" text default 'missing';
+        alter table t add t int;
+        create table child () inherits (t);
+        insert into child (i, s) values (100, 'child'), (101, 'child');
+        delete from only t where i % 5 = 0
+    """)
+    assert db.check_copy("t", options).count == 16
+    db.check_copy("t (s, t, i)", options)
+
+
+@pytest.mark.parametrize("rows", [0, 1])
+@pytest.mark.parametrize("options", ["(header)", "(format binary)"])
+def test_too_few_rows_for_the_kernel(db, rows, options):
+    db.execute(f"delete from t where i > {rows}")
+    db.check_copy("t", options, ran=False)
+
+
+@pytest.mark.parametrize(("count", "ran"), [(0, False), (110, True), (1600, False)])
+def test_numbers_of_columns(db, count, ran):
+    columns = ", ".join(f"(n + {i})::int2 as c{i}" for i in range(count))
+    db.execute(f"set jit = off; create table wide as select {columns} from generate_series(1, 3) n")
+    db.execute("reset jit")
+    db.check_copy("wide", ran=ran)
+
+
+def test_a_table_is_copied_in_the_order_of_its_pages(db):
+    db.execute("vacuum analyze t")
+    db.execute(f"set enable_seqscan = off; {PARALLEL}")
+    assert db.check_copy("t (i)").data.split()[0] == b"20"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select s from t order by n desc",
+        "select * from t order by s",
+        "select i % 3, sum(n), array_agg(s) from t group by 1",
+        "select * from t union all select 1, 'a', 2",
+        "select t, null, 'unknown' from t",
+        "update t set n = n + 1 returning n, s",
+        "select * from parted",
+    ],
+)
+def test_queries(db, query):
+    db.execute("""
+        create table parted (i int, s text) partition by range (i);
+        create table low partition of parted for values from (0) to (10);
+        create table high (gone int8, s text, i int);
+        alter table high drop gone;
+        alter table parted attach partition high default;
+        insert into parted select i, s from t
+    """)
+    db.check_copy(f"({query})")
+
+
+def test_a_parallel_query(db):
+    db.execute(PARALLEL)
+    query = "select * from t order by n"
+    assert "Gather" in db.plan(query)
+    db.check_copy(f"({query})")
+
+
+@pytest.mark.parametrize(
+    "setting", ["jit", "jit_expressions", "specjit.enable_copy", "jit_above_cost"]
+)
+def test_switches(db, setting):
+    off = f"{ALONE}; set local {setting} = {-1 if setting == 'jit_above_cost' else 'off'}"
+    assert db.copy("t", setup=ALONE)[1] == 19
+    assert db.copy("t", setup=off)[1] == 0
+
+
+def test_the_library_must_be_preloaded(cluster):
+    with CopyDatabase(cluster) as db:
+        db.check_copy("(select generate_series(1, 5))", ran=False)
+
+
+def test_a_program_is_the_servers(db):
+    assert db.check_copy("t", to=[f"program 'cat > {db.path}'"], ran=False).data
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "error"),
+    [
+        ("absent", "", "42P01"),
+        ("t (absent)", "", "42703"),
+        ("t (ctid)", "", "42703"),
+        ("t (i, i)", "", "42701"),
+        ("t (g)", "", "42P10"),
+        ("t (i)", "(format csv, force_quote (s))", "42P10"),
+        ("t", "(format csv, force_quote (absent))", "42703"),
+        ("t", "(format unknown)", "22023"),
+        ("t", "where i > 1", "42601"),
+        ("viewed", "", "42809"),
+        ("parted", "", "42809"),
+        ("counter", "", "42809"),
+        ("t_pkey", "", "42809"),
+        ("(select 'postgres=r/postgres'::aclitem from t)", "(format binary)", "42883"),
+        ("(select 1 / (i - 5) from t)", "", "22012"),
+    ],
+)
+def test_errors(db, source, options, error):
+    db.execute("""
+        alter table t add g int generated always as (i) stored;
+        create view viewed as table t;
+        create table parted (i int) partition by list (i);
+        create sequence counter
+    """)
+    db.check_copy(source, options, error=error)
+
+
+def test_files_that_cannot_be_written(db):
+    directory = db.cluster.directory
+    db.check_copy("t", to=["'relative'"], error="42602")
+    db.check_copy("t", to=[f"'{directory}/absent/file'"], error="58P01")
+    db.check_copy("t", to=[f"'{directory}'"], error="42809")
+    db.check_copy("t")
+
+
+def test_a_files_mode(db):
+    modes = []
+    for setup in (STOCK, ALONE):
+        db.copy("t", to_file=True, setup=setup)
+        modes.append(stat.S_IMODE(db.path.stat().st_mode))
+    assert modes[0] == modes[1]
+
+
+def test_table_and_column_privileges(db, role):
+    assert db.check_copy("t", role=role, error="42501").data is None
+    db.check_copy("(table t)", role=role, error="42501")
+    db.execute(f"grant select (i, s) on t to {role}")
+    db.check_copy("t", role=role, error="42501")
+    db.check_copy("t (i, n)", role=role, error="42501")
+    db.check_copy("t (s, i)", role=role)
+    db.execute(f"revoke usage on schema {db.schema} from public")
+    db.check_copy(f"{db.schema}.t (s, i)", role=role, error="42501")
+
+
+def test_privileges_are_checked_before_options(db, role):
+    db.check_copy("t", "(format unknown)", role=role, error="42501")
+
+
+def test_the_right_to_write_files(db, role):
+    db.execute(f"grant select on t to {role}; revoke pg_write_server_files from {role}")
+    db.check_copy("t", role=role, to=[False])
+    for source in ("t", "(table t)"):
+        for target in (True, f"program 'cat > {db.path}'"):
+            assert db.check_copy(source, role=role, to=[target], error="42501").data is None
+
+
+def test_row_security(db, role):
+    db.execute(f"""
+        grant select on t to {role};
+        alter table t enable row level security;
+        create policy even on t using (i % 2 = 0)
+    """)
+    assert db.check_copy("t").count == 20
+    assert db.check_copy("t", role=role).count == 10
+    db.check_copy("t (n, i)", "(format csv, force_quote (i))", role=role)
+    db.set("row_security", False)
+    db.check_copy("t", role=role, error="42501")
+
+
+def test_no_index_is_opened(db):
+    """A dump must not wait for REINDEX, fill the lock table, or fail on a damaged index."""
+    with db.rolled_back():
+        db.copy_out("copy t to stdout")
+        assert db.rows("select mode from pg_locks where relation = 't_pkey'::regclass") == []
+
+
+@pytest.mark.parametrize("options", ["", "(format csv, quote 'ab')"])
+def test_nothing_outlives_a_copy_in_a_function(db, options):
+    settings = "select name, setting, source from pg_settings where name !~ '^plpgsql' order by 1"
+    with db.rolled_back():
+        before = db.rows(settings)
+        db.execute(f"""
+            do $$ begin copy t to '{db.path}' {options};
+            exception when feature_not_supported then null; end $$
+        """)
+        assert db.rows(settings) == before
+        assert db.copy_out("copy t (i) to stdout").count(b"\n") == 20
+
+
+def test_a_copy_after_one_that_failed_midway(db):
+    with pytest.raises(psycopg.errors.DivisionByZero):
+        db.execute(f"copy (select 1 / (i - 5) from t) to '{db.path}'")
+    db.check_copy("t")
+
+
+def test_a_copy_and_notices_within_a_copy(db):
+    inner = db.cluster.directory / "inner"
+    db.execute(f"""
+        create function nested(i int) returns text language plpgsql as $$ begin
+            raise notice 'row %', i;
+            copy t to '{inner}' (format csv);
+            begin
+                copy (select 1 / (t.i - 5) from t) to '{inner}.failed';
+            exception when division_by_zero then null;
+            end;
+            return pg_read_file('{inner}');
+        end $$
+    """)
+    source = "(select nested(n) from generate_series(1, 3) n)"
+    assert len(db.check_copy(source).notices) == 3
+
+    # The server runs the outer one, so the inner one is ours.
+    stock, _ = db.copy(source, setup=STOCK)
+    actual, rows = db.copy(source, to_file=f"program 'cat > {db.path}'", setup=ALONE)
+    assert actual.data == b"".join(stock.data)
+    assert rows >= 3 * 19
+
+
+@pytest.mark.parametrize("options", ["(header)", "(format binary)"])
+def test_progress_at_each_row(db, options):
+    db.execute("""
+        create function progress() returns text language plpgsql as $$ begin
+            perform pg_stat_clear_snapshot();
+            return (select (relid, command, type, bytes_processed, tuples_processed)::text
+                    from pg_stat_progress_copy where pid = pg_backend_pid());
+        end $$
+    """)
+    assert b"FILE" in db.check_copy("(select progress() from t)", options).data
+
+
+def test_progress_names_the_table(db):
+    db.execute("create table big as select repeat('x', 9999) from generate_series(1, 1000)")
+    db.set("jit_above_cost", "1e30")
+    before = db.counter("rows")
+    waiting = f"select wait_event from pg_stat_activity where pid = {db.pid}"
+    with db.another() as watcher, db.connection.cursor().copy("copy big to stdout") as copy:
+        watcher.execute("set jit = off")
+        db.cluster.wait_until(lambda: watcher.value(waiting) == "ClientWrite", "a full socket")
+        report = watcher.rows("""
+            select relid::regclass, command, type, bytes_processed / tuples_processed
+            from pg_stat_progress_copy
+        """)
+        assert sum(1 for _ in copy) == 1000
+    assert report == [("big", "COPY TO", "PIPE", "10000")]
+    assert db.counter("rows") - before == 999
+
+
+def test_a_small_table_is_left_alone(db):
+    db.execute("insert into t select generate_series(21, 4000)")
+    before = db.counter("lowered")
+    assert db.copy("t", setup=ADAPTIVE)[1] == 0
+    assert db.counter("lowered") == before
+
+
+@pytest.mark.parametrize("options", FORMATS)
+def test_the_loop_and_then_the_change_to_a_kernel(db, options):
+    db.execute("insert into t select n, repeat('a,\\', 40), n from generate_series(21, 6000) n")
+    db.execute("select specjit.reset_cache()")
+    expected, _ = db.copy("t", options, setup=STOCK)
+    adaptive = f"{ALONE}; {ADAPTIVE}"
+
+    before = db.counter("lowered")
+    actual, rows = db.copy("t", options, setup=adaptive)
+    assert_same(actual, expected, "the loop")
+    assert (rows, db.counter("lowered") - before) == (0, 1)
+
+    db.copy("t", options, setup=ALONE)
+    actual, rows = db.copy("t", options, setup=adaptive)
+    assert_same(actual, expected, "the change of tier")
+    assert 0 < rows < expected.count - 1
+
+
+def test_dump_and_restore(copier):
+    cluster = copier.cluster
+    copier.execute("create database dumped")
+    copier.execute("create database restored")
+    with cluster.connect(dbname="dumped") as session:
+        create_samples(session)
+        session.execute("""
+            create table parent (i int primary key, gone int, s text,
+                                 g int generated always as (i + 1) stored);
+            alter table parent drop gone;
+            create table child (extra uuid) inherits (parent);
+            insert into parent values (2, e'\\\\.'), (1, e'a\\nb'), (3, null);
+            insert into child (i, extra) values (4, gen_random_uuid()), (5, null)
+        """)
+
+    def dump(database, options):
+        lines = cluster.run("pg_dump", database, options=options).split("\n")
+        # These hold a random key.
+        return [line for line in lines if not line.startswith(("\\restrict", "\\unrestrict"))]
+
+    before = copier.counter("rows")
+    compiled = dump("dumped", "-c jit_above_cost=1e30")
+    assert copier.counter("rows") - before == 39 + 2 + 1
+    assert compiled == dump("dumped", "-c jit=off")
+    cluster.run("psql", "-Xq", "--set=ON_ERROR_STOP=1", "restored", stdin="\n".join(compiled))
+    # Loading puts short rows in the gaps of earlier pages.
+    assert sorted(compiled) == sorted(dump("restored", "-c jit=off"))
