@@ -24,7 +24,7 @@ typedef enum Encoder
 	ENCODE_TIMESTAMP,
 	ENCODE_TIMESTAMPTZ,
 	ENCODE_UUID,
-	ENCODE_NUMERIC, /* up to here, text is only letters, digits and PLAIN_PUNCTUATION */
+	ENCODE_NUMERIC, /* up to here, our text is only letters, digits and PLAIN_PUNCTUATION */
 	ENCODE_TEXT,
 	ENCODE_BYTEA,
 	ENCODE_ARRAY,
@@ -167,26 +167,30 @@ encode_text(Output *out, Datum value, Column *column, Encoder encoder)
 	}
 }
 
-/* In binary it comes after its length.  Afterwards at least one byte is free. */
-INLINE void
+/* In binary it comes after its length.  Leaves a byte free.  True if the server wrote it. */
+INLINE bool
 encode_value(Output *out, Datum value, bool isnull, Column *column, Encoder encoder, bool binary)
 {
 	size_t offset;
 	uint32 length;
+	bool by_server;
 
 	output_reserve(out, SMALL_FIELD);
 	if (binary)
 		put_big_endian(out, -1, sizeof(length));
 	if (isnull)
-		return;
+		return false;
 	offset = out->end - out->start;
-	if (unlikely(!(binary ? encode_binary(out, value, column, encoder)
-						  : encode_text(out, value, column, encoder))))
+	by_server = !(binary ? encode_binary(out, value, column, encoder)
+						 : encode_text(out, value, column, encoder));
+	if (unlikely(by_server))
 		specjit_encode_by_server(out, value, column, binary);
-	if (!binary)
-		return;
-	length = pg_hton32(out->end - out->start - offset);
-	memcpy(out->start + offset - sizeof(length), &length, sizeof(length));
+	if (binary)
+	{
+		length = pg_hton32(out->end - out->start - offset);
+		memcpy(out->start + offset - sizeof(length), &length, sizeof(length));
+	}
+	return by_server;
 }
 
 /* One column of a COPY row.  Text is followed by a delimiter, which the row's end replaces. */
@@ -206,12 +210,8 @@ encode_field(Output *out, Datum value, bool isnull, Column *column, Encoder enco
 		output_reserve(out, out->null.length + 1);
 		out->end = (char *) memcpy(out->end, out->null.data, out->null.length) + out->null.length;
 	}
-	else
-	{
-		encode_value(out, value, false, column, encoder, false);
-		if (escaped)
-			specjit_escape_field(out, offset, column->force_quote);
-	}
+	else if (encode_value(out, value, false, column, encoder, false) || escaped)
+		specjit_escape_field(out, offset, column->force_quote);
 	*out->end++ = out->delimiter;
 }
 

@@ -7,6 +7,7 @@
 #include "commands/progress.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/planner.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 #include "tcop/tcopprot.h"
@@ -27,11 +28,12 @@ typedef struct Command
 {
 	CopyStmt *statement; /* as the server is to run it */
 	Oid table;			 /* if it was a COPY of a table */
-	int settings_level;	 /* at which planning was constrained, or 0 */
+	bool planned;
 	bool started;
 } Command;
 
 static ProcessUtility_hook_type next_utility_hook;
+static planner_hook_type next_planner_hook;
 
 /* A COPY within a COPY is left to the server. */
 static Command *current;
@@ -107,9 +109,16 @@ rewrite_table_form(Command *command, Relation table)
 	if (check_enable_rls(RelationGetRelid(table), InvalidOid, true) == RLS_ENABLED)
 		return true;
 	foreach(cell, CopyGetAttnums(descriptor, table, statement->attlist))
+	{
+		/* The query form would check the privileges too, but after the options. */
+		if (pg_class_aclcheck(RelationGetRelid(table), GetUserId(), ACL_SELECT) != ACLCHECK_OK &&
+			pg_attribute_aclcheck(RelationGetRelid(table), (AttrNumber) lfirst_int(cell),
+								  GetUserId(), ACL_SELECT) != ACLCHECK_OK)
+			return false;
 		names = lappend(
 			names,
 			makeString(pstrdup(NameStr(TupleDescAttr(descriptor, lfirst_int(cell) - 1)->attname))));
+	}
 	if (names == NIL || !quotes_only(statement, names))
 		return false;
 	statement->query = select_columns(statement->relation, names);
@@ -135,7 +144,8 @@ rewrite(Command *command)
 
 /*
  * A file is written by running the command TO STDOUT.  Anything that the server would refuse goes
- * to it unchanged, and so does every file if a hook after ours might have wanted to see its name.
+ * to it unchanged.  A hook after ours must see the command as it was given: it may guard files, or
+ * keep the table's rows somewhere else.
  */
 static bool
 is_candidate(const Node *node)
@@ -147,34 +157,54 @@ is_candidate(const Node *node)
 		!jit_expressions || whereToSendOutput != DestRemote || IsInParallelMode() ||
 		!provider_is_active())
 		return false;
+	if (next_utility_hook != NULL)
+		return statement->filename == NULL && statement->relation == NULL;
 	return statement->filename == NULL ||
-		   (next_utility_hook == NULL && is_absolute_path(statement->filename) &&
+		   (is_absolute_path(statement->filename) &&
 			has_privs_of_role(GetUserId(), ROLE_PG_WRITE_SERVER_FILES));
 }
 
-/* A table is copied in the order of its pages, so its query must be a serial sequential scan. */
-static int
-constrain_planner(void)
+/*
+ * A table is copied in the order of its pages, and without touching its indexes, which the planner
+ * would open and lock whatever it then chose.
+ */
+static PlannedStmt *
+plan_table_scan(const Query *query, Oid table)
 {
-	static const char *const constraints[][2] = {{"enable_seqscan", "on"},
-												 {"enable_indexscan", "off"},
-												 {"enable_indexonlyscan", "off"},
-												 {"enable_bitmapscan", "off"},
-												 {"max_parallel_workers_per_gather", "0"}};
-	int level = NewGUCNestLevel();
+	PlannedStmt *plan = makeNode(PlannedStmt);
+	SeqScan *scan = makeNode(SeqScan);
+	Relation relation = table_open(table, NoLock);
 
-	for (int i = 0; i < lengthof(constraints); i++)
-		(void) set_config_option(constraints[i][0], constraints[i][1], PGC_USERSET, PGC_S_SESSION,
-								 GUC_ACTION_SAVE, true, 0, false);
-	return level;
+	scan->scan.scanrelid = 1;
+	scan->scan.plan.targetlist = query->targetList;
+	scan->scan.plan.plan_rows = Max(relation->rd_rel->reltuples, 1);
+	table_close(relation, NoLock);
+
+	plan->commandType = CMD_SELECT;
+	plan->queryId = query->queryId;
+	plan->canSetTag = true;
+	plan->planTree = (Plan *) scan;
+	plan->relationOids = list_make1_oid(table);
+	plan->jitFlags = PGJIT_PERFORM | PGJIT_EXPR | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+	plan->stmt_location = query->stmt_location;
+	plan->stmt_len = query->stmt_len;
+	plan_takes_only_table(plan, query);
+	return plan;
 }
 
-static void
-release_planner(Command *command)
+static PlannedStmt *
+plan_query(Query *query, const char *text, int options, ParamListInfo parameters)
 {
-	if (command->settings_level != 0)
-		AtEOXact_GUC(true, command->settings_level);
-	command->settings_level = 0;
+	if (current != NULL && OidIsValid(current->table) && !current->planned)
+	{
+		current->planned = true;
+		if (list_length(query->rtable) == 1 &&
+			linitial_node(RangeTblEntry, query->rtable)->relid == current->table &&
+			linitial_node(RangeTblEntry, query->rtable)->securityQuals == NIL)
+			return plan_table_scan(query, current->table);
+	}
+	return (next_planner_hook != NULL ? next_planner_hook : standard_planner)(query, text, options,
+																			  parameters);
 }
 
 DestReceiver *
@@ -189,7 +219,6 @@ copy_command_receiver(QueryDesc *query)
 	if (current == NULL || current->started || nested > 0 || query->dest->mydest != DestCopyOut)
 		return query->dest;
 	current->started = true;
-	release_planner(current);
 
 	/* The query form reports no table. */
 	if (OidIsValid(current->table) && MyBEEntry != NULL)
@@ -241,8 +270,6 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only, ProcessUtil
 		nested++;
 	else
 	{
-		if (OidIsValid(command.table))
-			command.settings_level = constrain_planner();
 		path = command.statement->filename;
 		command.statement->filename = NULL;
 		if (path != NULL)
@@ -252,7 +279,6 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only, ProcessUtil
 	PG_TRY();
 	{
 		next(chosen, text, read_only, context, parameters, environment, dest, completion);
-		release_planner(&command);
 	}
 	PG_FINALLY();
 	{
@@ -271,4 +297,6 @@ copy_command_install(void)
 {
 	next_utility_hook = ProcessUtility_hook;
 	ProcessUtility_hook = process_utility;
+	next_planner_hook = planner_hook;
+	planner_hook = plan_query;
 }

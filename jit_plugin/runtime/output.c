@@ -14,13 +14,15 @@ output_init(Output *out)
 	out->limit = out->start + FIRST_SIZE;
 }
 
-/* Beyond the server's own limit on a row, repalloc raises the error. */
+/* The limit on a row, and the error, are the server's. */
 void
 specjit_output_grow(Output *out, size_t size)
 {
 	size_t used = out->end - out->start;
 	size_t capacity = Max(Min(2 * (used + size), MaxAllocSize), used + size);
 
+	if (!AllocSizeIsValid(capacity))
+		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("out of memory")));
 	out->start = repalloc(out->start, capacity);
 	out->end = out->start + used;
 	out->limit = out->start + capacity;
@@ -122,18 +124,13 @@ is_plain(char c)
 	return isalnum((unsigned char) c) || strchr(PLAIN_PUNCTUATION, c) != NULL;
 }
 
-/* Dates in the other styles, which the server writes, have slashes and names of zones. */
 bool
 column_needs_escaping(const Column *column, const Output *out)
 {
-	bool is_date = column->encoder >= ENCODE_DATE && column->encoder <= ENCODE_TIMESTAMPTZ;
-	const char *usual = "\t,|;\"";
-
-	if (column->encoder > ENCODE_NUMERIC || column->force_quote || is_plain(out->delimiter) ||
-		(is_date && strchr(usual, out->delimiter) == NULL))
+	if (column->encoder > ENCODE_NUMERIC || column->force_quote || is_plain(out->delimiter))
 		return true;
-	return out->csv && (is_plain(out->quote) || (is_date && strchr(usual, out->quote) == NULL) ||
-						(out->null.length > 0 && is_plain(out->null.data[0])));
+	return out->csv &&
+		   (is_plain(out->quote) || (out->null.length > 0 && is_plain(out->null.data[0])));
 }
 
 #define EVERY_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))

@@ -12,7 +12,7 @@ extern void output_append(Output *out, const char *data, size_t length);
 /* The type must have an output function, or for binary a send function. */
 extern void column_init(Column *column, Oid type, bool binary);
 
-/* Could any value of the column need COPY's escapes or quotes? */
+/* Could any value that our encoder writes for the column need COPY's escapes or quotes? */
 extern bool column_needs_escaping(const Column *column, const Output *out);
 
 #endif
