@@ -36,8 +36,9 @@ typedef struct PageRows
 typedef struct PageScan
 {
 	PageRows rows;
-	int row;				  /* where to start; on return, where the kernel stopped */
-	int aggregated;			  /* how many of the rows before that went into states */
+	int row;		/* where to start; on return, where the kernel stopped */
+	int aggregated; /* how many of the rows before that passed, and were aggregated or had no match
+					 */
 	AggStatePerGroup groups;  /* a plain aggregate's states, if made; on return, the last row's */
 	struct GroupTable *table; /* a hashed aggregate's */
 

@@ -25,6 +25,8 @@ private:
   void emitStatement(const SpecNode *Statement);
   void emitStatements();
   Value *openGroups();
+  void countConsumed();
+  void emitProbe(const SpecNode *Statement);
   void emitOwnAggregate();
   void emitPageLoop();
 
@@ -93,7 +95,7 @@ void KernelEmitter::deformFor(const SpecNode *Statement) {
     Attno = std::max(Attno, spec_immediate(Node, IMM_ATTNO));
   });
   for (auto [Source, Attno] : zip(Sources, Last)) {
-    if (Source && Statement->op == OP_REQUIRE)
+    if (Source && (Statement->op == OP_REQUIRE || Statement->op == OP_PROBE))
       Source->deformThrough(Attno);
     else if (Source)
       Source->deformAll();
@@ -105,6 +107,9 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
   case OP_REQUIRE:
     B.require(B.is(Values.emit(Statement->children[0]), true), Rejected,
               "passed");
+    break;
+  case OP_PROBE:
+    emitProbe(Statement);
     break;
   case OP_EVALUATE:
     Values.emit(Statement->children[0]);
@@ -149,6 +154,25 @@ Value *KernelEmitter::openGroups() {
   return Plain;
 }
 
+void KernelEmitter::countConsumed() {
+  B.CreateStore(B.CreateAdd(B.load(Aggregated), B.getInt32(1)), Aggregated);
+}
+
+void KernelEmitter::emitProbe(const SpecNode *Statement) {
+  BasicBlock *Kept = B.block("probe.kept");
+  B.require(B.call("join_is_filtered", {B.binding(Statement)}), Kept, "probe");
+  Values.conditionally([&] {
+    Operand Hash = Values.emit(Statement->children[0]);
+    Value *MayMatch =
+        B.call("join_may_match",
+               {B.binding(Statement), Hash.Value, Hash.IsNull}, "may.match");
+    B.require(B.CreateNot(MayMatch), Kept, "probe.dropped");
+  });
+  countConsumed();
+  B.CreateBr(Rejected);
+  B.enter(Kept);
+}
+
 void KernelEmitter::emitOwnAggregate() {
   if (Group) {
     Values.Failure = leave(KERNEL_HAND_BACK_PASSED);
@@ -161,7 +185,7 @@ void KernelEmitter::emitOwnAggregate() {
   }
   States->advance(B.load(GroupsAddr), false,
                   [&](int Status) { return leave(Status); });
-  B.CreateStore(B.CreateAdd(B.load(Aggregated), B.getInt32(1)), Aggregated);
+  countConsumed();
 }
 
 /// Every way out runs \p Finish, if there is one.

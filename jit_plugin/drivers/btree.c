@@ -108,19 +108,27 @@ leave_leaf(IndexScanDesc scan, Buffer buffer)
 		_bt_preprocess_keys(scan);
 }
 
-/* Does what the heap would do next, but with a remembered buffer. */
+/* Does what the heap would do for the scan's next row, but with a remembered buffer. */
 static void
-pin_first_row(IndexScanDesc scan)
+pin_next_row(IndexScanDesc scan)
 {
 	const BTScanPosData *position = &((BTScanOpaque) scan->opaque)->currPos;
 	IndexFetchHeapData *fetch = (IndexFetchHeapData *) scan->xs_heapfetch;
+	int next = position->itemIndex + 1;
+	BlockNumber block;
 
-	if (position->lastItem < 0 || scan->xs_want_itup ||
-		scan->heapRelation->rd_tableam != GetHeapamTableAmRoutine() ||
-		BufferIsValid(fetch->xs_cbuf))
+	if (next > position->lastItem || scan->xs_want_itup ||
+		scan->heapRelation->rd_tableam != GetHeapamTableAmRoutine())
 		return;
-	fetch->xs_cbuf = read_remembered_buffer(scan->heapRelation,
-											ItemPointerGetBlockNumber(&position->items[0].heapTid));
+	block = ItemPointerGetBlockNumber(&position->items[next].heapTid);
+	if (BufferIsValid(fetch->xs_cbuf))
+	{
+		if (BufferGetBlockNumber(fetch->xs_cbuf) == block)
+			return;
+		ReleaseBuffer(fetch->xs_cbuf);
+		fetch->xs_cbuf = InvalidBuffer;
+	}
+	fetch->xs_cbuf = read_remembered_buffer(scan->heapRelation, block);
 	heap_page_prune_opt(scan->heapRelation, fetch->xs_cbuf);
 }
 
@@ -156,7 +164,9 @@ position_scan(SearchSite *self, IndexScanDesc scan)
 	}
 	btree_count_search(scan);
 	leave_leaf(scan, search->buffer);
-	pin_first_row(scan);
+	if (!scan->xs_want_itup)
+		prefetch_rows(scan->heapRelation, state->currPos.items, state->currPos.lastItem + 1);
+	pin_next_row(scan);
 	return true;
 }
 
@@ -207,6 +217,9 @@ run_index_scan(PlanState *node)
 
 	if (scan == NULL || !BTScanPosIsValid(((BTScanOpaque) scan->opaque)->currPos))
 		start_search(self);
+	else if (self->base.site.function != NULL && !scan->xs_heap_continue &&
+			 ScanDirectionIsForward(node->state->es_direction))
+		pin_next_row(scan);
 	return self->base.original(node);
 }
 

@@ -8,12 +8,14 @@
 #include "ir_templates/page.h"
 #include "jit_plugin/compat/storage.h"
 #include "jit_plugin/runtime/buffers.h"
+#include "join.h"
 #include "node.h"
 
 typedef struct ScanSite
 {
 	NodeSite base;
 	Fusion *fusion; /* NULL if every row goes up */
+	Probe *probe;	/* NULL unless the rows go to a hash join that can filter them */
 	bool checked;	/* that the expressions still fit the table */
 	bool on_page;	/* frame.page.rows describes the page that the scan is on */
 
@@ -22,7 +24,7 @@ typedef struct ScanSite
 	int output_row;
 } ScanSite;
 
-static void hook_scan(Execution *execution, PlanState *node, Fusion *fusion);
+static void hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion);
 
 /* Each kind of site that cannot be had gives way to the next best. */
 static void
@@ -32,7 +34,7 @@ give_way(ScanSite *self)
 
 	node_unhook(&self->base);
 	if (self->fusion != NULL)
-		hook_scan(site->execution, site->node, NULL);
+		hook_scan(site->execution, site->node, NULL, NULL);
 	else
 		expression_attach(site->execution, site->node);
 }
@@ -42,7 +44,9 @@ lower_scan_site(Site *site)
 {
 	ScanSite *self = (ScanSite *) site;
 	Lowered lowered =
-		lower_scan((ScanState *) site->node, self->fusion != NULL ? self->fusion->agg : NULL);
+		self->probe != NULL
+			? lower_probing_scan(self->probe->join, &self->probe->filter)
+			: lower_scan((ScanState *) site->node, self->fusion != NULL ? self->fusion->agg : NULL);
 
 	if (lowered.spec == NULL)
 		give_way(self);
@@ -167,6 +171,8 @@ enter_page(ScanSite *self, HeapScanDesc scan)
 		.next_page = prefetch_next_page(scan->rs_cbuf, scan->rs_cblock, count),
 		.reach = SizeofHeapTupleHeader + (size_t) (page->share_read * BLCKSZ) / count,
 	};
+	if (self->probe != NULL)
+		probe_review(self->probe);
 	page->present = present_row;
 	self->on_page = true;
 	site_count_batch(site, count);
@@ -207,6 +213,15 @@ count_aggregated(Fusion *fusion, PlanState *node, int rows)
 	ResetExprContext(fusion->agg->tmpcontext);
 }
 
+static inline void
+count_probed(Probe *probe, PlanState *node, int dropped, int kept)
+{
+	probe->offered += dropped + kept;
+	probe->dropped += dropped;
+	if (node->instrument != NULL)
+		node->instrument->tuplecount += dropped;
+}
+
 /* Runs the kernel from the current row, and moves the scan to the last row that it took. */
 static inline int
 run_kernel(ScanSite *self, ScanState *node)
@@ -223,7 +238,9 @@ run_kernel(ScanSite *self, ScanState *node)
 	site->rows += taken;
 	count_heap_rows(node->ss_currentRelation, taken);
 	InstrCountFiltered1(node, page->row - first - page->aggregated);
-	if (self->fusion != NULL)
+	if (self->probe != NULL)
+		count_probed(self->probe, &node->ps, page->aggregated, status == KERNEL_DONE);
+	else if (self->fusion != NULL)
 		count_aggregated(self->fusion, &node->ps,
 						 page->aggregated + (status >= KERNEL_HAND_BACK_FROM));
 	return status;
@@ -375,13 +392,18 @@ run_cold(PlanState *state)
 }
 
 static void
-hook_scan(Execution *execution, PlanState *node, Fusion *fusion)
+hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion)
 {
 	ScanSite *self =
 		site_create(execution, node, fusion != NULL ? &fused_site : &scan_site, sizeof(ScanSite));
-	bool bare = fusion == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
+	bool bare = fusion == NULL && join == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
 
 	self->fusion = fusion;
+	if (join != NULL)
+	{
+		self->probe = palloc0(sizeof(Probe));
+		self->probe->join = (HashJoinState *) join;
+	}
 	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (bare)
 		site_use_library(&self->base.site);
@@ -406,8 +428,8 @@ fusion_begin(PlanState *node, Site *transitions)
 	return fusion;
 }
 
-bool
-scan_attach(Execution *execution, PlanState *node, Fusion *fusion)
+static bool
+attach(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion)
 {
 	const char *reason = NULL;
 
@@ -422,8 +444,22 @@ scan_attach(Execution *execution, PlanState *node, Fusion *fusion)
 	else if (!IsMVCCSnapshot(node->state->es_snapshot))
 		reason = "the snapshot is not an ordinary one";
 	if (reason == NULL)
-		hook_scan(execution, node, fusion);
-	else if (fusion == NULL)
+		hook_scan(execution, node, join, fusion);
+	else if (fusion == NULL && join == NULL)
 		site_skip(execution, node, &scan_site, reason);
 	return reason == NULL;
+}
+
+bool
+scan_attach(Execution *execution, PlanState *node, Fusion *fusion)
+{
+	return attach(execution, node, NULL, fusion);
+}
+
+void
+scan_attach_under_join(Execution *execution, PlanState *node)
+{
+	if (IsA(node, HashJoinState) && IsA(outerPlanState(node), SeqScanState) &&
+		join_can_be_filtered((HashJoinState *) node))
+		attach(execution, outerPlanState(node), node, NULL);
 }

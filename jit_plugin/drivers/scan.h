@@ -17,4 +17,7 @@ extern Fusion *fusion_begin(PlanState *node, Site *transitions);
  */
 extern bool scan_attach(Execution *execution, PlanState *node, Fusion *fusion);
 
+/* If the node is a hash join over a scan, hooks that scan so that it drops rows with no match. */
+extern void scan_attach_under_join(Execution *execution, PlanState *node);
+
 #endif

@@ -113,6 +113,9 @@ extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, in
 										   Term value);
 extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
 
+/* join.c */
+extern List *lower_probe(Lowering *lowering, const HashJoinState *join, struct JoinFilter *filter);
+
 /* output.c */
 extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);
 extern List *lower_fields(Lowering *lowering, const List *attnos, struct Column *columns,

@@ -161,8 +161,8 @@ lower_projection(PlanState *node)
 	return result;
 }
 
-Lowered
-lower_scan(ScanState *scan, AggState *agg)
+static Lowered
+lower_pages(ScanState *scan, AggState *agg, const HashJoinState *join, struct JoinFilter *filter)
 {
 	PlanState *node = &scan->ps;
 	Lowering lowering = begin(node, node->qual, node->ps_ExprContext, agg);
@@ -186,12 +186,26 @@ lower_scan(ScanState *scan, AggState *agg)
 	/* Together, since a target must not hand the row back after a clause's opaque call. */
 	terms = lower_exprs(&lowering, list_concat_copy(clauses, target_exprs(targets)));
 	statements = requirements(&lowering, terms, list_length(clauses));
+	if (join != NULL && lowering.reason == NULL)
+		statements = list_concat(statements, lower_probe(&lowering, join, filter));
 	if (agg != NULL)
 		statements = lappend(statements, (void *) lower_aggregate(&lowering, agg));
 	else
 		statements =
 			list_concat(statements, assignments(&lowering, terms + list_length(clauses), targets));
 	return assemble(&lowering, agg != NULL ? KIND_AGGREGATE : KIND_SCAN, statements);
+}
+
+Lowered
+lower_scan(ScanState *scan, AggState *agg)
+{
+	return lower_pages(scan, agg, NULL, NULL);
+}
+
+Lowered
+lower_probing_scan(const HashJoinState *join, struct JoinFilter *filter)
+{
+	return lower_pages((ScanState *) outerPlanState(join), NULL, join, filter);
 }
 
 Lowered

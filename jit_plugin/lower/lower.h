@@ -26,6 +26,11 @@ extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spi
 /* A sequential scan's qual, and then its projection or, given "agg", that parent's transitions. */
 extern Lowered lower_scan(ScanState *scan, AggState *agg);
 
+/* The same for the outer side of a join that join_can_be_filtered has accepted, which is cheap. */
+struct JoinFilter;
+extern bool join_can_be_filtered(const HashJoinState *join);
+extern Lowered lower_probing_scan(const HashJoinState *join, struct JoinFilter *filter);
+
 /* The transitions of an Agg, over the input of the Sort beneath it, into states in other memory. */
 extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
 								 ExprContext *states);

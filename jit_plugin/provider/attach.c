@@ -56,6 +56,7 @@ attach_node(PlanState *node, Walk *walk)
 		fusion = fusion_begin(node, expression_attach(execution, node));
 	if (fusion != NULL)
 		attach_fused_scans(execution, fusion);
+	scan_attach_under_join(execution, node);
 	presort_attach(execution, node);
 	return planstate_tree_walker(node, attach_node, walk);
 }

@@ -6,11 +6,14 @@
 
 #include "jit_plugin/compat/storage.h"
 
-/* Enough for a gigabyte of pages.  Only the parts that are used take memory. */
-#define REMEMBERED (128 * 1024)
+/* Enough for eight gigabytes of pages.  Only the parts that are used take memory. */
+#define REMEMBERED (1024 * 1024)
 
 /* Index pages come between the heap pages of a table that was loaded with its indexes in place. */
 #define NEARBY_BUFFERS 8
+
+/* Enough to overlap their cache misses, and few enough not to matter if a LIMIT wants only one. */
+#define PREFETCHED_ROWS 16
 
 /* Hints: the server checks what a buffer holds before pinning it. */
 static Buffer remembered[REMEMBERED];
@@ -54,6 +57,37 @@ guess_page(Relation relation, BlockNumber block)
 	Buffer hint = *hint_for(relation, block);
 
 	return hint != InvalidBuffer ? BufferGetBlock(hint) : NULL;
+}
+
+void
+prefetch_rows(Relation relation, const BTScanPosItem *items, int count)
+{
+	const char *pages[PREFETCHED_ROWS];
+
+	count = Min(count, PREFETCHED_ROWS);
+	for (int i = 0; i < count; i++)
+	{
+		Buffer hint = *hint_for(relation, ItemPointerGetBlockNumber(&items[i].heapTid));
+
+		pages[i] = hint != InvalidBuffer ? BufferGetBlock(hint) : NULL;
+		if (pages[i] == NULL)
+			continue;
+		__builtin_prefetch(GetBufferDescriptor(hint - 1));
+		__builtin_prefetch(pages[i]);
+	}
+	/* A line pointer that is read without a lock may be anything, but is only prefetched through.
+	 */
+	for (int i = 0; i < count; i++)
+	{
+		OffsetNumber offset = ItemPointerGetOffsetNumber(&items[i].heapTid);
+		const char *tuple;
+
+		if (pages[i] == NULL || offset == 0 || offset > MaxHeapTuplesPerPage)
+			continue;
+		tuple = pages[i] + ((const PageHeaderData *) pages[i])->pd_linp[offset - 1].lp_off;
+		__builtin_prefetch(tuple);
+		__builtin_prefetch(tuple + 64);
+	}
 }
 
 /* The tags are read without a lock, which is good enough for a guess. */

@@ -4,6 +4,7 @@
 
 #include "postgres.h"
 
+#include "access/nbtree.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
 
@@ -12,6 +13,9 @@ extern Buffer read_remembered_buffer(Relation relation, BlockNumber block);
 
 /* Where the page probably is, for prefetching only; or NULL. */
 extern const char *guess_page(Relation relation, BlockNumber block);
+
+/* Starts to fetch the first few of the heap rows that an index scan has found. */
+extern void prefetch_rows(Relation relation, const BTScanPosItem *items, int count);
 
 /*
  * Starts to fetch the line pointers of the block after this one, if it is in a buffer close behind,

@@ -226,6 +226,10 @@ check_form(Checker *checker, const SpecNode *node)
 			return check_count(checker, node, 0, MAX_KEYS) && check_parts(checker, node, 0, OP_KEY);
 		case OP_REQUIRE:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
+		case OP_PROBE:
+			if (checker->formats[SLOT_SCAN] != FORMAT_PAGE)
+				return complain(checker, node, "needs a page for its input");
+			return check_children(checker, node, 1, 1, SPEC_INT);
 		case OP_ASSIGN:
 		case OP_FIELD:
 		case OP_GUARD:
