@@ -26,3 +26,6 @@ include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+# A measurement of its own; see docs/benchmarks.md.
+add_executable(set_designs EXCLUDE_FROM_ALL bench/set_designs.c)
