@@ -6,7 +6,7 @@ import psycopg
 
 from support import Database
 
-#: No plan costs this much, so the copy kernel is the only one that counts rows.
+#: No plan costs this much, so only the copy kernel, and the scan of a copied table, count rows.
 ALONE = "set local jit_above_cost = 1e30"
 STOCK = "set local jit = off"
 ADAPTIVE = "set local specjit.mode = adaptive"
@@ -160,7 +160,10 @@ class CopyDatabase(Database):
                 assert_same(actual, expected, context)
                 if setup == ALONE and not error:
                     assert not ran or expected.count > 1, f"too few rows to prove it: {context}"
-                    assert rows == (expected.count - 1 if ran else 0), context
+                    # A table's scan has a kernel too if it has to choose among the columns.
+                    scanned = 0 if source.startswith("(") or not ran else expected.count
+                    encoded = expected.count - 1 if ran else 0
+                    assert rows in (encoded, encoded + scanned), context
         return expected
 
 

@@ -105,6 +105,16 @@ def test_the_library_must_be_preloaded(cluster):
         db.check_copy("(select generate_series(1, 5))", ran=False)
 
 
+@pytest.mark.parametrize("first", [True, False])
+def test_another_utility_hook_sees_the_command_as_it_was_given(new_cluster, first):
+    libraries = "specjit, pg_stat_statements" if first else "pg_stat_statements, specjit"
+    with CopyDatabase(new_cluster({"shared_preload_libraries": libraries})) as db:
+        db.execute("create table t as select generate_series(1, 5) i")
+        db.check_copy("t", ran=first)
+        db.check_copy("(select i from t)", to=[True], ran=first)
+        db.check_copy("(select i from t)", to=[False])
+
+
 def test_a_program_is_the_servers(db):
     assert db.check_copy("t", to=[f"program 'cat > {db.path}'"], ran=False).data
 
@@ -316,7 +326,8 @@ def test_dump_and_restore(copier):
 
     before = copier.counter("rows")
     compiled = dump("dumped", "-c jit_above_cost=1e30")
-    assert copier.counter("rows") - before == 39 + 2 + 1
+    encoded, scanned = 39 + 2 + 1, 3 + 2
+    assert copier.counter("rows") - before == encoded + scanned
     assert compiled == dump("dumped", "-c jit=off")
     cluster.run("psql", "-Xq", "--set=ON_ERROR_STOP=1", "restored", stdin="\n".join(compiled))
     # Loading puts short rows in the gaps of earlier pages.
