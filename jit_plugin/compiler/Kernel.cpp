@@ -137,7 +137,9 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
 void KernelEmitter::emitStatements() {
   Values.Failure = leave(KERNEL_HAND_BACK);
   for (const SpecNode *Statement : Statements) {
-    deformFor(Statement);
+    // A last probe deforms for itself, and only while its filter is in use.
+    if (Statement->op != OP_PROBE || Statement != Statements.back())
+      deformFor(Statement);
     emitStatement(Statement);
   }
 }
@@ -162,6 +164,7 @@ void KernelEmitter::emitProbe(const SpecNode *Statement) {
   BasicBlock *Kept = B.block("probe.kept");
   B.require(B.call("join_is_filtered", {B.binding(Statement)}), Kept, "probe");
   Values.conditionally([&] {
+    deformFor(Statement);
     Operand Hash = Values.emit(Statement->children[0]);
     Value *MayMatch =
         B.call("join_may_match",

@@ -214,8 +214,11 @@ count_aggregated(Fusion *fusion, PlanState *node, int rows)
 }
 
 static inline void
-count_probed(Probe *probe, PlanState *node, int dropped, int kept)
+count_probed(Probe *probe, Site *site, int dropped, int kept)
 {
+	PlanState *node = site->node;
+
+	site->dropped += dropped;
 	probe->offered += dropped + kept;
 	probe->dropped += dropped;
 	if (node->instrument != NULL)
@@ -239,7 +242,7 @@ run_kernel(ScanSite *self, ScanState *node)
 	count_heap_rows(node->ss_currentRelation, taken);
 	InstrCountFiltered1(node, page->row - first - page->aggregated);
 	if (self->probe != NULL)
-		count_probed(self->probe, &node->ps, page->aggregated, status == KERNEL_DONE);
+		count_probed(self->probe, site, page->aggregated, status == KERNEL_DONE);
 	else if (self->fusion != NULL)
 		count_aggregated(self->fusion, &node->ps,
 						 page->aggregated + (status >= KERNEL_HAND_BACK_FROM));

@@ -41,6 +41,7 @@ struct Site
 	const char *reason;
 	int64 lowering_time;
 
+	int64 dropped; /* rows that could not match in the join above */
 	int64 batches;
 	int64 batch_rows;
 	int least_batch;

@@ -230,6 +230,7 @@ explain_site(FunctionCallInfo fcinfo, const Site *site, const char *reason)
 	row_add_text(&row, site->source);
 	row_add(&row, Int64GetDatum(site->rows), true);
 	row_add(&row, Int64GetDatum(site->frame.handed_back), true);
+	row_add(&row, Int64GetDatum(site->dropped), true);
 	row_add(&row, Int64GetDatum(site->batches), batched);
 	row_add(&row, Float8GetDatum((double) site->batch_rows / (double) Max(site->batches, 1)),
 			batched);

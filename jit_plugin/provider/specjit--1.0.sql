@@ -7,7 +7,7 @@ AS 'MODULE_PATHNAME', 'specjit_ir' LANGUAGE C STRICT;
 CREATE FUNCTION explain(query text)
 RETURNS TABLE (
     node_id int, node text, site text, kernel text, source text, rows bigint, handed_back bigint,
-    batches bigint, batch_avg float8, batch_min int, batch_max int, reason text)
+    dropped bigint, batches bigint, batch_avg float8, batch_min int, batch_max int, reason text)
 AS 'MODULE_PATHNAME', 'specjit_explain' LANGUAGE C STRICT;
 
 CREATE FUNCTION kernels()

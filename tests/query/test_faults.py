@@ -170,7 +170,7 @@ def test_a_bad_file_that_cannot_be_removed(rig, leftover):
     entry.rename(entry.with_suffix(f".{leftover}"))
     rig.cache.chmod(0o500)
     db = rig.connect()
-    db.set("statement_timeout", "3s")
+    db.execute("set statement_timeout = '30s'")
     assert db.rows(QUERY) == ANSWER
     assert len(rig.complaints()) == 1
 

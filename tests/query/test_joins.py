@@ -214,6 +214,19 @@ def test_explain_counts_dropped_rows_as_returned(db, rest):
     assert counts(db, sql, True) == counts(db, sql, False)
 
 
+def test_most_unmatched_rows_are_dropped(db):
+    sql = "select f.id from facts f join few d using (medium)"
+    matched = {row[0] for row in check_filtered(db, sql)}
+    dropped = sum(entry.dropped for entry in db.explain(sql))
+    assert 0.9 * (20000 - len(matched)) < dropped <= 20000 - len(matched)
+
+
+def test_an_outer_join_drops_nothing(db):
+    sql = "select f.id, d.id from facts f left join few d using (medium)"
+    db.check(sql, SCAN, lacks="probe")
+    assert sum(entry.dropped for entry in db.explain(sql)) == 0
+
+
 def test_an_update_through_a_join(db):
     sql = "update facts f set label = d.id from (select distinct on (big) * from few) d"
     check_filtered(db, f"{sql} where f.big = d.big returning f.id")

@@ -25,13 +25,17 @@ typedef enum Ending
 static void __attribute__((noreturn))
 become_compiler(char *const *arguments, int messages, long timeout_ms)
 {
+	/* Both limits on time are for when the supervisor itself has been killed. */
+	unsigned seconds = timeout_ms / 1000 + 2;
+	struct rlimit time = {seconds, seconds};
 	struct rlimit memory = {MEMORY_LIMIT, MEMORY_LIMIT};
 	struct rlimit core = {0, 0};
 	sigset_t blocked;
 
 	/* Its own group: the server's signals do not reach it, and ours reach all that it starts. */
 	setpgid(0, 0);
-	alarm(timeout_ms / 1000 + 2); /* for when the supervisor itself has been killed */
+	alarm(seconds);
+	setrlimit(RLIMIT_CPU, &time);
 	setrlimit(RLIMIT_DATA, &memory);
 	setrlimit(RLIMIT_CORE, &core);
 	dup2(messages, STDERR_FILENO);

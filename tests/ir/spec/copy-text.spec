@@ -5,13 +5,13 @@
 
 (kernel kind=copy
   (input slot=outer format=deformed binding=0)
-  (field binding=1 as=uuid binary=no escaped=no (column slot=outer attno=1))
+  (field binding=1 as=int4 binary=no escaped=no (column slot=outer attno=1))
   (field binding=2 as=text binary=no escaped=yes (column slot=outer attno=2)))
 
 ; CHECK: call void @field({{.*}}, i1 false, i1 false)
 ; CHECK: call void @field({{.*}}, i1 false, i1 true)
 
 ; OPT-LABEL: define {{.*}}@specjit_copy(
-; OPT: call {{.*}}@specjit_encode_uuid(
+; OPT: call {{.*}}@pg_ltoa(
 ; OPT: call {{.*}}@specjit_encode_string(
 ; OPT: call {{.*}}@specjit_escape_field(
