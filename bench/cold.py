@@ -44,7 +44,11 @@ def measure_first_run(cluster: Cluster, case: FirstRun, pairs: int) -> Timing:
 
 
 def measure_delay(cluster: Cluster, case: Delay, samples: int) -> Timing:
-    """The median of EXPLAIN's total JIT time. Eager mode makes that include the compile."""
+    """The median time to take a kernel from the cache, by EXPLAIN, or to compile one.
+
+    A compile lasts from sending the query, in eager mode, until its first kernel is on disk.
+    EXPLAIN would add the kernels that eager mode goes on to compile for a handful of rows.
+    """
 
     def run(mode: str) -> float:
         with _connect(cluster, case) as session:
@@ -54,12 +58,16 @@ def measure_delay(cluster: Cluster, case: Delay, samples: int) -> Timing:
             raise HarnessError(f"no kernel ran in {mode} mode")
         return float(plan["JIT"]["Timing"]["Total"]) / 1000
 
+    def compile_first_kernel() -> float:
+        _empty_cache(cluster)
+        with _connect(cluster, case) as session:
+            session.execute("set jit = on; set specjit.mode = eager")
+            start = time.time()
+            session.execute(case.sql)
+        return min(entry.stat().st_mtime for entry in cluster.cache_dir.glob("*.so")) - start
+
     run("eager")
-    times = []
-    for _ in _samples(samples):
-        if not case.cached:
-            _empty_cache(cluster)
-        times.append(run("adaptive" if case.cached else "eager"))
+    times = [run("adaptive") if case.cached else compile_first_kernel() for _ in _samples(samples)]
     return Timing([], times, 0, statistics.median(times), True, allowance=case.allowance)
 
 

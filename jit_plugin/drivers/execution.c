@@ -25,7 +25,6 @@ execution_begin(EState *estate, bool inspecting)
 
 	*execution = (Execution) {
 		.estate = estate,
-		.plan = estate->es_plannedstmt,
 		.eager = settings.mode == MODE_EAGER,
 		.inspecting = inspecting,
 		.on_end = {.func = execution_end, .arg = execution},

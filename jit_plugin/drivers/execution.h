@@ -17,7 +17,7 @@ typedef struct Execution
 	struct Site *sites; /* most recent first */
 
 	/* For heat.c. */
-	const PlannedStmt *plan;
+	uint32 *tiny_runs;
 	int64 rows;
 	uint32 fingerprint;
 	int64 started; /* when the first site was polled */

@@ -36,9 +36,12 @@ typedef struct History
 
 static History history[HISTORY_SIZE];
 
-/* After this many tiny runs in a row within one statement, only every such-th run is hooked. */
+/* After this many tiny runs in a row, only every such-th run is hooked. */
 #define TINY_RUNS 32
 #define STREAKS 8
+
+/* The cost of fetching one row through an index is just below this. */
+#define TINY_COST 10.0
 
 typedef struct Streak
 {
@@ -48,33 +51,40 @@ typedef struct Streak
 } Streak;
 
 static Streak streaks[STREAKS];
+static uint32 cheap_runs;
 
-static Streak *
-streak_of(const PlannedStmt *plan)
-{
-	return &streaks[murmurhash32((uint32) (uintptr_t) plan) % STREAKS];
-}
-
-/* Hooking takes a few hundred nanoseconds, which shows in a function that is called for each row.
+/*
+ * Plans that are expected to be tiny share one count.  Any other has its own, and only for as long
+ * as one statement keeps running it, since other parameters could give it any amount of work.
  */
-bool
-heat_repays_attaching(const PlannedStmt *plan)
+static uint32 *
+tiny_runs_of(const PlannedStmt *plan)
 {
-	Streak *streak = streak_of(plan);
-	TimestampTz statement = GetCurrentStatementStartTimestamp();
+	Streak *streak = &streaks[murmurhash32((uint32) (uintptr_t) plan) % STREAKS];
+	TimestampTz statement;
 
+	if (plan->planTree->total_cost < TINY_COST)
+		return &cheap_runs;
+	statement = GetCurrentStatementStartTimestamp();
 	if (streak->plan != plan || streak->statement != statement)
 		*streak = (Streak) {plan, statement, 0};
-	streak->runs++;
-	return settings.mode == MODE_EAGER || streak->runs <= TINY_RUNS ||
-		   streak->runs % TINY_RUNS == 0;
+	return &streak->runs;
+}
+
+/* Hooking takes up to a microsecond, which shows in a query that fetches one row. */
+bool
+heat_admits(const PlannedStmt *plan, uint32 **tiny_runs)
+{
+	*tiny_runs = tiny_runs_of(plan);
+	++**tiny_runs;
+	return settings.mode == MODE_EAGER || **tiny_runs <= TINY_RUNS || **tiny_runs % TINY_RUNS == 0;
 }
 
 /* The same for runs of one statement with other literals, whether or not it is prepared. */
 static uint32
 plan_fingerprint(const Execution *execution)
 {
-	const PlannedStmt *statement = execution->plan;
+	const PlannedStmt *statement = execution->estate->es_plannedstmt;
 	uint32 hash = statement->relationOids != NIL ? linitial_oid(statement->relationOids) : 0;
 	int count = 0;
 
@@ -150,7 +160,8 @@ heat_remember(const Execution *execution)
 
 	if (work == 0)
 		return;
-	streak_of(execution->plan)->runs = 0;
+	if (execution->tiny_runs != NULL)
+		*execution->tiny_runs = 0;
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
 		work += (site->rows + site->interval - site->countdown) * site->type->weight;
 	history[execution->fingerprint % HISTORY_SIZE] =

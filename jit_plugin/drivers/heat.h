@@ -14,8 +14,11 @@ extern void heat_add(Site *site, int64 rows);
 extern bool heat_repays_lowering(const Site *site);
 extern bool heat_repays_compiling(const Site *site);
 
-/* False for most runs of a plan that one statement keeps running, each time over very few rows. */
-extern bool heat_repays_attaching(const PlannedStmt *plan);
+/*
+ * False for most runs of a plan that keeps being run over very few rows.  If it is hooked, its
+ * execution is to keep *tiny_runs, and clears that count if it turns out to be busy.
+ */
+extern bool heat_admits(const PlannedStmt *plan, uint32 **tiny_runs);
 
 /* Notes how much an execution did, for the next run of the same plan. */
 extern void heat_remember(const Execution *execution);

@@ -241,10 +241,8 @@ install_state(AggState *agg, int transno, const AggStatePerGroupData *early)
 	{
 		DistinctSet *set = set_in_state(early->transValue);
 
-		if (set == NULL || !set_counts(pertrans))
-			return;
-		set->outside = 0;
-		state->transValue = early->transValue;
+		if (set != NULL && set_counts(pertrans))
+			state->transValue = set_resume(pertrans, set);
 		return;
 	}
 	if (early->transValueIsNull)

@@ -178,6 +178,7 @@ plan_table_scan(const Query *query, Oid table)
 	scan->scan.scanrelid = 1;
 	scan->scan.plan.targetlist = query->targetList;
 	scan->scan.plan.plan_rows = Max(relation->rd_rel->reltuples, 1);
+	scan->scan.plan.total_cost = RelationGetNumberOfBlocks(relation);
 	table_close(relation, NoLock);
 
 	plan->commandType = CMD_SELECT;

@@ -39,12 +39,13 @@ static void
 executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RUN_EXTRA_PARAMETER)
 {
 	DestReceiver *dest = query->dest;
+	uint32 *tiny_runs;
 
 	jobs_reap();
 	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed &&
-		provider_is_active() && execution_find(query->estate) == NULL &&
-		heat_repays_attaching(query->plannedstmt))
-		attach(query, false);
+		heat_admits(query->plannedstmt, &tiny_runs) && provider_is_active() &&
+		execution_find(query->estate) == NULL)
+		attach(query, false)->tiny_runs = tiny_runs;
 
 	/* COPY reads its own receiver afterwards.  After an error, nothing does. */
 	query->dest = copy_command_receiver(query);

@@ -338,6 +338,27 @@ sets_install(AggState *agg)
 	}
 }
 
+Datum
+set_resume(const AggStatePerTransData *pertrans, DistinctSet *early)
+{
+	const SetRules *rules = pertrans->transfn.fn_extra;
+	size_t size = (early->mask + 1) * slot_size(rules);
+	DistinctSet *set = early;
+
+	early->outside = 0;
+	if (early->frozen && aggregate_sorts(pertrans) && size + early->records_size < rules->limit / 4)
+	{
+		settle(early, rules);
+		set = memcpy(palloc(sizeof(DistinctSet)), early, sizeof(DistinctSet));
+		set->memory = CurrentMemoryContext;
+		set->frozen = false;
+		set->slots = memcpy(palloc(size), early->slots, size);
+		if (early->records != NULL)
+			set->records = memcpy(palloc(early->records_size), early->records, early->records_size);
+	}
+	return PointerGetDatum(set) + 1;
+}
+
 bool
 set_counts(const AggStatePerTransData *pertrans)
 {

@@ -16,4 +16,10 @@ extern const SetRules *set_rules(AggState *agg, int transno);
 /* Is the state that of a count that sets_install has replaced? */
 extern bool set_counts(const AggStatePerTransData *pertrans);
 
+/*
+ * Makes a count's early set the state of a group that is starting.  One that is full is copied to
+ * the current memory context if a kernel could go on filling it there.
+ */
+extern Datum set_resume(const AggStatePerTransData *pertrans, DistinctSet *early);
+
 #endif
