@@ -12,19 +12,7 @@
 
 #include "access/nbtree.h"
 
-#include "bytes.h"
-
-typedef enum KeyOrder
-{
-	ORDER_INT,
-	ORDER_OID,
-	ORDER_FLOAT,
-	ORDER_UUID,
-	ORDER_NUMERIC,
-	ORDER_BYTES,
-	ORDER_CALL,
-	ORDER_EDGE /* no value: the place between the column's NULLs and its values */
-} KeyOrder;
+#include "order.h"
 
 /* The driver fills in the value for each probe, in whichever forms the order uses. */
 typedef struct SearchKey

@@ -36,11 +36,8 @@ typedef struct PageRows
 typedef struct PageScan
 {
 	PageRows rows;
-	int row;		/* where to start; on return, where the kernel stopped */
-	int aggregated; /* how many of the rows before that passed, and were aggregated or had no match
-					 */
-	AggStatePerGroup groups;  /* a plain aggregate's states, if made; on return, the last row's */
-	struct GroupTable *table; /* a hashed aggregate's */
+	int row;	  /* where to start; on return, where the kernel stopped */
+	int consumed; /* how many rows before that passed, and were aggregated or dropped for a join */
 
 	ScanState *node;
 	double share_read; /* of the table's columns, up to the last that the kernel wants */
@@ -48,6 +45,13 @@ typedef struct PageScan
 	/* The kernel leaves the scan's slot alone.  This fills it, and the aggregate's if asked. */
 	void (*present)(struct Frame *frame, bool as_output);
 } PageScan;
+
+/* For a kernel that finds each row's states itself, where the Agg node otherwise would. */
+typedef struct Grouping
+{
+	AggStatePerGroup states;  /* a plain aggregate's, if made; on return, the last row's */
+	struct GroupTable *table; /* where there are keys */
+} Grouping;
 
 typedef struct Frame
 {
@@ -57,7 +61,10 @@ typedef struct Frame
 	AggState *agg;				 /* the node whose transitions the kernel runs */
 	ExprContext *aggcontext;	 /* where their states live */
 	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
+	Grouping grouping;
 	PageScan page;
+	HeapTupleHeader outer_tuple; /* inputs that are in no slot */
+	HeapTupleHeader inner_tuple;
 	struct Search *search;
 	struct Output *output;
 	int64 handed_back; /* rows, and parts of rows, that went back to the server */

@@ -3,10 +3,22 @@
 
 GroupKey sample_group_key;
 
+AggStatePerGroup
+plain_states(const Frame *frame)
+{
+	return frame->grouping.states;
+}
+
+void
+report_states(Frame *frame, AggStatePerGroup states)
+{
+	frame->grouping.states = states;
+}
+
 GroupTable *
 group_table(const Frame *frame)
 {
-	return frame->page.table;
+	return frame->grouping.table;
 }
 
 bool

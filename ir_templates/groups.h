@@ -8,10 +8,9 @@
 #ifndef SPECJIT_GROUPS_H
 #define SPECJIT_GROUPS_H
 
+#include "bounds.h"
 #include "bytes.h"
 #include "frame.h"
-
-#define MAX_GROUP_KEYS 16
 
 /* A tag is the upper bits of the keys' hash, above a bit for each key that is NULL. */
 #define TAG_NULLS ((UINT64CONST(1) << MAX_GROUP_KEYS) - 1)

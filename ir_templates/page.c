@@ -41,16 +41,9 @@ page_begin_row(Frame *frame, int row)
 	CHECK_FOR_INTERRUPTS();
 }
 
-AggStatePerGroup
-page_groups(const Frame *frame)
-{
-	return frame->page.groups;
-}
-
 void
-page_stop(Frame *frame, int row, int aggregated, AggStatePerGroup groups)
+page_stop(Frame *frame, int row, int consumed)
 {
 	frame->page.row = row;
-	frame->page.aggregated = aggregated;
-	frame->page.groups = groups;
+	frame->page.consumed = consumed;
 }

@@ -6,6 +6,8 @@
  * at. */
 typedef enum KernelStatus
 {
+	KERNEL_NULL_KEY = -4,		  /* a join's outer row has a key that is NULL */
+	KERNEL_LATER_BATCH = -3,	  /* or one that belongs to a batch that is not in memory */
 	KERNEL_HAND_BACK_PASSED = -2, /* the row passed the requirements; the server does the rest */
 	KERNEL_NEW_GROUP = -1,		  /* likewise, because its group's states are not known yet */
 	KERNEL_REJECTED,			  /* the row failed a requirement, or the page has no more */

@@ -44,6 +44,11 @@ settings_define(void)
 				  &settings.enable_distinct);
 	define_switch("specjit.enable_copy", "Enables compiled output for COPY TO and casts to text.",
 				  &settings.enable_copy);
+	define_switch("specjit.enable_joins", "Enables compiled building and probing of hash joins.",
+				  &settings.enable_joins);
+	define_switch("specjit.enable_sorts",
+				  "Enables compiled forming and comparing of a sort's tuples.",
+				  &settings.enable_sorts);
 	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
 			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
 	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",

@@ -18,6 +18,8 @@ typedef struct Settings
 	bool enable_btree;
 	bool enable_distinct;
 	bool enable_copy;
+	bool enable_joins;
+	bool enable_sorts;
 	int cache_size; /* kB */
 	int max_compilers;
 	int compile_timeout; /* ms */

@@ -1,6 +1,8 @@
 #include "compat.h"
 
+#include "access/nbtree.h"
 #include "executor/execExpr.h"
+#include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
 
 #if PG_VERSION_NUM < 170000
@@ -50,6 +52,22 @@ compat_forget_jit_context(JitContext *context)
 #if PG_VERSION_NUM < 170000
 	ResourceOwnerForgetJIT(context->resowner, PointerGetDatum(context));
 #endif
+}
+
+Oid
+ordering_comparator(Oid ordering)
+{
+	Oid family;
+	Oid type;
+#if PG_VERSION_NUM >= 180000
+	CompareType direction;
+#else
+	int16 direction;
+#endif
+
+	if (!get_ordering_op_properties(ordering, &family, &type, &direction))
+		return InvalidOid;
+	return get_opfamily_proc(family, type, type, BTORDER_PROC);
 }
 
 bool

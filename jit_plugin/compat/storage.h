@@ -5,7 +5,9 @@
 #include "compat.h"
 
 #include "access/nbtree.h"
+#include "nodes/tidbitmap.h"
 #include "pgstat.h"
+#include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
 #include "utils/snapmgr.h"
 
@@ -27,6 +29,68 @@ pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
 	pgstat_count_io_op(IOOBJECT_RELATION, IOCONTEXT_NORMAL, IOOP_HIT);
 #endif
 	return true;
+}
+
+static inline void
+tag_block(BufferTag *tag, Relation relation, BlockNumber block)
+{
+#if PG_VERSION_NUM >= 160000
+	InitBufferTag(tag, &relation->rd_locator, MAIN_FORKNUM, block);
+#else
+	INIT_BUFFERTAG(*tag, relation->rd_node, MAIN_FORKNUM, block);
+#endif
+}
+
+/* An iterator over a bitmap that is not shared.  It can be closed after the bitmap has been freed.
+ */
+#if PG_VERSION_NUM >= 180000
+typedef TBMPrivateIterator *BitmapCursor;
+#define bitmap_close tbm_end_private_iterate
+#else
+typedef TBMIterator *BitmapCursor;
+#define bitmap_close tbm_end_iterate
+#endif
+
+static inline BitmapCursor
+bitmap_open(TIDBitmap *bitmap, MemoryContext memory)
+{
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+#if PG_VERSION_NUM >= 180000
+	BitmapCursor cursor = tbm_begin_private_iterate(bitmap);
+#else
+	BitmapCursor cursor = tbm_begin_iterate(bitmap);
+#endif
+
+	MemoryContextSwitchTo(caller);
+	return cursor;
+}
+
+/* Returns how many of the next page's first offsets it has stored, or 0 at the end. */
+static inline int
+bitmap_next_page(BitmapCursor cursor, BlockNumber *block, OffsetNumber *offsets, int room)
+{
+	int count;
+#if PG_VERSION_NUM >= 180000
+	TBMIterateResult page;
+
+	if (!tbm_private_iterate(cursor, &page))
+		return 0;
+	*block = page.blockno;
+	count = page.lossy ? 0 : Min(tbm_extract_page_tuple(&page, offsets, room), room);
+#else
+	const TBMIterateResult *page = tbm_iterate(cursor);
+
+	if (page == NULL)
+		return 0;
+	*block = page->blockno;
+	count = Max(Min(page->ntuples, room), 0);
+	memcpy(offsets, page->offsets, count * sizeof(OffsetNumber));
+#endif
+
+	/* A lossy page has none of its own. */
+	if (count == 0)
+		offsets[count++] = FirstOffsetNumber;
+	return count;
 }
 
 static inline void

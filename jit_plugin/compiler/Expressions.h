@@ -4,12 +4,7 @@
 
 #include "Input.h"
 
-#include <array>
-#include <memory>
-
 namespace specjit {
-
-using Inputs = std::array<std::unique_ptr<Input>, SLOT_COUNT>;
 
 class Expressions {
 public:

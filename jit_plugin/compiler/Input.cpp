@@ -38,8 +38,13 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
 }
 
 void Input::open() {
-  if (isPage()) {
-    HasTuple = B.getTrue();
+  if (isPage())
+    return;
+  if (Format == FORMAT_TUPLE) {
+    setTuple(B.call(
+        "given_tuple",
+        {B.frame(), B.getInt1(spec_immediate(Node, IMM_SLOT) == SLOT_INNER)},
+        "tuple"));
     return;
   }
   StringRef Name = word(Node, IMM_SLOT);
@@ -72,6 +77,8 @@ void Input::deformThrough(int Attno) {
   Done = Attno;
   if (Format == FORMAT_DEFORMED)
     fromSlot(First, Attno);
+  else if (!Slot)
+    fromTuple(First, Attno);
   else
     B.ifElse(
         HasTuple, "from.tuple", [&] { fromTuple(First, Attno); },
@@ -230,6 +237,16 @@ void Input::fillSlot() {
     B.call("slot_set_deformed", {Slot, B.getInt1(Format == FORMAT_MINIMAL),
                                  B.getInt32(Last), B.load(SparseOffset)});
   });
+}
+
+void deformColumns(Inputs &Sources, const SpecNode *Node, SpecSlot Slot) {
+  int Last = 0;
+  walk(Node, [&](const SpecNode *Use) {
+    if (Use->op == OP_COLUMN && spec_immediate(Use, IMM_SLOT) == Slot)
+      Last = std::max(Last, spec_immediate(Use, IMM_ATTNO));
+  });
+  if (Last > 0)
+    Sources[Slot]->deformThrough(Last);
 }
 
 } // namespace specjit

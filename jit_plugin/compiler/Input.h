@@ -4,7 +4,9 @@
 
 #include "Builder.h"
 
+#include <array>
 #include <map>
+#include <memory>
 #include <vector>
 
 namespace specjit {
@@ -20,6 +22,7 @@ public:
   /// \p Kernel is searched for the columns that it uses.
   Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel);
 
+  const SpecNode *description() const { return Node; }
   bool isPage() const { return Format == FORMAT_PAGE; }
   /// For a page, whose tuples are in no slot.
   void setTuple(llvm::Value *Header) { B.CreateStore(Header, TupleAddr); }
@@ -84,6 +87,11 @@ private:
   int DenseBudget = UnrolledSkips;
   int SparseBudget = UnrolledSkips;
 };
+
+using Inputs = std::array<std::unique_ptr<Input>, SLOT_COUNT>;
+
+/// Deforms one input as far as \p Node reads it.
+void deformColumns(Inputs &Sources, const SpecNode *Node, SpecSlot Slot);
 
 } // namespace specjit
 

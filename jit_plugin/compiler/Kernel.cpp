@@ -1,6 +1,7 @@
 #include "Kernel.h"
 
 #include "Groups.h"
+#include "Joins.h"
 #include "Search.h"
 #include "Transitions.h"
 #include "ir_templates/status.h"
@@ -25,8 +26,11 @@ private:
   void emitStatement(const SpecNode *Statement);
   void emitStatements();
   Value *openGroups();
+  void reportStates();
   void countConsumed();
   void emitProbe(const SpecNode *Statement);
+  void emitForm(const SpecNode *Statement);
+  void emitOrder(const SpecNode *Statement);
   void emitOwnAggregate();
   void emitPageLoop();
 
@@ -43,7 +47,7 @@ private:
   // Only where the kernel finds the states itself, and not the Agg node.
   Value *Table = nullptr;
   AllocaInst *GroupsAddr = nullptr;
-  AllocaInst *Aggregated = nullptr;
+  AllocaInst *Consumed = nullptr;
 };
 
 KernelEmitter::KernelEmitter(Builder &B, const SpecNode *Spec)
@@ -62,6 +66,10 @@ KernelEmitter::KernelEmitter(Builder &B, const SpecNode *Spec)
 
 std::string statusName(int Status) {
   switch (Status) {
+  case KERNEL_NULL_KEY:
+    return "null.key";
+  case KERNEL_LATER_BATCH:
+    return "later.batch";
   case KERNEL_HAND_BACK_PASSED:
     return "hand.back.passed";
   case KERNEL_NEW_GROUP:
@@ -87,19 +95,36 @@ BasicBlock *KernelEmitter::leave(int Status) {
 /// A requirement deforms only what it reads. Once all have passed, everything
 /// else is needed, and one stage is cheaper than many.
 void KernelEmitter::deformFor(const SpecNode *Statement) {
-  std::array<int, SLOT_COUNT> Last{};
-  walk(Statement, [&](const SpecNode *Node) {
-    if (Node->op != OP_COLUMN)
-      return;
-    int &Attno = Last[spec_immediate(Node, IMM_SLOT)];
-    Attno = std::max(Attno, spec_immediate(Node, IMM_ATTNO));
-  });
-  for (auto [Source, Attno] : zip(Sources, Last)) {
-    if (Source && (Statement->op == OP_REQUIRE || Statement->op == OP_PROBE))
-      Source->deformThrough(Attno);
-    else if (Source)
-      Source->deformAll();
+  bool IsTest = is_contained({OP_REQUIRE, OP_PROBE, OP_ORDER}, Statement->op);
+  for (SpecSlot Slot : {SLOT_SCAN, SLOT_OUTER, SLOT_INNER}) {
+    if (IsTest)
+      deformColumns(Sources, Statement, Slot);
+    else if (Sources[Slot])
+      Sources[Slot]->deformAll();
   }
+}
+
+void KernelEmitter::emitForm(const SpecNode *Statement) {
+  AllocaInst *Forming = B.localLike("forming", "forming");
+  B.call("form_begin", {Forming, B.binding(Statement)});
+  for (auto [Number, Put] : enumerate(children(Statement))) {
+    Operand Column = Values.emit(Put->children[0]);
+    SmallVector<Value *, 8> Arguments{Forming, B.getInt32(Number), Column.Value,
+                                      Column.IsNull};
+    B.addImmediates(Put, Arguments);
+    B.require(B.call("form_put", Arguments, "fits"), Values.Failure, "put",
+              Odds::Likely);
+  }
+  B.call("form_finish",
+         {Forming, B.binding(Statement), B.getInt32(Statement->nchildren)});
+}
+
+void KernelEmitter::emitOrder(const SpecNode *Statement) {
+  SmallVector<Value *, 8> Arguments;
+  for (const Operand &Side : Values.operands(Statement).first)
+    Arguments.append({Side.Value, Side.IsNull});
+  B.addImmediates(Statement, Arguments);
+  B.require(B.call("sort_ties", Arguments, "ties"), Rejected, "tied");
 }
 
 void KernelEmitter::emitStatement(const SpecNode *Statement) {
@@ -110,6 +135,16 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
     break;
   case OP_PROBE:
     emitProbe(Statement);
+    break;
+  case OP_MATCH:
+    emitMatch(B, Values, Sources, Statement,
+              [&](int Status) { return leave(Status); });
+    break;
+  case OP_FORM:
+    emitForm(Statement);
+    break;
+  case OP_ORDER:
+    emitOrder(Statement);
     break;
   case OP_EVALUATE:
     Values.emit(Statement->children[0]);
@@ -137,8 +172,10 @@ void KernelEmitter::emitStatement(const SpecNode *Statement) {
 void KernelEmitter::emitStatements() {
   Values.Failure = leave(KERNEL_HAND_BACK);
   for (const SpecNode *Statement : Statements) {
-    // A last probe deforms for itself, and only while its filter is in use.
-    if (Statement->op != OP_PROBE || Statement != Statements.back())
+    // A match deforms for itself. So does a last probe, if its filter is in
+    // use.
+    if (Statement->op != OP_MATCH &&
+        (Statement->op != OP_PROBE || Statement != Statements.back()))
       deformFor(Statement);
     emitStatement(Statement);
   }
@@ -147,17 +184,22 @@ void KernelEmitter::emitStatements() {
 /// Returns the states of an aggregate that has no keys, which may be null.
 Value *KernelEmitter::openGroups() {
   GroupsAddr = B.local(B.getPtrTy(), "groups.addr");
-  Aggregated = B.local(B.getInt32Ty(), "aggregated.addr");
-  B.CreateStore(B.getInt32(0), Aggregated);
-  Value *Plain = B.call("page_groups", {B.frame()}, "groups");
+  Consumed = B.local(B.getInt32Ty(), "consumed.addr");
+  B.CreateStore(B.getInt32(0), Consumed);
+  Value *Plain = B.call("plain_states", {B.frame()}, "groups");
   B.CreateStore(Plain, GroupsAddr);
   if (Group)
     Table = B.call("group_table", {B.frame()}, "table");
   return Plain;
 }
 
+void KernelEmitter::reportStates() {
+  if (Group)
+    B.call("report_states", {B.frame(), B.load(GroupsAddr)});
+}
+
 void KernelEmitter::countConsumed() {
-  B.CreateStore(B.CreateAdd(B.load(Aggregated), B.getInt32(1)), Aggregated);
+  B.CreateStore(B.CreateAdd(B.load(Consumed), B.getInt32(1)), Consumed);
 }
 
 void KernelEmitter::emitProbe(const SpecNode *Statement) {
@@ -214,6 +256,10 @@ void KernelEmitter::emitPageLoop() {
   AllocaInst *Rows = B.localLike("page_rows", "rows");
   AllocaInst *Row = B.local(B.getInt32Ty(), "row.addr");
   B.CreateStore(B.call("page_start", {B.frame(), Rows}, "first"), Row);
+  for (const SpecNode *Statement : Statements)
+    if (Statement->op == OP_PROBE)
+      emitLookAhead(B, Sources[SLOT_SCAN]->description(), Statement, Rows,
+                    B.load(Row));
   Value *Plain = openGroups();
   bool Resident = States && !Group && States->canStayResident();
   if (Resident)
@@ -239,8 +285,8 @@ void KernelEmitter::emitPageLoop() {
     if (Resident)
       B.ifElse(B.CreateIsNotNull(Plain), "store.states",
                [&] { States->storeResident(Plain); });
-    B.call("page_stop",
-           {B.frame(), B.load(Row), B.load(Aggregated), B.load(GroupsAddr)});
+    B.call("page_stop", {B.frame(), B.load(Row), B.load(Consumed)});
+    reportStates();
   });
 }
 
@@ -249,12 +295,15 @@ void KernelEmitter::emit() {
     emitPageLoop();
     return;
   }
-  if (spec_immediate(Spec, IMM_KIND) == KIND_PRESORT)
+  if (Group || spec_immediate(Spec, IMM_KIND) == KIND_PRESORT)
     openGroups();
   Rejected = leave(KERNEL_REJECTED);
   emitStatements();
   B.CreateBr(leave(KERNEL_DONE));
-  emitExits(nullptr);
+  if (Group)
+    emitExits([&] { reportStates(); });
+  else
+    emitExits(nullptr);
 }
 
 } // namespace

@@ -120,6 +120,9 @@ pin_next_row(IndexScanDesc scan)
 	if (next > position->lastItem || scan->xs_want_itup ||
 		scan->heapRelation->rd_tableam != GetHeapamTableAmRoutine())
 		return;
+	if ((next - position->firstItem) % PREFETCHED_ROWS == 0)
+		prefetch_rows(scan->heapRelation, &position->items[next].heapTid, sizeof(BTScanPosItem),
+					  position->lastItem + 1 - next);
 	block = ItemPointerGetBlockNumber(&position->items[next].heapTid);
 	if (BufferIsValid(fetch->xs_cbuf))
 	{
@@ -164,8 +167,6 @@ position_scan(SearchSite *self, IndexScanDesc scan)
 	}
 	btree_count_search(scan);
 	leave_leaf(scan, search->buffer);
-	if (!scan->xs_want_itup)
-		prefetch_rows(scan->heapRelation, state->currPos.items, state->currPos.lastItem + 1);
 	pin_next_row(scan);
 	return true;
 }

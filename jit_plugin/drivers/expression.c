@@ -51,8 +51,7 @@ hand_back(ExpressionSite *self, int status, ExprContext *econtext, bool *isnull)
 	frame->handed_back++;
 	if (status == KERNEL_HAND_BACK)
 		return self->interpreter(self->state, econtext, isnull);
-	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
-		specjit_interpret_transition(frame, frame->agg->all_pergroups[0], transno);
+	finish_transitions(frame, frame->agg->all_pergroups[0], status);
 	return (Datum) 0;
 }
 
@@ -170,16 +169,13 @@ has_ordinary_expressions(const PlanState *node)
 	}
 }
 
-Site *
+void
 expression_attach(Execution *execution, PlanState *node)
 {
-	ExpressionSite *transitions = NULL;
-
 	if (!has_ordinary_expressions(node))
-		return NULL;
+		return;
 	if (IsA(node, AggState) && ((AggState *) node)->numtrans > 0)
-		transitions =
-			hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
+		hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
 	if (IsA(node, HashJoinState))
 		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site);
 	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState) || IsA(node, NestLoopState))
@@ -187,7 +183,13 @@ expression_attach(Execution *execution, PlanState *node)
 	hook(execution, node, node->qual, &qual_site);
 	if (node->ps_ProjInfo != NULL)
 		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site);
-	return (Site *) transitions;
+}
+
+void
+expression_discount(const ExprState *state)
+{
+	if (state->evalfunc == run_cold)
+		((Site *) state->evalfunc_private)->countdown++;
 }
 
 bool

@@ -69,25 +69,50 @@ learn_miss(Fusion *fusion)
 		MemoryContextDelete(fusion->memory);
 }
 
-void
-fusion_prepare(Fusion *fusion, Site *site)
+/* Only the group of the last row that went up can have more rows.  A rescan empties that slot. */
+static void
+follow_sorted_group(Fusion *fusion)
 {
-	PageScan *page = &site->frame.page;
 	AggState *agg = fusion->agg;
 
-	/* A plain aggregate makes its states after it has fetched its first row, which it then keeps.
-	 */
-	if (agg->aggstrategy == AGG_PLAIN)
-	{
-		page->groups = TTS_EMPTY(agg->ss.ss_ScanTupleSlot) ? NULL : agg->pergroups[0];
-		return;
-	}
+	if (fusion->table == NULL)
+		fusion->table = group_table_create_single(agg->ss.ps.state->es_query_cxt,
+												  ((const Agg *) agg->ss.ps.plan)->numCols);
+	group_table_keep_missed(fusion->table, fusion->has_miss && !TTS_EMPTY(agg->ss.ss_ScanTupleSlot)
+											   ? agg->pergroups[0]
+											   : NULL);
+	fusion->has_miss = false;
+	if (++fusion->misses % REVIEW_GROUPS == 0)
+		fusion->abandoned = fusion->hits < fusion->misses;
+}
+
+static void
+follow_hashed_groups(Fusion *fusion, const Kernel *kernel)
+{
 	if (fusion->has_miss)
 		learn_miss(fusion);
-	if (fusion->table != NULL && fusion->kernel != site->kernel)
+	if (fusion->table != NULL && fusion->kernel != kernel)
 		MemoryContextDelete(fusion->memory);
-	fusion->kernel = site->kernel;
+	fusion->kernel = kernel;
 	if (fusion->table == NULL && !fusion->abandoned)
 		create_cache(fusion);
-	page->table = fusion->table;
+}
+
+bool
+fusion_prepare(Fusion *fusion, Site *site)
+{
+	Grouping *grouping = &site->frame.grouping;
+	AggState *agg = fusion->agg;
+
+	/* A plain aggregate makes its states after it has fetched its first row, which it keeps. */
+	if (agg->aggstrategy == AGG_PLAIN)
+		grouping->states = TTS_EMPTY(agg->ss.ss_ScanTupleSlot) ? NULL : agg->pergroups[0];
+	else if (agg->aggstrategy == AGG_SORTED)
+		follow_sorted_group(fusion);
+	else
+		follow_hashed_groups(fusion, site->kernel);
+	grouping->table = fusion->table;
+	if (unlikely(fusion->abandoned))
+		site_decline(site, "too few rows shared a group, and the kernel was retired");
+	return !fusion->abandoned;
 }

@@ -1,5 +1,5 @@
 /*
- * An Agg node whose input rows the scans under it aggregate themselves.  Each group's first row
+ * An Agg node whose input rows are aggregated before they reach it.  Each group's first row
  * still goes up to the node, which makes the states, decides about spilling, and finishes them.
  */
 #ifndef SPECJIT_DRIVERS_GROUPS_H
@@ -12,7 +12,6 @@ typedef struct Fusion
 {
 	AggState *agg;
 	PlanState *append; /* between the node and the scans, or NULL */
-	Site *transitions; /* the node's own site, or NULL */
 	bool abandoned;	   /* too few rows were finding their group in the cache */
 	bool has_miss;	   /* the last row that went up is described in table->missed */
 	int64 hits;		   /* since the cache was last emptied */
@@ -26,7 +25,10 @@ typedef struct Fusion
 	int64 misses;
 } Fusion;
 
-/* Call before each run of a kernel, and before the last row's memory is reset. */
-extern void fusion_prepare(Fusion *fusion, Site *site);
+/*
+ * Call after each row that has gone up, before that row's memory is reset and the kernel runs
+ * again. False if the kernel is of too little use, in which case the site has been declined.
+ */
+extern bool fusion_prepare(Fusion *fusion, Site *site);
 
 #endif

@@ -1,70 +1,232 @@
 #include "join.h"
 
-#include "executor/hashjoin.h"
 #include "miscadmin.h"
-#include "port/pg_bitutils.h"
 
-#define VALUES_PER_WORD 4
-#define LEAST_WORDS 512
+#include "build.h"
+#include "expression.h"
+#include "ir_templates/join.h"
+#include "ir_templates/page.h"
+#include "node.h"
 
-/* Reading a tuple of the table costs about this much less than probing it with a row. */
-#define PROBE_COST 8
-
-/* Once this many rows have been tested, the filter stays only if it has dropped its share. */
-#define REVIEW_ROWS 16384
-#define LEAST_SHARE 8
-
-static void
-forget_filter(void *argument)
+typedef struct JoinSite
 {
-	Probe *probe = argument;
+	NodeSite base;
+	Feed *inner;		/* NULL if the server inserts every row */
+	Feed outer;			/* passes on the end of the outer rows */
+	QualHook rehooking; /* of a parallel join */
+} JoinSite;
 
-	probe->filter.words = NULL;
-	probe->built = false;
-	probe->offered = probe->dropped = 0;
+static Lowered
+lower_join_site(Site *site)
+{
+	return lower_join((HashJoinState *) site->node);
 }
 
-/* With one batch, every tuple is in the table's list of chunks. */
-static void
-build_filter(Probe *probe, HashJoinTable table)
+static const SiteType join_site = {"join", lower_join_site, 2};
+
+static inline bool
+returns_unmatched_outer(const HashJoinState *join)
 {
-	uint64 count =
-		pg_nextpower2_64(Max((uint64) table->totalTuples / VALUES_PER_WORD, LEAST_WORDS));
-	uint64 *words = MemoryContextAllocExtended(table->hashCxt, count * sizeof(uint64),
-											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
-	int shift = 64 - pg_leftmost_one_pos64(count);
+	return join->hj_NullInnerTupleSlot != NULL;
+}
 
-	for (HashMemoryChunk chunk = table->chunks; chunk != NULL; chunk = chunk->next.unshared)
+/* A shared table with several batches has written all the outer rows to files beforehand. */
+static inline bool
+is_probing(const HashJoinState *join)
+{
+	const HashJoinTableData *table = join->hj_HashTable;
+
+	return (join->hj_JoinState == JOIN_STATE_NEW_OUTER ||
+			join->hj_JoinState == JOIN_STATE_SCAN_BUCKET) &&
+		   table->curbatch == 0 && join->hj_FirstOuterTupleSlot == NULL &&
+		   (table->parallel_state == NULL || table->nbatch == 1);
+}
+
+/* Asking the child again would start it over. */
+static TupleTableSlot *
+no_more_rows(PlanState *feed)
+{
+	return NULL;
+}
+
+static void
+save_for_later_batch(HashJoinState *join)
+{
+	bool should_free;
+	MinimalTuple tuple =
+		ExecFetchSlotMinimalTuple(join->js.ps.ps_ExprContext->ecxt_outertuple, &should_free);
+
+	join_save_outer_tuple(join->hj_HashTable, tuple, join->hj_CurHashValue);
+	if (should_free)
+		heap_free_minimal_tuple(tuple);
+}
+
+/* A row with a NULL key matches nothing, but one that is to be returned still has its batch. */
+static int
+place_null_key(HashJoinState *join)
+{
+	int batch;
+
+	if (!returns_unmatched_outer(join))
+		return KERNEL_REJECTED;
+	join->hj_OuterNotEmpty = true;
+	if (join->hj_HashTable->nbatch == 1)
+		return KERNEL_REJECTED;
+	join->hj_CurHashValue = join_outer_hash(join);
+	ExecHashGetBucketAndBatch(join->hj_HashTable, join->hj_CurHashValue, &join->hj_CurBucketNo,
+							  &batch);
+	if (batch == 0 ||
+		ExecHashGetSkewBucket(join->hj_HashTable, join->hj_CurHashValue) != INVALID_SKEW_BUCKET_NO)
+		return KERNEL_REJECTED;
+	return KERNEL_LATER_BATCH;
+}
+
+static inline TupleTableSlot *
+filter_and_project(HashJoinState *join)
+{
+	PlanState *node = &join->js.ps;
+
+	if (node->qual == NULL || ExecQual(node->qual, node->ps_ExprContext))
+		return ExecProject(node->ps_ProjInfo);
+	InstrCountFiltered2(node, 1);
+	return NULL;
+}
+
+/* The keys are equal.  Returns the joined row, if there is one. */
+static inline TupleTableSlot *
+take_match(HashJoinState *join, TupleTableSlot *projected)
+{
+	MinimalTuple inner = HJTUPLE_MINTUPLE(join->hj_CurTuple);
+	JoinType type = join->js.jointype;
+
+	join->hj_JoinState = JOIN_STATE_SCAN_BUCKET;
+	if (join_is_right_semi(type) && HeapTupleHeaderHasMatch(inner))
+		return NULL;
+	if (join->js.joinqual != NULL && !ExecQual(join->js.joinqual, join->js.ps.ps_ExprContext))
 	{
-		for (size_t at = 0; at < chunk->used;)
-		{
-			HashJoinTuple tuple = (HashJoinTuple) (HASH_CHUNK_DATA(chunk) + at);
+		InstrCountFiltered1(join, 1);
+		return NULL;
+	}
+	join->hj_MatchedOuter = true;
+	if ((join->hj_NullOuterTupleSlot != NULL || join_is_right_semi(type)) &&
+		!HeapTupleHeaderHasMatch(inner))
+		HeapTupleHeaderSetMatch(inner);
+	if (type == JOIN_ANTI || join->js.single_match)
+		join->hj_JoinState = JOIN_STATE_NEW_OUTER;
+	if (type == JOIN_ANTI || join_is_right_anti(type))
+		return NULL;
+	return projected != NULL ? mark_projected(projected) : filter_and_project(join);
+}
 
-			words[filter_word(tuple->hashvalue, shift)] |= filter_bits(tuple->hashvalue);
-			at += MAXALIGN(HJTUPLE_OVERHEAD + HJTUPLE_MINTUPLE(tuple)->t_len);
-		}
+/* The outer row has no more matches in this batch. */
+static inline TupleTableSlot *
+finish_outer_row(HashJoinState *join, int status)
+{
+	join->hj_JoinState = JOIN_STATE_NEW_OUTER;
+	if (unlikely(status == KERNEL_NULL_KEY))
+		status = place_null_key(join);
+	if (unlikely(status == KERNEL_LATER_BATCH))
+		save_for_later_batch(join);
+	if (status == KERNEL_LATER_BATCH || join->hj_MatchedOuter || !returns_unmatched_outer(join))
+		return NULL;
+	join->js.ps.ps_ExprContext->ecxt_innertuple = join->hj_NullInnerTupleSlot;
+	return filter_and_project(join);
+}
+
+static TupleTableSlot *
+probe(JoinSite *self, HashJoinState *join)
+{
+	Site *site = &self->base.site;
+	ExprContext *econtext = join->js.ps.ps_ExprContext;
+	TupleTableSlot *result = NULL;
+
+	while (result == NULL)
+	{
+		MemoryContext caller;
+		int status;
+
 		CHECK_FOR_INTERRUPTS();
+		reset_if_used(econtext->ecxt_per_tuple_memory);
+		if (join->hj_JoinState == JOIN_STATE_NEW_OUTER)
+		{
+			TupleTableSlot *outer = ExecProcNode(outerPlanState(join));
+
+			if (TupIsNull(outer))
+				return feed_run(&self->outer, site->node, &self->base);
+			econtext->ecxt_outertuple = outer;
+			join->hj_MatchedOuter = false;
+			site->rows++;
+		}
+		caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
+		status = site->function(&site->frame);
+		MemoryContextSwitchTo(caller);
+		result = status == KERNEL_DONE ? take_match(join, site->frame.result)
+									   : finish_outer_row(join, status);
 	}
-	probe->filter = (JoinFilter) {words, shift, (const void *const *) table->buckets.unshared,
-								  table->nbuckets - 1};
-	probe->built = true;
-	probe->offered = probe->dropped = 0;
-	probe->on_destroy = (MemoryContextCallback) {.func = forget_filter, .arg = probe};
-	MemoryContextRegisterResetCallback(table->hashCxt, &probe->on_destroy);
+	return result;
 }
 
-/* The join reads its outer side either before it has a table or after the table is complete. */
-void
-probe_review(Probe *probe)
+/* The rows that our kernel will take must not make the join's expressions compile their own. */
+static void
+count_cold(Site *site, const HashJoinState *join)
 {
-	HashJoinTable table = probe->join->hj_HashTable;
+	site_count_cold(site, 1);
+	expression_discount(join->hashclauses);
+	if (join_kernel_projects(join))
+		expression_discount(&join->js.ps.ps_ProjInfo->pi_state);
+}
 
-	if (probe->built)
+static TupleTableSlot *
+run_join(PlanState *node)
+{
+	JoinSite *self = node_site(node);
+	HashJoinState *join = (HashJoinState *) node;
+	Site *site = &self->base.site;
+
+	if (join->hj_JoinState == JOIN_STATE_BUILD)
+		return self->inner != NULL ? feed_run(self->inner, innerPlanState(node), &self->base)
+								   : self->base.original(node);
+	if (!is_probing(join))
+		return self->base.original(node);
+	if (unlikely(site->function == NULL) && !site->declined)
+		count_cold(site, join);
+	return likely(site->function != NULL) ? probe(self, join) : self->base.original(node);
+}
+
+/* Starting the workers overwrites the leader's hook, which is put back at its first match. */
+static Datum
+rehook(ExprState *stand_in, ExprContext *econtext, bool *isnull)
+{
+	JoinSite *self = stand_in->evalfunc_private;
+	PlanState *node = self->base.site.node;
+
+	qual_unhook(&self->rehooking);
+	if (node->ExecProcNodeReal != run_join)
 	{
-		if (probe->offered >= REVIEW_ROWS && probe->dropped < probe->offered / LEAST_SHARE)
-			probe->filter.words = NULL;
+		self->base.original = node->ExecProcNodeReal;
+		ExecSetExecProcNode(node, run_join);
 	}
-	else if (table != NULL && table->nbatch == 1 && !table->skewEnabled &&
-			 (double) probe->offered * PROBE_COST > table->totalTuples)
-		build_filter(probe, table);
+	return qual_run_original(&self->rehooking, econtext, isnull);
+}
+
+void
+join_attach(Execution *execution, PlanState *node)
+{
+	HashJoinState *join = (HashJoinState *) node;
+	JoinSite *self;
+
+	if (!IsA(node, HashJoinState))
+		return;
+	if (!settings.enable_joins || !join_has_column_keys(join))
+	{
+		site_skip(execution, node, &join_site,
+				  settings.enable_joins ? "a key is not a column" : "specjit.enable_joins is off");
+		return;
+	}
+	self = site_create(execution, node, &join_site, sizeof(JoinSite));
+	self->inner = build_attach(execution, join);
+	feed_init(&self->outer, node, no_more_rows, self);
+	node_hook(&self->base, run_join);
+	if (node->plan->parallel_aware)
+		qual_hook(&self->rehooking, &join->hashclauses, rehook, self);
 }

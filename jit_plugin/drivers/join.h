@@ -1,23 +1,14 @@
-/* Keeping the filter of ir_templates/join.h in step with a hash join's table. */
+/*
+ * A hash join's probes, while its outer rows come from its child.  The position stays in the node's
+ * own fields, so the server's code can take over between any two rows.  The server builds the
+ * table, joins later batches, and returns unmatched inner rows.
+ */
 #ifndef SPECJIT_DRIVERS_JOIN_H
 #define SPECJIT_DRIVERS_JOIN_H
 
-#include "ir_templates/join.h"
-#include "nodes/execnodes.h"
+#include "execution.h"
 
-typedef struct Probe
-{
-	HashJoinState *join;
-	JoinFilter filter;
-	int64 offered; /* rows that have reached the test since the table, or the filter, was made */
-	int64 dropped;
-
-	/* Private.  The filter goes with the table's memory. */
-	bool built;
-	MemoryContextCallback on_destroy;
-} Probe;
-
-/* Call between pages.  Builds the filter once that will pay, and stops using one that does not. */
-extern void probe_review(Probe *probe);
+/* Does nothing unless the node is a hash join.  Call after hooking its expressions. */
+extern void join_attach(Execution *execution, PlanState *node);
 
 #endif

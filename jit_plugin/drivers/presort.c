@@ -9,6 +9,7 @@
 #include "jit_plugin/runtime/group_table.h"
 #include "jit_plugin/runtime/sets.h"
 #include "node.h"
+#include "sort.h"
 
 /* At every such number of sorted rows, the kernel retires unless it has absorbed its share. */
 #define REVIEW_ROWS 4096
@@ -18,13 +19,11 @@ typedef struct PresortSite
 {
 	NodeSite base; /* on the Sort */
 	AggState *agg;
-	PlanState *input;
-	PlanState filter;  /* stands in for the input while the Sort reads it */
+	Feed feed;
 	ExprState starter; /* stands in for the Agg's transitions */
 	ExprState *transitions;
 
-	ExprContext early;	   /* only its memory is used */
-	ExprContext *econtext; /* for the kernel */
+	ExprContext early; /* only its memory is used */
 	bool absorbing;
 	bool has_room; /* for more groups */
 	int64 absorbed;
@@ -36,11 +35,11 @@ lower_presort_site(Site *site)
 {
 	PresortSite *self = (PresortSite *) site;
 
-	self->econtext = CreateExprContext(site->execution->estate);
 	self->early.ecxt_per_tuple_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "specjit early states", ALLOCSET_SMALL_MINSIZE,
 							  ALLOCSET_SMALL_INITSIZE, Max(work_mem * 1024L / 16, 1024) & ~1023L);
-	return lower_before_sort(self->agg, self->input, self->econtext, &self->early);
+	return lower_before_sort(self->agg, outer_node(site->node),
+							 CreateExprContext(site->execution->estate), &self->early);
 }
 
 static const SiteType presort_site = {"presort", lower_presort_site, 2};
@@ -81,21 +80,21 @@ new_states(PresortSite *self)
 static void
 add_group(PresortSite *self)
 {
-	PageScan *page = &self->base.site.frame.page;
+	Grouping *grouping = &self->base.site.frame.grouping;
 
-	if (page->table == NULL)
-		page->groups = new_states(self);
+	if (grouping->table == NULL)
+		grouping->states = new_states(self);
 	else if (self->has_room)
 	{
-		group_table_add_missed(page->table, new_states(self));
-		self->has_room = group_table_make_room(page->table, memory_limit() / 2);
+		group_table_add_missed(grouping->table, new_states(self));
+		self->has_room = group_table_make_room(grouping->table, memory_limit() / 2);
 	}
 }
 
 static void
 review(PresortSite *self)
 {
-	const GroupTable *table = self->base.site.frame.page.table;
+	const GroupTable *table = self->base.site.frame.grouping.table;
 	bool still_learning = table != NULL && self->has_room && self->sorted < 2 * table->count;
 
 	if (still_learning
@@ -110,15 +109,8 @@ review(PresortSite *self)
 static inline bool
 absorb(PresortSite *self, TupleTableSlot *slot)
 {
-	Site *site = &self->base.site;
-	MemoryContext caller = MemoryContextSwitchTo(self->econtext->ecxt_per_tuple_memory);
-	int status;
+	int status = site_run_on_row(&self->base.site, slot);
 
-	reset_if_used(CurrentMemoryContext);
-	self->econtext->ecxt_outertuple = slot;
-	status = site->function(&site->frame);
-	MemoryContextSwitchTo(caller);
-	site->rows++;
 	if (likely(status == KERNEL_DONE))
 	{
 		self->absorbed++;
@@ -126,8 +118,6 @@ absorb(PresortSite *self, TupleTableSlot *slot)
 	}
 	if (status == KERNEL_NEW_GROUP)
 		add_group(self);
-	else
-		site->frame.handed_back++;
 	if (++self->sorted % REVIEW_ROWS == 0)
 		review(self);
 	return false;
@@ -139,20 +129,20 @@ start_absorbing(PresortSite *self)
 	int nkeys = ((const Agg *) self->agg->ss.ps.plan)->numCols;
 
 	if (nkeys > 0)
-		self->base.site.frame.page.table =
+		self->base.site.frame.grouping.table =
 			group_table_create(self->early.ecxt_per_tuple_memory, nkeys);
 	self->absorbing = self->has_room = true;
 }
 
 static TupleTableSlot *
-run_filter(PlanState *filter)
+run_feed(PlanState *feed)
 {
-	PresortSite *self = node_site(filter);
+	PresortSite *self = node_site(feed);
 	Site *site = &self->base.site;
 
 	for (;;)
 	{
-		TupleTableSlot *slot = ExecProcNode(self->input);
+		TupleTableSlot *slot = feed_next(feed);
 
 		if (TupIsNull(slot) || site->declined)
 			return slot;
@@ -172,13 +162,13 @@ forget_early_states(PresortSite *self)
 {
 	if (self->early.ecxt_per_tuple_memory != NULL)
 		MemoryContextReset(self->early.ecxt_per_tuple_memory);
-	self->base.site.frame.page.table = NULL;
-	self->base.site.frame.page.groups = NULL;
+	self->base.site.frame.grouping.table = NULL;
+	self->base.site.frame.grouping.states = NULL;
 	self->absorbing = false;
 	self->absorbed = self->sorted = 0;
 }
 
-/* The Sort reads all of its input in one call.  Nothing else sees the stand-in. */
+/* The Sort reads all of its input in one call. */
 static TupleTableSlot *
 run_sort(PlanState *node)
 {
@@ -188,16 +178,7 @@ run_sort(PlanState *node)
 	if (likely(((SortState *) node)->sort_Done))
 		return self->base.original(node);
 	forget_early_states(self);
-	outerPlanState(node) = self->base.site.declined ? self->input : &self->filter;
-	PG_TRY();
-	{
-		first = self->base.original(node);
-	}
-	PG_FINALLY();
-	{
-		outerPlanState(node) = self->input;
-	}
-	PG_END_TRY();
+	first = feed_run(&self->feed, node, &self->base);
 	if (node->instrument != NULL)
 		node->instrument->tuplecount += (double) self->absorbed;
 	return first;
@@ -207,13 +188,13 @@ run_sort(PlanState *node)
 static AggStatePerGroup
 find_early_states(const PresortSite *self, TupleTableSlot *slot)
 {
-	const PageScan *page = &self->base.site.frame.page;
+	const Grouping *grouping = &self->base.site.frame.grouping;
 	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
 	GroupKey keys[MAX_GROUP_KEYS];
 	uint64 tag = 0;
 
-	if (page->table == NULL)
-		return page->groups;
+	if (grouping->table == NULL)
+		return grouping->states;
 	for (int i = 0; i < plan->numCols; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, plan->grpColIdx[i] - 1);
@@ -226,7 +207,7 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 			value = Int64GetDatum(int_from_datum_of(value, column->atttypid));
 		group_key_make(&keys[i], &tag, value, isnull, i, column->attbyval ? 0 : column->attlen);
 	}
-	return group_table_find(page->table, tag, keys);
+	return group_table_find(grouping->table, tag, keys);
 }
 
 /* Copies, because a rescan may rewind the Sort and start the same groups again. */
@@ -287,7 +268,7 @@ has_distinct(const AggState *agg)
 	return false;
 }
 
-void
+bool
 presort_attach(Execution *execution, PlanState *node)
 {
 	AggState *agg = (AggState *) node;
@@ -296,21 +277,20 @@ presort_attach(Execution *execution, PlanState *node)
 
 	if (!IsA(node, AggState) || !IsA(sort, SortState) || !has_distinct(agg) ||
 		((const Agg *) node->plan)->groupingSets != NIL)
-		return;
+		return false;
 	if (!settings.enable_distinct)
 	{
 		site_skip(execution, sort, &presort_site, "specjit.enable_distinct is off");
-		return;
+		return false;
 	}
 	self = site_create(execution, sort, &presort_site, sizeof(PresortSite));
 	self->agg = agg;
-	self->input = outerPlanState(sort);
-	self->filter = (PlanState) {.ExecProcNode = run_filter,
-								.ps_ResultTupleDesc = ExecGetResultType(self->input),
-								.innerops = (const TupleTableSlotOps *) self};
+	feed_init(&self->feed, sort, run_feed, self);
 	self->transitions = agg->phase->evaltrans;
 	self->starter =
 		(ExprState) {.type = T_ExprState, .evalfunc = run_transitions, .evalfunc_private = self};
 	agg->phase->evaltrans = &self->starter;
+	sort_attach(execution, sort); /* first, so that its feed comes after ours */
 	node_hook(&self->base, run_sort);
+	return true;
 }

@@ -11,8 +11,7 @@
 
 #include "execution.h"
 
-/* Does nothing unless the node is such an Agg.  Its own expressions must have been hooked already.
- */
-extern void presort_attach(Execution *execution, PlanState *node);
+/* False unless it has hooked such an Agg, whose own expressions must have been hooked already. */
+extern bool presort_attach(Execution *execution, PlanState *node);
 
 #endif

@@ -8,8 +8,8 @@
 #include "ir_templates/page.h"
 #include "jit_plugin/compat/storage.h"
 #include "jit_plugin/runtime/buffers.h"
-#include "join.h"
 #include "node.h"
+#include "probe.h"
 
 typedef struct ScanSite
 {
@@ -45,7 +45,7 @@ lower_scan_site(Site *site)
 	ScanSite *self = (ScanSite *) site;
 	Lowered lowered =
 		self->probe != NULL
-			? lower_probing_scan(self->probe->join, &self->probe->filter)
+			? lower_probing_scan(&self->probe->filter)
 			: lower_scan((ScanState *) site->node, self->fusion != NULL ? self->fusion->agg : NULL);
 
 	if (lowered.spec == NULL)
@@ -92,17 +92,6 @@ passes_by_server(ScanState *node)
 		return true;
 	InstrCountFiltered1(node, 1);
 	return false;
-}
-
-/* A kernel has filled the slot's arrays.  The parent may have materialised its last row. */
-static inline TupleTableSlot *
-mark_projected(TupleTableSlot *slot)
-{
-	if (unlikely(TTS_SHOULDFREE(slot)))
-		ExecClearTuple(slot);
-	slot->tts_flags &= ~TTS_FLAG_EMPTY;
-	slot->tts_nvalid = (AttrNumber) slot->tts_tupleDescriptor->natts;
-	return slot;
 }
 
 /* Puts a row of the current page into the scan's slot. */
@@ -172,7 +161,7 @@ enter_page(ScanSite *self, HeapScanDesc scan)
 		.reach = SizeofHeapTupleHeader + (size_t) (page->share_read * BLCKSZ) / count,
 	};
 	if (self->probe != NULL)
-		probe_review(self->probe);
+		probe_review(self->probe, count);
 	page->present = present_row;
 	self->on_page = true;
 	site_count_batch(site, count);
@@ -219,8 +208,7 @@ count_probed(Probe *probe, Site *site, int dropped, int kept)
 	PlanState *node = site->node;
 
 	site->dropped += dropped;
-	probe->offered += dropped + kept;
-	probe->dropped += dropped;
+	probe_count(probe, dropped, kept);
 	if (node->instrument != NULL)
 		node->instrument->tuplecount += dropped;
 }
@@ -240,12 +228,12 @@ run_kernel(ScanSite *self, ScanState *node)
 	heap_scan(node)->rs_cindex = first + taken - 1;
 	site->rows += taken;
 	count_heap_rows(node->ss_currentRelation, taken);
-	InstrCountFiltered1(node, page->row - first - page->aggregated);
+	InstrCountFiltered1(node, page->row - first - page->consumed);
 	if (self->probe != NULL)
-		count_probed(self->probe, site, page->aggregated, status == KERNEL_DONE);
+		count_probed(self->probe, site, page->consumed, status == KERNEL_DONE);
 	else if (self->fusion != NULL)
 		count_aggregated(self->fusion, &node->ps,
-						 page->aggregated + (status >= KERNEL_HAND_BACK_FROM));
+						 page->consumed + (status >= KERNEL_HAND_BACK_FROM));
 	return status;
 }
 
@@ -254,11 +242,10 @@ static TupleTableSlot *
 finish_row(ScanSite *self, ScanState *node, int status)
 {
 	Frame *frame = &self->base.site.frame;
-	MemoryContext caller;
 
 	if (status == KERNEL_NEW_GROUP)
 	{
-		self->fusion->has_miss = frame->page.table != NULL;
+		self->fusion->has_miss = frame->grouping.table != NULL;
 		return output_row(node);
 	}
 	frame->handed_back++;
@@ -266,11 +253,7 @@ finish_row(ScanSite *self, ScanState *node, int status)
 		return output_row(node);
 	if (status == KERNEL_HAND_BACK)
 		return passes_by_server(node) ? output_row(node) : NULL;
-
-	caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
-	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
-		specjit_interpret_transition(frame, frame->page.groups, transno);
-	MemoryContextSwitchTo(caller);
+	finish_transitions(frame, frame->grouping.states, status);
 	return NULL;
 }
 
@@ -286,15 +269,10 @@ still_serves(ScanSite *self)
 {
 	Site *site = &self->base.site;
 
-	if (self->fusion != NULL)
+	if (self->fusion != NULL && unlikely(!fusion_prepare(self->fusion, site)))
 	{
-		fusion_prepare(self->fusion, site);
-		if (unlikely(self->fusion->abandoned))
-		{
-			site_decline(site, "too few rows shared a group, and the kernel was retired");
-			give_way(self);
-			return false;
-		}
+		give_way(self);
+		return false;
 	}
 	if (unlikely(site_retires(site)))
 		node_unhook(&self->base);
@@ -383,8 +361,8 @@ run_cold(PlanState *state)
 		if (!passes_by_server(node))
 			continue;
 		/* Rows that our kernel will take must not make the Agg compile one of its own. */
-		if (self->fusion != NULL && self->fusion->transitions != NULL)
-			site_discount(self->fusion->transitions);
+		if (self->fusion != NULL && self->fusion->agg->numtrans > 0)
+			expression_discount(self->fusion->agg->phase->evaltrans);
 		return output_row(node);
 	}
 	if (!site->declined)
@@ -405,7 +383,7 @@ hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion
 	if (join != NULL)
 	{
 		self->probe = palloc0(sizeof(Probe));
-		self->probe->join = (HashJoinState *) join;
+		self->probe->filter.join = (HashJoinState *) join;
 	}
 	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (bare)
@@ -415,7 +393,7 @@ hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion
 
 /* An asynchronous child could put another row between a miss and our look at its group. */
 Fusion *
-fusion_begin(PlanState *node, Site *transitions)
+fusion_begin(PlanState *node)
 {
 	AggState *agg = (AggState *) node;
 	PlanState *child = outerPlanState(node);
@@ -426,8 +404,7 @@ fusion_begin(PlanState *node, Site *transitions)
 		  (IsA(child, AppendState) && ((AppendState *) child)->as_nasyncplans == 0)))
 		return NULL;
 	fusion = palloc(sizeof(Fusion));
-	*fusion = (Fusion) {
-		.agg = agg, .append = IsA(child, AppendState) ? child : NULL, .transitions = transitions};
+	*fusion = (Fusion) {.agg = agg, .append = IsA(child, AppendState) ? child : NULL};
 	return fusion;
 }
 
@@ -463,6 +440,6 @@ void
 scan_attach_under_join(Execution *execution, PlanState *node)
 {
 	if (IsA(node, HashJoinState) && IsA(outerPlanState(node), SeqScanState) &&
-		join_can_be_filtered((HashJoinState *) node))
+		settings.enable_joins && join_can_be_probed_by_scan((HashJoinState *) node))
 		attach(execution, outerPlanState(node), node, NULL);
 }

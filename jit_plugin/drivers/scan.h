@@ -9,7 +9,7 @@
 #include "groups.h"
 
 /* Starts a fusion if the node is an Agg that could have one; otherwise returns NULL. */
-extern Fusion *fusion_begin(PlanState *node, Site *transitions);
+extern Fusion *fusion_begin(PlanState *node);
 
 /*
  * True if the node is, now or already, a page-at-a-time scan, whose expressions are then this

@@ -161,6 +161,16 @@ site_review(Site *site)
 	counter_add(COUNT_RETIRED, 1);
 }
 
+void
+finish_transitions(Frame *frame, AggStatePerGroup states, int status)
+{
+	MemoryContext caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
+
+	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
+		specjit_interpret_transition(frame, states, transno);
+	MemoryContextSwitchTo(caller);
+}
+
 /* This runs while the executor's memory is being freed, perhaps after an error. */
 void
 site_end(Site *site)

@@ -7,6 +7,7 @@
 #define SPECJIT_SITE_H
 
 #include "execution.h"
+#include "ir_templates/page.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/cache/cache.h"
 #include "jit_plugin/lower/lower.h"
@@ -80,13 +81,6 @@ site_count_cold(Site *site, int rows)
 	return site->function != NULL || site->declined;
 }
 
-/* The site's next row is not to make it any hotter. */
-static inline void
-site_discount(Site *site)
-{
-	site->countdown++;
-}
-
 static inline void
 site_count_batch(Site *site, int rows)
 {
@@ -104,5 +98,35 @@ site_retires(Site *site)
 	site_review(site);
 	return site->declined;
 }
+
+/* Call for each row.  True if the site has a kernel to give it to. */
+static inline bool
+site_is_ready(Site *site)
+{
+	if (likely(site->function != NULL))
+		return !site_retires(site);
+	return !site->declined && site_count_cold(site, 1) && !site->declined;
+}
+
+/* Runs the kernel with the slot as its outer input, and counts a hand-back. */
+static inline int
+site_run_on_row(Site *site, TupleTableSlot *slot)
+{
+	ExprContext *econtext = site->frame.econtext;
+	MemoryContext caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
+	int status;
+
+	reset_if_used(CurrentMemoryContext);
+	econtext->ecxt_outertuple = slot;
+	status = site->function(&site->frame);
+	MemoryContextSwitchTo(caller);
+	site->rows++;
+	if (unlikely(status >= KERNEL_HAND_BACK || status == KERNEL_HAND_BACK_PASSED))
+		site->frame.handed_back++;
+	return status;
+}
+
+/* Has the server run the transitions that a kernel which returned that status did not. */
+extern void finish_transitions(Frame *frame, AggStatePerGroup states, int status);
 
 #endif

@@ -198,9 +198,9 @@ is_group_key(const Agg *plan, AttrNumber column)
 }
 
 static const SpecNode *
-lower_group_key(Lowering *lowering, Expr *expr)
+lower_group_key(Lowering *lowering, Term key)
 {
-	Term key = lower_expr(lowering, expr);
+	Expr *expr = key.expr;
 	int16 length;
 	bool byval;
 
@@ -231,7 +231,8 @@ lower_group(Lowering *lowering, const AggState *agg)
 		const TargetEntry *target = lfirst(cell);
 
 		if (is_group_key(plan, target->resno))
-			keys = lappend(keys, (void *) lower_group_key(lowering, target->expr));
+			keys = lappend(keys,
+						   (void *) lower_group_key(lowering, lower_expr(lowering, target->expr)));
 		else if (!IsA(target->expr, Var) && !IsA(target->expr, Const))
 			decline(lowering, target->expr, "the scan computes more than the group keys");
 	}
@@ -239,6 +240,22 @@ lower_group(Lowering *lowering, const AggState *agg)
 		(keys == NIL || list_length(keys) != plan->numCols || plan->numCols > MAX_GROUP_KEYS))
 		lowering->reason = "the group keys are repeated, or too many";
 	return keys != NIL ? list_make1((void *) node_of_list(OP_GROUP, NULL, keys)) : NIL;
+}
+
+static List *
+lower_input_group(Lowering *lowering, const AggState *agg)
+{
+	const Agg *plan = (const Agg *) agg->ss.ps.plan;
+	TupleDesc input = ExecGetResultType(outerPlanState(agg));
+	List *keys = NIL;
+
+	if (plan->numCols == 0 || plan->numCols > MAX_GROUP_KEYS)
+		lowering->reason = "there are no group keys, or too many";
+	for (int i = 0; i < plan->numCols && lowering->reason == NULL; i++)
+		keys = lappend(
+			keys, (void *) lower_group_key(
+					  lowering, lower_attribute(lowering, OUTER_VAR, input, plan->grpColIdx[i])));
+	return list_make1((void *) node_of_list(OP_GROUP, NULL, keys));
 }
 
 const SpecNode *
@@ -251,6 +268,8 @@ lower_aggregate(Lowering *lowering, AggState *agg)
 		lowering->reason = unsupported(agg);
 	if (lowering->by_page && lowering->reason == NULL)
 		transitions = lower_group(lowering, agg);
+	if (lowering->finds_groups && lowering->reason == NULL)
+		transitions = lower_input_group(lowering, agg);
 	if (!lowering->before_sort)
 		lowering->frame.aggcontext =
 			agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];

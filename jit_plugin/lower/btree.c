@@ -29,7 +29,7 @@ typedef struct Shape
 } Shape;
 
 /* By the operator family's comparator, since a type can have several orders. */
-static KeyOrder
+KeyOrder
 order_of(Oid comparator, Oid collation)
 {
 	switch (comparator)

@@ -1,7 +1,6 @@
 /* DISTINCT aggregates, and aggregating before the Sort node that feeds them. */
 #include "internal.h"
 
-#include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/groups.h"
@@ -69,7 +68,7 @@ must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
 		return "an aggregate's argument calls a function";
 	/* The Sort could be rewound, and not refilled, after the parameter has changed. */
 	if (contains(aggregate, OP_parameter) &&
-		((const SortState *) outerPlanState(agg))->randomAccess)
+		((const SortState *) outer_node(&agg->ss.ps))->randomAccess)
 		return "an aggregate's argument has a parameter, and the sort may be reused";
 	return NULL;
 }
@@ -80,8 +79,8 @@ lower_exact_key(Lowering *lowering, const AggState *agg, int index)
 {
 	const Agg *plan = (const Agg *) agg->ss.ps.plan;
 	AttrNumber column = plan->grpColIdx[index];
-	Oid type = TupleDescAttr(ExecGetResultType(outerPlanState(agg)), column - 1)->atttypid;
-	Term key = lower_column(lowering, makeVar(OUTER_VAR, column, type, -1, InvalidOid, 0));
+	Term key = lower_attribute(lowering, OUTER_VAR, ExecGetResultType(outerPlanState(agg)), column);
+	Oid type = key.type;
 	bool negated;
 
 	if (!is_equality(get_opcode(plan->grpOperators[index]), plan->grpCollations[index], &negated) ||

@@ -2,11 +2,14 @@
 #include "internal.h"
 
 #include "access/tupdesc_details.h"
+#include "nodes/makefuncs.h"
 
 #include "ir_templates/deform.h"
 
 /* Each wanted column is straight-line code.  With more than this, the server's loop deforms. */
 #define MAX_WANTED_COLUMNS 100
+
+#define CANNOT_DEFORM "jit_tuple_deforming is off, or too many columns are wanted"
 
 /* The slot in which a node returns its rows, if it is always the same one. */
 TupleTableSlot *
@@ -47,9 +50,9 @@ inputs_find_slots(Lowering *lowering)
 	if (IsA(node, HashJoinState) || IsA(node, NestLoopState))
 		lowering->slots[SLOT_INNER] = output_slot(innerPlanState(node));
 	if (IsA(node, HashJoinState) || IsA(node, ResultState))
-		lowering->slots[SLOT_OUTER] = output_slot(outerPlanState(node));
+		lowering->slots[SLOT_OUTER] = output_slot(outer_node(node));
 	if (IsA(node, AggState) && lowering->frame.agg != NULL)
-		lowering->slots[SLOT_OUTER] = output_slot(outerPlanState(node));
+		lowering->slots[SLOT_OUTER] = output_slot(outer_node(node));
 	if (node->scanopsset && node->scanopsfixed && outerPlanState(node) == NULL)
 		lowering->slots[SLOT_SCAN] = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (IsA(node, BitmapHeapScanState))
@@ -77,6 +80,15 @@ lower_column(Lowering *lowering, Var *var)
 			lowering, list_nth_node(TargetEntry, lowering->outer_targets, var->varattno - 1)->expr);
 	lowering->columns[slot] = bms_add_member(lowering->columns[slot], var->varattno);
 	return term(LEAF(OP_COLUMN, slot, var->varattno), (Expr *) var);
+}
+
+Term
+lower_attribute(Lowering *lowering, int varno, TupleDesc descriptor, AttrNumber attno)
+{
+	const FormData_pg_attribute *column = TupleDescAttr(descriptor, attno - 1);
+
+	return lower_column(lowering, makeVar(varno, attno, column->atttypid, column->atttypmod,
+										  column->attcollation, 0));
 }
 
 static bool
@@ -177,6 +189,8 @@ choose_format(const Lowering *lowering, SpecSlot slot, int natts)
 		!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) || wanted > MAX_WANTED_COLUMNS ||
 		natts > source->tts_tupleDescriptor->natts)
 		return FORMAT_DEFORMED;
+	if (lowering->by_tuple)
+		return FORMAT_TUPLE;
 	if (TTS_IS_BUFFERTUPLE(source) || TTS_IS_HEAPTUPLE(source))
 		return FORMAT_HEAP;
 	return TTS_IS_MINIMALTUPLE(source) ? FORMAT_MINIMAL : FORMAT_DEFORMED;
@@ -189,7 +203,7 @@ describe_page(Lowering *lowering)
 
 	if (choose_format(lowering, SLOT_SCAN, natts) == FORMAT_DEFORMED)
 	{
-		lowering->reason = "jit_tuple_deforming is off, or too many columns are wanted";
+		lowering->reason = CANNOT_DEFORM;
 		return NIL;
 	}
 	lowering->frame.page.share_read =
@@ -216,6 +230,8 @@ inputs_describe(Lowering *lowering)
 		format = choose_format(lowering, slot, natts);
 		if (format == FORMAT_DEFORMED)
 		{
+			if (lowering->by_tuple)
+				lowering->reason = CANNOT_DEFORM;
 			inputs = lappend(inputs, LEAF(OP_INPUT, slot, format, 0));
 			continue;
 		}

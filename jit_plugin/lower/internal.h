@@ -7,6 +7,7 @@
 #include "catalog/pg_type_d.h"
 #include "nodes/nodeFuncs.h"
 
+#include "ir_templates/order.h"
 #include "jit_plugin/base/settings.h"
 
 /* An expression in the making. */
@@ -27,7 +28,9 @@ typedef struct Lowering
 	const List *outer_targets; /* of a scan that runs its parent's transitions */
 	bool by_page;
 	bool before_sort;
-	List *originals; /* the ExprStates that the kernel replaces */
+	bool finds_groups; /* of a node that is not fused with a scan */
+	bool by_tuple;	   /* the inputs are in no slot */
+	List *originals;   /* the ExprStates that the kernel replaces */
 	Frame frame;
 
 	Datum *bindings;
@@ -101,6 +104,7 @@ extern int attribute_alignment(const FormData_pg_attribute *attribute);
 extern TupleTableSlot *output_slot(PlanState *node);
 extern void inputs_find_slots(Lowering *lowering);
 extern Term lower_column(Lowering *lowering, Var *var);
+extern Term lower_attribute(Lowering *lowering, int varno, TupleDesc descriptor, AttrNumber attno);
 extern void inputs_note_interpreted(Lowering *lowering, Node *tree);
 extern List *inputs_describe(Lowering *lowering);
 
@@ -115,6 +119,17 @@ extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
 
 /* join.c */
 extern List *lower_probe(Lowering *lowering, const HashJoinState *join, struct JoinFilter *filter);
+extern const SpecNode *lower_inner_hash(Lowering *lowering, const HashJoinState *join,
+										struct Formed *formed);
+extern const SpecNode *lower_match(Lowering *lowering, HashJoinState *join);
+
+/* tuples.c */
+extern const SpecNode *lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed);
+extern List *lower_sort_keys(Lowering *lowering, const Sort *plan, TupleDesc descriptor,
+							 struct Comparison *comparison);
+
+/* btree.c */
+extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */
 extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);

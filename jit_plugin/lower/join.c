@@ -1,43 +1,111 @@
-/* The test that a scan makes for the hash join above it. */
+/* The keys of a hash join: for its table, for its probes, and for the scan that feeds it. */
 #include "internal.h"
 
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
-/* Dropping a row skips its projection and its keys, so those must be mere columns. */
-bool
-join_can_be_filtered(const HashJoinState *join)
+/* The key's column, or NULL if it is computed. */
+static const Var *
+key_column(const Node *key)
 {
-	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
+	while (IsA(key, RelabelType))
+		key = (const Node *) ((const RelabelType *) key)->arg;
+	return IsA(key, Var) && ((const Var *) key)->varno == OUTER_VAR ? (const Var *) key : NULL;
+}
+
+static bool
+are_columns(const List *keys)
+{
 	ListCell *cell;
 
-	/* That slot is there for the kinds of join that return unmatched outer rows. */
-	if (join->hj_NullInnerTupleSlot != NULL || plan->join.plan.parallel_aware)
-		return false;
-	foreach(cell, plan->hashkeys)
+	foreach(cell, keys)
 	{
-		const Var *key = lfirst(cell);
-
-		if (!IsA(key, Var) || key->varno != OUTER_VAR || native_type(key->vartype) != SPEC_INT ||
-			key->vartype == OIDOID)
-			return false;
-	}
-	foreach(cell, outerPlan(plan)->targetlist)
-	{
-		if (!IsA(lfirst_node(TargetEntry, cell)->expr, Var))
+		if (key_column(lfirst(cell)) == NULL)
 			return false;
 	}
 	return true;
 }
 
+bool
+join_has_column_keys(const HashJoinState *join)
+{
+	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
+
+	return are_columns(plan->hashkeys) && are_columns(((const Hash *) innerPlan(plan))->hashkeys);
+}
+
+/* Dropping a row skips its projection and its keys, so those must be mere columns. */
+bool
+join_can_be_probed_by_scan(const HashJoinState *join)
+{
+	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
+	ListCell *cell;
+
+	foreach(cell, outerPlan(plan)->targetlist)
+	{
+		if (!IsA(lfirst_node(TargetEntry, cell)->expr, Var))
+			return false;
+	}
+	return are_columns(plan->hashkeys);
+}
+
+/* Is it the usual equality of its types, and hashed by their default functions? */
 static bool
-hashes_as_integer(Oid operator)
+hashes_as_usual(Oid equality, Oid collation, Oid *type)
 {
 	RegProcedure left;
 	RegProcedure right;
+	Oid other_type;
 	bool negated;
 
-	return is_equality(get_opcode(operator), InvalidOid, &negated) &&
-		   get_op_hash_functions(operator, & left, &right) && left < FirstGenbkiObjectId;
+	op_input_types(equality, type, &other_type);
+	return is_equality(get_opcode(equality), collation, &negated) &&
+		   get_op_hash_functions(equality, &left, &right) &&
+		   left == lookup_type_cache(*type, TYPECACHE_HASH_PROC)->hash_proc &&
+		   right == lookup_type_cache(other_type, TYPECACHE_HASH_PROC)->hash_proc;
+}
+
+static const SpecNode *
+add_key(Lowering *lowering, const SpecNode *hash, Term key, Oid type)
+{
+	if (native_type(type) == SPEC_INT)
+		return NODE(OP_join_hash, NULL, hash, as(lowering, key, SPEC_INT));
+	if (type == TEXTOID)
+		return NODE(OP_join_hash_bytes, IMMEDIATES(BYTES_TEXT), hash, key.node);
+	if (type == BPCHAROID)
+		return NODE(OP_join_hash_bytes, IMMEDIATES(BYTES_BPCHAR), hash, key.node);
+	return type == UUIDOID ? NODE(OP_join_hash_bytes, IMMEDIATES(BYTES_UUID), hash, key.node)
+						   : NULL;
+}
+
+/* NULL if a key has no template. */
+static const SpecNode *
+lower_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
+{
+	const SpecNode *hash = NODE(OP_bool_to_int, NULL, LEAF(OP_BOOL, false));
+
+	for (int i = 0; i < list_length(keys) && hash != NULL; i++)
+	{
+		Term key;
+		Oid type;
+
+		if (!hashes_as_usual(list_nth_oid(plan->hashoperators, i),
+							 list_nth_oid(plan->hashcollations, i), &type))
+			return NULL;
+		key = lower_expr(lowering, list_nth(keys, i));
+		hash = key.node->traits == 0 ? add_key(lowering, hash, key, type) : NULL;
+	}
+	return hash;
+}
+
+static const SpecNode *
+require_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
+{
+	const SpecNode *hash = lower_hash(lowering, plan, keys);
+
+	if (hash == NULL && lowering->reason == NULL)
+		lowering->reason = "a key is not an integer, a date or time, a string or a uuid";
+	return hash != NULL ? hash : LEAF(OP_NULL, SPEC_INT);
 }
 
 /* NIL, or the one statement. */
@@ -45,15 +113,38 @@ List *
 lower_probe(Lowering *lowering, const HashJoinState *join, struct JoinFilter *filter)
 {
 	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
-	const SpecNode *hash = NODE(OP_bool_to_int, NULL, LEAF(OP_BOOL, false));
+	const SpecNode *hash = lower_hash(lowering, plan, plan->hashkeys);
 
-	for (int i = 0; i < list_length(plan->hashkeys); i++)
-	{
-		Term key = lower_expr(lowering, list_nth(plan->hashkeys, i));
-
-		if (!hashes_as_integer(list_nth_oid(plan->hashoperators, i)) || key.node->traits != 0)
-			return NIL;
-		hash = NODE(OP_join_hash, NULL, hash, as(lowering, key, SPEC_INT));
-	}
+	if (hash == NULL)
+		return NIL;
 	return list_make1(NODE(OP_PROBE, IMMEDIATES(bind_pointer(lowering, filter)), hash));
+}
+
+/* A row whose key is NULL fails this requirement. */
+const SpecNode *
+lower_inner_hash(Lowering *lowering, const HashJoinState *join, struct Formed *formed)
+{
+	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
+	const SpecNode *hash = require_hash(lowering, plan, ((const Hash *) innerPlan(plan))->hashkeys);
+
+	return NODE(OP_REQUIRE, NULL,
+				NODE(OP_join_keep_hash, IMMEDIATES(bind_pointer(lowering, formed)), hash));
+}
+
+const SpecNode *
+lower_match(Lowering *lowering, HashJoinState *join)
+{
+	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
+	List *parts = list_make1((void *) require_hash(lowering, plan, plan->hashkeys));
+	ListCell *cell;
+
+	foreach(cell, plan->hashclauses)
+	{
+		Term clause = lower_expr(lowering, lfirst(cell));
+
+		if (clause.node->traits != 0)
+			decline(lowering, clause.expr, "a hash clause has no template");
+		parts = lappend(parts, (void *) as(lowering, clause, SPEC_BOOL));
+	}
+	return node_of_list(OP_MATCH, IMMEDIATES(bind_pointer(lowering, join)), parts);
 }

@@ -3,6 +3,8 @@
 
 #include "utils/lsyscache.h"
 
+#include "ir_templates/join.h"
+
 /* The interpreter's steps tell at once what lowering would take a while to find out. */
 static void
 add_original(Lowering *lowering, ExprState *original)
@@ -162,7 +164,7 @@ lower_projection(PlanState *node)
 }
 
 static Lowered
-lower_pages(ScanState *scan, AggState *agg, const HashJoinState *join, struct JoinFilter *filter)
+lower_pages(ScanState *scan, AggState *agg, JoinFilter *filter)
 {
 	PlanState *node = &scan->ps;
 	Lowering lowering = begin(node, node->qual, node->ps_ExprContext, agg);
@@ -186,8 +188,8 @@ lower_pages(ScanState *scan, AggState *agg, const HashJoinState *join, struct Jo
 	/* Together, since a target must not hand the row back after a clause's opaque call. */
 	terms = lower_exprs(&lowering, list_concat_copy(clauses, target_exprs(targets)));
 	statements = requirements(&lowering, terms, list_length(clauses));
-	if (join != NULL && lowering.reason == NULL)
-		statements = list_concat(statements, lower_probe(&lowering, join, filter));
+	if (filter != NULL && lowering.reason == NULL)
+		statements = list_concat(statements, lower_probe(&lowering, filter->join, filter));
 	if (agg != NULL)
 		statements = lappend(statements, (void *) lower_aggregate(&lowering, agg));
 	else
@@ -199,13 +201,90 @@ lower_pages(ScanState *scan, AggState *agg, const HashJoinState *join, struct Jo
 Lowered
 lower_scan(ScanState *scan, AggState *agg)
 {
-	return lower_pages(scan, agg, NULL, NULL);
+	return lower_pages(scan, agg, NULL);
 }
 
 Lowered
-lower_probing_scan(const HashJoinState *join, struct JoinFilter *filter)
+lower_probing_scan(JoinFilter *filter)
 {
-	return lower_pages((ScanState *) outerPlanState(join), NULL, join, filter);
+	return lower_pages((ScanState *) outer_node(&filter->join->js.ps), NULL, filter);
+}
+
+/* The kernel would project matches that a qual then rejects, and it has no way to hand one back. */
+bool
+join_kernel_projects(const HashJoinState *join)
+{
+	ListCell *cell;
+
+	foreach(cell, join->js.ps.plan->targetlist)
+	{
+		const Expr *target = lfirst_node(TargetEntry, cell)->expr;
+
+		if (!IsA(target, Var) || ((const Var *) target)->varattno <= 0)
+			return false;
+	}
+	return join->js.joinqual == NULL && join->js.ps.qual == NULL;
+}
+
+Lowered
+lower_join(HashJoinState *join)
+{
+	PlanState *node = &join->js.ps;
+	Lowering lowering = begin(node, NULL, node->ps_ExprContext, NULL);
+	List *statements = list_make1((void *) lower_match(&lowering, join));
+	List *targets = node->plan->targetlist;
+
+	if (join_kernel_projects(join))
+	{
+		lowering.frame.result = node->ps_ProjInfo->pi_state.resultslot;
+		statements = list_concat(
+			statements,
+			assignments(&lowering, lower_exprs(&lowering, target_exprs(targets)), targets));
+	}
+	return assemble(&lowering, KIND_JOIN, statements);
+}
+
+Lowered
+lower_build(HashJoinState *join, struct Formed *formed)
+{
+	PlanState *node = innerPlanState(join);
+	Lowering lowering = begin(node, NULL, node->ps_ExprContext, NULL);
+	const SpecNode *hash = lower_inner_hash(&lowering, join, formed);
+	const SpecNode *form = lower_form(&lowering, ExecGetResultType(outer_node(node)), formed);
+
+	return assemble(&lowering, KIND_BUILD, list_make2((void *) hash, (void *) form));
+}
+
+Lowered
+lower_forming(PlanState *node, struct Formed *formed)
+{
+	Lowering lowering = begin(node, NULL, CreateExprContext(node->state), NULL);
+	const SpecNode *form = lower_form(&lowering, ExecGetResultType(outer_node(node)), formed);
+
+	return assemble(&lowering, KIND_FORM, list_make1((void *) form));
+}
+
+Lowered
+lower_tuple_order(SortState *sort, struct Comparison *comparison)
+{
+	TupleTableSlot *slot = sort->ss.ps.ps_ResultTupleSlot;
+	Lowering lowering = {.node = &sort->ss.ps,
+						 .by_tuple = true,
+						 .slots = {[SLOT_OUTER] = slot, [SLOT_INNER] = slot}};
+	const Sort *plan = (const Sort *) sort->ss.ps.plan;
+
+	return assemble(&lowering, KIND_COMPARE,
+					lower_sort_keys(&lowering, plan, slot->tts_tupleDescriptor, comparison));
+}
+
+Lowered
+lower_grouping(AggState *agg)
+{
+	Lowering lowering = begin(&agg->ss.ps, agg->phase->evaltrans, agg->tmpcontext, agg);
+
+	lowering.finds_groups = true;
+	return assemble(&lowering, KIND_AGGREGATE,
+					list_make1((void *) lower_aggregate(&lowering, agg)));
 }
 
 Lowered

@@ -2,7 +2,11 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "jit_plugin/drivers/aggregate.h"
 #include "jit_plugin/drivers/btree.h"
+#include "jit_plugin/drivers/join.h"
+#include "jit_plugin/drivers/prefetch.h"
+#include "jit_plugin/drivers/sort.h"
 #include "jit_plugin/drivers/expression.h"
 #include "jit_plugin/drivers/presort.h"
 #include "jit_plugin/drivers/scan.h"
@@ -39,25 +43,41 @@ attach_fused_scans(Execution *execution, Fusion *fusion)
 		scan_attach(execution, append->appendplans[i], fusion);
 }
 
+/* Of the ways to take an aggregate's rows before they reach it, the first that applies. */
+static void
+attach_aggregate(Execution *execution, PlanState *node)
+{
+	Fusion *fusion = fusion_begin(node);
+
+	if (settings.enable_numeric)
+		accumulators_install((AggState *) node);
+	if (settings.enable_distinct)
+		sets_install((AggState *) node);
+	if (fusion != NULL)
+		attach_fused_scans(execution, fusion);
+	else if (!presort_attach(execution, node))
+		aggregate_attach(execution, node);
+}
+
 static bool
 attach_node(PlanState *node, Walk *walk)
 {
 	Execution *execution = walk->execution;
-	Fusion *fusion = NULL;
 
 	if (!first_visit(walk, node))
 		return false;
-	if (IsA(node, AggState) && settings.enable_numeric)
-		accumulators_install((AggState *) node);
-	if (IsA(node, AggState) && settings.enable_distinct)
-		sets_install((AggState *) node);
 	btree_attach(execution, node);
 	if (!scan_attach(execution, node, NULL))
-		fusion = fusion_begin(node, expression_attach(execution, node));
-	if (fusion != NULL)
-		attach_fused_scans(execution, fusion);
-	scan_attach_under_join(execution, node);
-	presort_attach(execution, node);
+		expression_attach(execution, node);
+	if (IsA(node, AggState))
+		attach_aggregate(execution, node);
+	if (IsA(node, HashJoinState))
+	{
+		join_attach(execution, node);
+		scan_attach_under_join(execution, node);
+	}
+	sort_attach(execution, node);
+	prefetch_attach(execution, node);
 	return planstate_tree_walker(node, attach_node, walk);
 }
 

@@ -42,6 +42,7 @@ node_kind(const PlanState *node)
 		{T_NestLoopState, "Nested Loop"},
 		{T_MergeJoinState, "Merge Join"},
 		{T_HashJoinState, "Hash Join"},
+		{T_HashState, "Hash"},
 		{T_SortState, "Sort"},
 		{T_GroupState, "Group"},
 		{T_WindowAggState, "WindowAgg"},

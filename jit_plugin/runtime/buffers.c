@@ -12,9 +12,6 @@
 /* Index pages come between the heap pages of a table that was loaded with its indexes in place. */
 #define NEARBY_BUFFERS 8
 
-/* Enough to overlap their cache misses, and few enough not to matter if a LIMIT wants only one. */
-#define PREFETCHED_ROWS 16
-
 /* Hints: the server checks what a buffer holds before pinning it. */
 static Buffer remembered[REMEMBERED];
 
@@ -59,34 +56,74 @@ guess_page(Relation relation, BlockNumber block)
 	return hint != InvalidBuffer ? BufferGetBlock(hint) : NULL;
 }
 
-void
-prefetch_rows(Relation relation, const BTScanPosItem *items, int count)
+static Buffer
+look_up_buffer(Relation relation, BlockNumber block)
 {
-	const char *pages[PREFETCHED_ROWS];
+	BufferTag tag;
+	uint32 hash;
+	int id;
 
-	count = Min(count, PREFETCHED_ROWS);
+	tag_block(&tag, relation, block);
+	hash = BufTableHashCode(&tag);
+	LWLockAcquire(BufMappingPartitionLock(hash), LW_SHARED);
+	id = BufTableLookup(&tag, hash);
+	LWLockRelease(BufMappingPartitionLock(hash));
+	return id + 1;
+}
+
+static inline const ItemPointerData *
+nth_row(const ItemPointerData *rows, size_t stride, int n)
+{
+	return (const ItemPointerData *) ((const char *) rows + n * stride);
+}
+
+/* What is read here without a lock may be anything, but is only prefetched through. */
+static inline void
+prefetch_tuple(Buffer *hint, const ItemPointerData *row)
+{
+	OffsetNumber offset = ItemPointerGetOffsetNumberNoCheck(row);
+	const char *page = BufferGetBlock(*hint);
+	const char *tuple;
+
+	if (GetBufferDescriptor(*hint - 1)->tag.blockNum != ItemPointerGetBlockNumberNoCheck(row))
+		*hint = InvalidBuffer;
+	if (offset == 0 || offset > MaxHeapTuplesPerPage)
+		return;
+	tuple = page + ((const PageHeaderData *) page)->pd_linp[offset - 1].lp_off;
+	__builtin_prefetch(tuple);
+	__builtin_prefetch(tuple + 64);
+}
+
+/* Each pass reads what the one before it has asked for.  A lone row is not worth a look-up. */
+void
+prefetch_rows(Relation relation, const ItemPointerData *rows, size_t stride, int count)
+{
+	Buffer *hints[PREFETCHED_ROWS];
+
+	count = RelationUsesLocalBuffers(relation) ? 0 : Min(count, PREFETCHED_ROWS);
 	for (int i = 0; i < count; i++)
 	{
-		Buffer hint = *hint_for(relation, ItemPointerGetBlockNumber(&items[i].heapTid));
-
-		pages[i] = hint != InvalidBuffer ? BufferGetBlock(hint) : NULL;
-		if (pages[i] == NULL)
-			continue;
-		__builtin_prefetch(GetBufferDescriptor(hint - 1));
-		__builtin_prefetch(pages[i]);
+		hints[i] = hint_for(relation, ItemPointerGetBlockNumberNoCheck(nth_row(rows, stride, i)));
+		__builtin_prefetch(hints[i]);
 	}
-	/* A line pointer that is read without a lock may be anything, but is only prefetched through.
-	 */
 	for (int i = 0; i < count; i++)
 	{
-		OffsetNumber offset = ItemPointerGetOffsetNumber(&items[i].heapTid);
-		const char *tuple;
+		const ItemPointerData *row = nth_row(rows, stride, i);
+		const char *page;
 
-		if (pages[i] == NULL || offset == 0 || offset > MaxHeapTuplesPerPage)
+		if (*hints[i] == InvalidBuffer && count > 1)
+			*hints[i] = look_up_buffer(relation, ItemPointerGetBlockNumberNoCheck(row));
+		if (*hints[i] == InvalidBuffer)
 			continue;
-		tuple = pages[i] + ((const PageHeaderData *) pages[i])->pd_linp[offset - 1].lp_off;
-		__builtin_prefetch(tuple);
-		__builtin_prefetch(tuple + 64);
+		page = BufferGetBlock(*hints[i]);
+		__builtin_prefetch(GetBufferDescriptor(*hints[i] - 1));
+		__builtin_prefetch(page);
+		__builtin_prefetch(page + SizeOfPageHeaderData + (row->ip_posid - 1) * sizeof(ItemIdData));
+	}
+	for (int i = 0; i < count; i++)
+	{
+		if (*hints[i] != InvalidBuffer)
+			prefetch_tuple(hints[i], nth_row(rows, stride, i));
 	}
 }
 

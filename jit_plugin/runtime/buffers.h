@@ -14,8 +14,11 @@ extern Buffer read_remembered_buffer(Relation relation, BlockNumber block);
 /* Where the page probably is, for prefetching only; or NULL. */
 extern const char *guess_page(Relation relation, BlockNumber block);
 
-/* Starts to fetch the first few of the heap rows that an index scan has found. */
-extern void prefetch_rows(Relation relation, const BTScanPosItem *items, int count);
+/* Enough to overlap their cache misses, and few enough not to matter if a LIMIT wants only one. */
+#define PREFETCHED_ROWS 16
+
+/* Starts to fetch the first of these heap rows, whose positions are "stride" bytes apart. */
+extern void prefetch_rows(Relation relation, const ItemPointerData *rows, size_t stride, int count);
 
 /*
  * Starts to fetch the line pointers of the block after this one, if it is in a buffer close behind,

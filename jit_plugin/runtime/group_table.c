@@ -3,6 +3,8 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
+#include "ir_templates/page.h"
+
 #define FIRST_CAPACITY 64
 
 /* Collisions cost mispredictions, so a table is kept this sparse until it outgrows fast memory. */
@@ -49,6 +51,29 @@ group_table_create(MemoryContext memory, int nkeys)
 	table->nkeys = nkeys;
 	resize(table, FIRST_CAPACITY);
 	return table;
+}
+
+/* One of the two entries is always free, which ends a search. */
+GroupTable *
+group_table_create_single(MemoryContext memory, int nkeys)
+{
+	GroupTable *table = MemoryContextAllocZero(memory, sizeof(GroupTable));
+
+	table->memory = memory;
+	table->nkeys = nkeys;
+	resize(table, 2);
+	table->memory = AllocSetContextCreate(memory, "specjit group", ALLOCSET_SMALL_SIZES);
+	return table;
+}
+
+void
+group_table_keep_missed(GroupTable *table, AggStatePerGroup groups)
+{
+	group_entry_at(table, 0, table->nkeys)->groups = NULL;
+	group_entry_at(table, 1, table->nkeys)->groups = NULL;
+	reset_if_used(table->memory);
+	if (groups != NULL)
+		group_table_add_missed(table, groups);
 }
 
 void

@@ -20,4 +20,8 @@ extern bool group_table_is_hopeless(const GroupTable *table, int64 misses, int64
 /* The states under keys that group_key_make has made, or NULL. */
 extern AggStatePerGroup group_table_find(const GroupTable *table, uint64 tag, const GroupKey *keys);
 
+/* A table for rows that come in order.  It holds only the last miss, or nothing if given NULL. */
+extern GroupTable *group_table_create_single(MemoryContext memory, int nkeys);
+extern void group_table_keep_missed(GroupTable *table, AggStatePerGroup groups);
+
 #endif

@@ -4,9 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "ir_templates/bounds.h"
+
 #define MAX_ATTRIBUTES 1664
 #define MAX_KEYS 32
-#define MAX_GROUP_KEYS 16
 #define ANY_NUMBER (-1)
 #define ANY_VALUE SPEC_NONE
 
@@ -137,7 +138,11 @@ check_attributes(Checker *checker, const SpecNode *node)
 		return complain(checker, node, "must be aligned to 1, 2, 4 or 8 bytes");
 	if (length == 0 || (spec_immediate(node, IMM_BYVAL) && !is_machine_size(length)))
 		return complain(checker, node, "has an impossible length");
-	return check_count(checker, node, 0, 0);
+	if (node->op != OP_PUT)
+		return check_count(checker, node, 0, 0);
+	if (length < -1)
+		return complain(checker, node, "cannot hold a C string");
+	return check_children(checker, node, 1, 1, SPEC_DATUM);
 }
 
 static bool
@@ -151,6 +156,8 @@ check_input(Checker *checker, const SpecNode *node)
 		return complain(checker, node, "repeats a slot");
 	if (format == FORMAT_PAGE && slot != SLOT_SCAN)
 		return complain(checker, node, "can be a page only for the scan slot");
+	if (format == FORMAT_TUPLE && slot == SLOT_SCAN)
+		return complain(checker, node, "can be a tuple only for the outer or the inner slot");
 	if (!check_count(checker, node, least, format == FORMAT_DEFORMED ? 0 : MAX_ATTRIBUTES) ||
 		!check_parts(checker, node, 0, OP_ATTRIBUTES))
 		return false;
@@ -176,6 +183,9 @@ check_kernel(Checker *checker, const SpecNode *node)
 	for (; valid && i < node->nchildren; i++)
 	{
 		valid = check_child(checker, node, i, SPEC_STATEMENT);
+		if (valid && node->children[i]->op == OP_MATCH && i > 0 &&
+			node->children[i - 1]->op != OP_INPUT)
+			return complain(checker, node->children[i], "must be the first statement");
 		if (valid && node->children[i]->op == OP_AGGREGATE && i != node->nchildren - 1)
 			return complain(checker, node->children[i], "must be the last statement");
 	}
@@ -186,10 +196,37 @@ static bool
 check_aggregate(Checker *checker, const SpecNode *node)
 {
 	bool grouped = node->nchildren > 0 && node->children[0]->op == OP_GROUP &&
-				   (checker->formats[SLOT_SCAN] == FORMAT_PAGE || checker->kind == KIND_PRESORT);
+				   (checker->formats[SLOT_SCAN] == FORMAT_PAGE || checker->kind == KIND_PRESORT ||
+					checker->kind == KIND_AGGREGATE);
 
 	return (!grouped || check_node(checker, node->children[0])) &&
 		   check_parts(checker, node, grouped, OP_TRANSITION);
+}
+
+static bool
+reads_only(const SpecNode *node, unsigned slots)
+{
+	for (int i = 0; i < node->nchildren; i++)
+	{
+		if (!reads_only(node->children[i], slots))
+			return false;
+	}
+	return node->op != OP_COLUMN || (slots >> spec_immediate(node, IMM_SLOT) & 1) != 0;
+}
+
+/* There is no inner row until the hash has found one. */
+static bool
+check_match(Checker *checker, const SpecNode *node)
+{
+	bool valid = check_count(checker, node, 2, ANY_NUMBER);
+
+	for (int i = 0; valid && i < node->nchildren; i++)
+		valid = check_child(checker, node, i, i == 0 ? SPEC_INT : SPEC_BOOL);
+	if (valid && (!reads_only(node->children[0], 1 << SLOT_OUTER) ||
+				  !reads_only(node, 1 << SLOT_OUTER | 1 << SLOT_INNER)))
+		return complain(checker, node,
+						"must hash the outer row, and compare it with the inner one");
+	return valid;
 }
 
 static bool
@@ -219,6 +256,7 @@ check_form(Checker *checker, const SpecNode *node)
 			return check_input(checker, node);
 		case OP_ATTRIBUTES:
 		case OP_KEY:
+		case OP_PUT:
 			return check_attributes(checker, node);
 		case OP_SEARCH:
 			return check_count(checker, node, 2, 2) && check_parts(checker, node, 0, OP_BOUND);
@@ -230,14 +268,21 @@ check_form(Checker *checker, const SpecNode *node)
 			if (checker->formats[SLOT_SCAN] != FORMAT_PAGE)
 				return complain(checker, node, "needs a page for its input");
 			return check_children(checker, node, 1, 1, SPEC_INT);
+		case OP_MATCH:
+			return check_match(checker, node);
+		case OP_FORM:
+			return check_count(checker, node, 1, MAX_FORMED_COLUMNS) &&
+				   check_parts(checker, node, 0, OP_PUT);
+		case OP_ORDER:
+			return check_children(checker, node, 2, 2, SPEC_DATUM);
 		case OP_ASSIGN:
 		case OP_FIELD:
 		case OP_GUARD:
 		case OP_GROUP_KEY:
 			return check_children(checker, node, 1, 1, SPEC_DATUM);
 		case OP_FILL:
-			if (checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_DEFORMED ||
-				checker->formats[spec_immediate(node, IMM_SLOT)] == FORMAT_PAGE)
+			if (checker->formats[spec_immediate(node, IMM_SLOT)] != FORMAT_HEAP &&
+				checker->formats[spec_immediate(node, IMM_SLOT)] != FORMAT_MINIMAL)
 				return complain(checker, node, "needs an input with a layout, in a slot");
 			return check_count(checker, node, 0, 0);
 		case OP_AGGREGATE:

@@ -59,7 +59,11 @@ extern "C"
 		KIND_SCAN,
 		KIND_AGGREGATE,
 		KIND_PRESORT,
-		KIND_COPY
+		KIND_COPY,
+		KIND_JOIN,
+		KIND_BUILD,
+		KIND_FORM,
+		KIND_COMPARE
 	} SpecKind;
 
 	typedef enum SpecSlot
@@ -75,7 +79,8 @@ extern "C"
 		FORMAT_DEFORMED, /* the slot's arrays, filled by the server */
 		FORMAT_HEAP,
 		FORMAT_MINIMAL,
-		FORMAT_PAGE /* each visible tuple of a heap page in turn */
+		FORMAT_PAGE, /* each visible tuple of a heap page in turn */
+		FORMAT_TUPLE /* one that the frame points to */
 	} SpecFormat;
 
 	typedef enum SpecFallback

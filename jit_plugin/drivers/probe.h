@@ -1,0 +1,35 @@
+/* Keeping what a scan knows of the hash join above it (ir_templates/join.h) in step with the join.
+ */
+#ifndef SPECJIT_DRIVERS_PROBE_H
+#define SPECJIT_DRIVERS_PROBE_H
+
+#include "ir_templates/join.h"
+
+typedef struct Probe
+{
+	JoinFilter filter;
+	int64 offered; /* rows that have reached the test since the table, or the filter, was made */
+	int64 dropped;
+
+	/* Private.  The filter goes with the table's memory. */
+	bool built;
+	MemoryContextCallback on_destroy;
+	int64 scanned; /* rows of the pages begun, and those of them that have gone up, of late */
+	int64 kept;
+} Probe;
+
+/*
+ * Call before each page, with its number of rows.  Builds the filter once that will pay, stops
+ * using one that does not, and decides whether the kernel is to look ahead.
+ */
+extern void probe_review(Probe *probe, int rows);
+
+static inline void
+probe_count(Probe *probe, int dropped, int kept)
+{
+	probe->offered += dropped + kept;
+	probe->dropped += dropped;
+	probe->kept += kept;
+}
+
+#endif
