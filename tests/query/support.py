@@ -15,12 +15,18 @@ ANY_SITE = object()
 # Tests never spell a site's name, so a site that fuses several of these is added only here.
 SCAN = frozenset({"scan"})
 FUSED = frozenset({"scan+aggregate"})
+JOIN = frozenset({"join"})
+BUILD = frozenset({"build"})
+GROUPING = frozenset({"aggregate"})
+FORM = frozenset({"form"})
+COMPARE = frozenset({"compare"})
+PREFETCH = frozenset({"prefetch"})
 QUAL = frozenset({"qual"}) | SCAN | FUSED
-PROJECTION = frozenset({"projection"}) | SCAN
-TRANSITION = frozenset({"transition"}) | FUSED
+PROJECTION = frozenset({"projection"}) | SCAN | JOIN
+TRANSITION = frozenset({"transition"}) | FUSED | GROUPING
 PRESORT = frozenset({"presort"})
 JOIN_QUAL = frozenset({"join qual"})
-HASH_CLAUSE = frozenset({"hash clause"})
+HASH_CLAUSE = frozenset({"hash clause"}) | JOIN
 
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 
