@@ -54,8 +54,8 @@ prefetch_bitmap_rows(BitmapSite *self, BlockNumber current)
 		if (block <= current)
 			continue;
 		self->refill_at = Min(self->refill_at, block);
-		for (int i = 0; i < found; i++)
-			ItemPointerSet(&rows[count++], block, offsets[i]);
+		for (int i = 0; i < found; i++, count++)
+			ItemPointerSet(&rows[count], block, offsets[i]);
 	}
 	prefetch_rows(((ScanState *) self->base.site.node)->ss_currentRelation, rows,
 				  sizeof(ItemPointerData), count);
