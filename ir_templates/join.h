@@ -14,7 +14,7 @@
 
 #include "jit_plugin/compat/joins.h"
 
-/* What the scan on a join's outer side knows of the join. */
+/* What a scan knows of the table that its rows will probe: a join's, or a hashed aggregate's. */
 typedef struct JoinFilter
 {
 	const uint64 *words; /* NULL: every row may match */
@@ -22,7 +22,8 @@ typedef struct JoinFilter
 
 	/* The driver asks for the hashes of a new page's rows, to prefetch what they will meet. */
 	bool looks_ahead;
-	HashJoinState *join;
+	HashJoinState *join; /* one of these two */
+	AggState *agg;
 	int count;
 	uint32 hashes[MaxHeapTuplesPerPage];
 } JoinFilter;

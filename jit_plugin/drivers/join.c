@@ -176,6 +176,17 @@ count_cold(Site *site, const HashJoinState *join)
 		expression_discount(&join->js.ps.ps_ProjInfo->pi_state);
 }
 
+/* The server would rescan the Hash as it called it, and take the feed for its child. */
+static TupleTableSlot *
+build(JoinSite *self, PlanState *hash)
+{
+	if (self->inner == NULL)
+		return self->base.original(self->base.site.node);
+	if (hash->chgParam != NULL)
+		ExecReScan(hash);
+	return feed_run(self->inner, hash, &self->base);
+}
+
 static TupleTableSlot *
 run_join(PlanState *node)
 {
@@ -184,8 +195,7 @@ run_join(PlanState *node)
 	Site *site = &self->base.site;
 
 	if (join->hj_JoinState == JOIN_STATE_BUILD)
-		return self->inner != NULL ? feed_run(self->inner, innerPlanState(node), &self->base)
-								   : self->base.original(node);
+		return build(self, innerPlanState(node));
 	if (!is_probing(join))
 		return self->base.original(node);
 	if (unlikely(site->function == NULL) && !site->declined)

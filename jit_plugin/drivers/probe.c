@@ -141,29 +141,49 @@ review_filter(Probe *probe, HashJoinTable table)
 }
 
 /*
- * The join reads its outer side before it has a table, or when the table is complete; or, if a
- * shared table has several batches, to divide the rows among those, with no batch current.
+ * Returns how many tuples a probe could meet.  The join reads its outer side before it has a table,
+ * or when the table is complete; or, if a shared table has several batches, to divide the rows.
  */
-void
-probe_review(Probe *probe, int rows)
+static double
+review_join(Probe *probe, const HashJoinState *join)
 {
-	const HashJoinState *join = probe->filter.join;
 	HashJoinTable table = join->hj_HashTable;
 
-	probe->filter.looks_ahead = false;
 	if (table == NULL || table->curbatch != 0 ||
 		(table->parallel_state != NULL && table->nbatch > 1))
-		return;
+		return 0;
 
 	/* That slot is there for the kinds of join that return unmatched outer rows. */
 	if (join->hj_NullInnerTupleSlot == NULL)
 		review_filter(probe, table);
-	probe->filter.looks_ahead = table->totalTuples >= LOOK_AHEAD_TUPLES &&
-								probe->kept * LOOK_AHEAD_SHARE > probe->scanned * table->nbatch;
+	return table->nbatch <= 2 ? table->totalTuples : 0;
+}
+
+void
+probe_review(Probe *probe, int rows)
+{
+	JoinFilter *filter = &probe->filter;
+	double tuples = filter->join != NULL ? review_join(probe, filter->join)
+										 : filter->agg->perhash[0].hashtable->hashtab->members;
+
+	filter->looks_ahead =
+		tuples >= LOOK_AHEAD_TUPLES && probe->kept * LOOK_AHEAD_SHARE > probe->scanned;
 	if (probe->scanned > REVIEW_ROWS)
 	{
 		probe->scanned /= 2;
 		probe->kept /= 2;
 	}
 	probe->scanned += rows;
+}
+
+Probe *
+probe_begin(const Execution *execution, PlanState *node)
+{
+	Probe *probe = MemoryContextAllocZero(execution->estate->es_query_cxt, sizeof(Probe));
+
+	if (IsA(node, HashJoinState))
+		probe->filter.join = (HashJoinState *) node;
+	else
+		probe->filter.agg = (AggState *) node;
+	return probe;
 }

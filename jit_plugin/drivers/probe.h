@@ -1,8 +1,8 @@
-/* Keeping what a scan knows of the hash join above it (ir_templates/join.h) in step with the join.
- */
+/* Keeping what a scan knows of the hash table above it (ir_templates/join.h) in step with that. */
 #ifndef SPECJIT_DRIVERS_PROBE_H
 #define SPECJIT_DRIVERS_PROBE_H
 
+#include "execution.h"
 #include "ir_templates/join.h"
 
 typedef struct Probe
@@ -17,6 +17,9 @@ typedef struct Probe
 	int64 scanned; /* rows of the pages begun, and those of them that have gone up, of late */
 	int64 kept;
 } Probe;
+
+/* For a scan under that node: a hash join, or a hashed aggregate. */
+extern Probe *probe_begin(const Execution *execution, PlanState *node);
 
 /*
  * Call before each page, with its number of rows.  Builds the filter once that will pay, stops

@@ -15,7 +15,7 @@ typedef struct ScanSite
 {
 	NodeSite base;
 	Fusion *fusion; /* NULL if every row goes up */
-	Probe *probe;	/* NULL unless the rows go to a hash join that can filter them */
+	Probe *probe;	/* NULL unless the rows go to a hash join, or to an aggregate of many groups */
 	bool checked;	/* that the expressions still fit the table */
 	bool on_page;	/* frame.page.rows describes the page that the scan is on */
 
@@ -24,7 +24,7 @@ typedef struct ScanSite
 	int output_row;
 } ScanSite;
 
-static void hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion);
+static void hook_scan(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion);
 
 /* Each kind of site that cannot be had gives way to the next best. */
 static void
@@ -34,7 +34,10 @@ give_way(ScanSite *self)
 
 	node_unhook(&self->base);
 	if (self->fusion != NULL)
-		hook_scan(site->execution, site->node, NULL, NULL);
+		hook_scan(site->execution, site->node,
+				  self->fusion->abandoned ? probe_begin(site->execution, &self->fusion->agg->ss.ps)
+										  : NULL,
+				  NULL);
 	else
 		expression_attach(site->execution, site->node);
 }
@@ -45,7 +48,7 @@ lower_scan_site(Site *site)
 	ScanSite *self = (ScanSite *) site;
 	Lowered lowered =
 		self->probe != NULL
-			? lower_probing_scan(&self->probe->filter)
+			? lower_probing_scan((ScanState *) site->node, &self->probe->filter)
 			: lower_scan((ScanState *) site->node, self->fusion != NULL ? self->fusion->agg : NULL);
 
 	if (lowered.spec == NULL)
@@ -373,18 +376,14 @@ run_cold(PlanState *state)
 }
 
 static void
-hook_scan(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion)
+hook_scan(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion)
 {
 	ScanSite *self =
 		site_create(execution, node, fusion != NULL ? &fused_site : &scan_site, sizeof(ScanSite));
-	bool bare = fusion == NULL && join == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
+	bool bare = fusion == NULL && probe == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
 
 	self->fusion = fusion;
-	if (join != NULL)
-	{
-		self->probe = palloc0(sizeof(Probe));
-		self->probe->filter.join = (HashJoinState *) join;
-	}
+	self->probe = probe;
 	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (bare)
 		site_use_library(&self->base.site);
@@ -409,7 +408,7 @@ fusion_begin(PlanState *node)
 }
 
 static bool
-attach(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion)
+attach(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion)
 {
 	const char *reason = NULL;
 
@@ -424,8 +423,8 @@ attach(Execution *execution, PlanState *node, PlanState *join, Fusion *fusion)
 	else if (!IsMVCCSnapshot(node->state->es_snapshot))
 		reason = "the snapshot is not an ordinary one";
 	if (reason == NULL)
-		hook_scan(execution, node, join, fusion);
-	else if (fusion == NULL && join == NULL)
+		hook_scan(execution, node, probe, fusion);
+	else if (fusion == NULL && probe == NULL)
 		site_skip(execution, node, &scan_site, reason);
 	return reason == NULL;
 }
@@ -441,5 +440,5 @@ scan_attach_under_join(Execution *execution, PlanState *node)
 {
 	if (IsA(node, HashJoinState) && IsA(outerPlanState(node), SeqScanState) &&
 		settings.enable_joins && join_can_be_probed_by_scan((HashJoinState *) node))
-		attach(execution, outerPlanState(node), node, NULL);
+		attach(execution, outerPlanState(node), probe_begin(execution, node), NULL);
 }

@@ -118,7 +118,7 @@ extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, in
 extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
 
 /* join.c */
-extern List *lower_probe(Lowering *lowering, const HashJoinState *join, struct JoinFilter *filter);
+extern List *lower_probe(Lowering *lowering, struct JoinFilter *filter);
 extern const SpecNode *lower_inner_hash(Lowering *lowering, const HashJoinState *join,
 										struct Formed *formed);
 extern const SpecNode *lower_match(Lowering *lowering, HashJoinState *join);

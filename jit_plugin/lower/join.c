@@ -4,6 +4,8 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "ir_templates/join.h"
+
 /* The key's column, or NULL if it is computed. */
 static const Var *
 key_column(const Node *key)
@@ -80,7 +82,7 @@ add_key(Lowering *lowering, const SpecNode *hash, Term key, Oid type)
 
 /* NULL if a key has no template. */
 static const SpecNode *
-lower_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
+lower_hash(Lowering *lowering, const List *keys, const List *equalities, const List *collations)
 {
 	const SpecNode *hash = NODE(OP_bool_to_int, NULL, LEAF(OP_BOOL, false));
 
@@ -89,8 +91,7 @@ lower_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
 		Term key;
 		Oid type;
 
-		if (!hashes_as_usual(list_nth_oid(plan->hashoperators, i),
-							 list_nth_oid(plan->hashcollations, i), &type))
+		if (!hashes_as_usual(list_nth_oid(equalities, i), list_nth_oid(collations, i), &type))
 			return NULL;
 		key = lower_expr(lowering, list_nth(keys, i));
 		hash = key.node->traits == 0 ? add_key(lowering, hash, key, type) : NULL;
@@ -101,19 +102,51 @@ lower_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
 static const SpecNode *
 require_hash(Lowering *lowering, const HashJoin *plan, const List *keys)
 {
-	const SpecNode *hash = lower_hash(lowering, plan, keys);
+	const SpecNode *hash = lower_hash(lowering, keys, plan->hashoperators, plan->hashcollations);
 
 	if (hash == NULL && lowering->reason == NULL)
 		lowering->reason = "a key is not an integer, a date or time, a string or a uuid";
 	return hash != NULL ? hash : LEAF(OP_NULL, SPEC_INT);
 }
 
+/* It serves only to look ahead, so NULL if that cannot be done. */
+static const SpecNode *
+lower_group_hash(Lowering *lowering, const Agg *plan)
+{
+	List *keys = NIL;
+	List *equalities = NIL;
+	List *collations = NIL;
+	const SpecNode *hash;
+
+	for (int i = 0; i < plan->numCols; i++)
+	{
+		Expr *key =
+			list_nth_node(TargetEntry, lowering->outer_targets, plan->grpColIdx[i] - 1)->expr;
+
+		if (!IsA(key, Var))
+			return NULL;
+		keys = lappend(keys, key);
+		equalities = lappend_oid(equalities, plan->grpOperators[i]);
+		collations = lappend_oid(collations, plan->grpCollations[i]);
+	}
+	hash = lower_hash(lowering, keys, equalities, collations);
+	return hash != NULL && hash->traits == 0 ? hash : NULL;
+}
+
+static const SpecNode *
+lower_outer_hash(Lowering *lowering, const HashJoin *plan)
+{
+	return lower_hash(lowering, plan->hashkeys, plan->hashoperators, plan->hashcollations);
+}
+
 /* NIL, or the one statement. */
 List *
-lower_probe(Lowering *lowering, const HashJoinState *join, struct JoinFilter *filter)
+lower_probe(Lowering *lowering, JoinFilter *filter)
 {
-	const HashJoin *plan = (const HashJoin *) join->js.ps.plan;
-	const SpecNode *hash = lower_hash(lowering, plan, plan->hashkeys);
+	const SpecNode *hash =
+		filter->join != NULL
+			? lower_outer_hash(lowering, (const HashJoin *) filter->join->js.ps.plan)
+			: lower_group_hash(lowering, (const Agg *) filter->agg->ss.ps.plan);
 
 	if (hash == NULL)
 		return NIL;

@@ -189,7 +189,7 @@ lower_pages(ScanState *scan, AggState *agg, JoinFilter *filter)
 	terms = lower_exprs(&lowering, list_concat_copy(clauses, target_exprs(targets)));
 	statements = requirements(&lowering, terms, list_length(clauses));
 	if (filter != NULL && lowering.reason == NULL)
-		statements = list_concat(statements, lower_probe(&lowering, filter->join, filter));
+		statements = list_concat(statements, lower_probe(&lowering, filter));
 	if (agg != NULL)
 		statements = lappend(statements, (void *) lower_aggregate(&lowering, agg));
 	else
@@ -205,9 +205,9 @@ lower_scan(ScanState *scan, AggState *agg)
 }
 
 Lowered
-lower_probing_scan(JoinFilter *filter)
+lower_probing_scan(ScanState *scan, JoinFilter *filter)
 {
-	return lower_pages((ScanState *) outer_node(&filter->join->js.ps), NULL, filter);
+	return lower_pages(scan, NULL, filter);
 }
 
 /* The kernel would project matches that a qual then rejects, and it has no way to hand one back. */

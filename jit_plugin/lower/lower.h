@@ -26,10 +26,10 @@ extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spi
 /* A sequential scan's qual, and then its projection or, given "agg", that parent's transitions. */
 extern Lowered lower_scan(ScanState *scan, AggState *agg);
 
-/* The same for the outer side of a join that the first of these, which is cheap, has accepted. */
+/* The same under a hashed aggregate, or a join that the first of these, which is cheap, accepts. */
 struct JoinFilter;
 extern bool join_can_be_probed_by_scan(const HashJoinState *join);
-extern Lowered lower_probing_scan(struct JoinFilter *filter);
+extern Lowered lower_probing_scan(ScanState *scan, struct JoinFilter *filter);
 
 /* The hashes and tuples of a join's table, and its probes, if its keys are columns. */
 struct Formed;

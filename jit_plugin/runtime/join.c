@@ -2,6 +2,10 @@
  */
 #include "ir_templates/join.h"
 
+#include "access/parallel.h"
+#include "common/hashfn.h"
+#include "port/pg_bitutils.h"
+
 /* Few buckets have more tuples than this. */
 #define CHAIN_DEPTH 3
 
@@ -14,8 +18,8 @@ prefetch_tuple(HashJoinTuple tuple)
 	__builtin_prefetch((char *) tuple + HJTUPLE_OVERHEAD + 3 * sizeof(uint64));
 }
 
-void
-specjit_prefetch_matches(JoinFilter *filter)
+static void
+prefetch_join(const JoinFilter *filter)
 {
 	HashJoinTable table = filter->join->hj_HashTable;
 	HashJoinTuple tuples[MaxHeapTuplesPerPage];
@@ -41,6 +45,45 @@ specjit_prefetch_matches(JoinFilter *filter)
 			count += tuples[count] != NULL;
 		}
 	}
+}
+
+/* An aggregate starts its hashes from a seed, which each key then rotates, and mixes the result. */
+static void
+prefetch_groups(JoinFilter *filter)
+{
+	const AggState *agg = filter->agg;
+	TupleHashTable table = agg->perhash[0].hashtable;
+	TupleHashEntry entries = table->hashtab->data;
+	uint32 seed = DO_AGGSPLIT_SKIPFINAL(agg->aggsplit) ? murmurhash32(ParallelWorkerNumber) : 0;
+
+	seed = pg_rotate_left32(seed, table->numCols);
+	for (int i = 0; i < filter->count; i++)
+	{
+		filter->hashes[i] = murmurhash32(filter->hashes[i] ^ seed);
+		__builtin_prefetch(&entries[filter->hashes[i] & table->hashtab->sizemask]);
+	}
+	for (int i = 0; i < filter->count; i++)
+	{
+		for (uint32 step = 0; step < CHAIN_DEPTH; step++)
+		{
+			TupleHashEntry entry = &entries[(filter->hashes[i] + step) & table->hashtab->sizemask];
+
+			if (entry->status != tuplehash_SH_IN_USE || entry->hash != filter->hashes[i])
+				continue;
+			__builtin_prefetch(entry->firstTuple);
+			__builtin_prefetch(hash_entry_states(table, entry));
+			__builtin_prefetch((char *) entry->firstTuple + 96);
+		}
+	}
+}
+
+void
+specjit_prefetch_matches(JoinFilter *filter)
+{
+	if (filter->join != NULL)
+		prefetch_join(filter);
+	else
+		prefetch_groups(filter);
 	filter->looks_ahead = false;
 	filter->count = 0;
 }
