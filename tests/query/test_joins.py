@@ -15,7 +15,8 @@ KEYS = """
     date '2000-01-01' + k as day, time '12:00' + k * interval '1s' as clock,
     timestamp '2000-01-01' + k * interval '1h' as moment,
     timestamptz '2000-01-01 00:00+00' + k * interval '1h' as instant,
-    k::text as label, k::oid as object
+    k::text as label, k::oid as object, k::char(8) as padded, md5(k::text)::uuid as token,
+    k::numeric as amount
 """
 
 
@@ -50,7 +51,11 @@ def db(db, tables):
 
 def check_filtered(db, sql, node="Hash Join"):
     assert node in db.plan(sql)
-    return db.check(sql, SCAN, has="probe join_hash")
+    return db.check(sql, SCAN, ordered=True, has="probe")
+
+
+def dropped(db, sql):
+    return sum(entry.dropped for entry in db.explain(sql))
 
 
 def has_filter(db, source):
@@ -98,8 +103,8 @@ def test_joins_that_return_only_inner_rows(db, test, kind):
 )
 def test_unmatched_outer_rows_are_kept(db, node, source):
     sql = f"select f.id from (select * from facts where id % 3 = 0) f {source}"
-    assert node in db.plan(sql)
-    db.check(sql, SCAN, lacks="probe")
+    check_filtered(db, sql, node)
+    assert dropped(db, sql) == 0
 
 
 @pytest.mark.parametrize("outer", ["small", "medium", "big"])
@@ -111,12 +116,17 @@ def test_mixed_widths(db, outer, inner):
 
 
 @pytest.mark.parametrize(
-    "keys", ["far", "day", "clock", "moment", "instant", "medium, residue", "far, day, small"]
+    "keys",
+    [
+        *["far", "day", "clock", "moment", "instant", "object", "label", "padded", "token"],
+        *["medium, residue", "far, day, small", "medium, label"],
+    ],
 )
 def test_other_keys(db, keys):
     source = f"facts f join few d using ({keys})"
-    check_filtered(db, f"select f.id, d.id from {source}")
-    assert has_filter(db, source)
+    sql = f"select f.id, d.id from {source}"
+    assert check_filtered(db, sql)
+    assert dropped(db, sql) > 10000
 
 
 def test_extreme_keys(db):
@@ -134,10 +144,9 @@ def test_extreme_keys(db):
 @pytest.mark.parametrize(
     "condition",
     [
-        "f.label = d.label",
-        "f.object = d.object",
+        "f.amount = d.amount",
         "f.medium + 1 = d.medium",
-        "f.medium = d.medium and f.label = d.label",
+        "f.medium = d.medium and f.amount = d.amount",
     ],
 )
 def test_keys_that_are_not_filtered(db, condition):
@@ -173,6 +182,7 @@ def test_several_batches(db):
     sql = f"select f.id, d.label from {source}"
     assert not any("Batches: 1 " in line for line in counts(db, sql, True))
     check_filtered(db, sql)
+    assert dropped(db, sql) > 5000
 
 
 def test_batches_that_the_planner_did_not_expect(db):
@@ -204,7 +214,10 @@ def test_parallel_joins(db, shared):
     sql = "select f.id, d.id from facts f join many d on f.id = d.medium where f.id > 5"
     plan = db.plan(sql)
     assert "Gather" in plan and ("Parallel Hash Join" in plan) == shared
-    assert db.check(sql, None, **{"lacks" if shared else "has": "probe"})
+    assert db.check(sql, None, has="probe")
+    db.set("max_parallel_workers", 0)
+    assert db.check(sql, SCAN, ordered=True)
+    assert dropped(db, sql) > 10000
 
 
 @pytest.mark.parametrize("rest", ["", "where f.id % 3 = 0", "where f.id > d.id * 50 limit 200"])
@@ -217,14 +230,18 @@ def test_explain_counts_dropped_rows_as_returned(db, rest):
 def test_most_unmatched_rows_are_dropped(db):
     sql = "select f.id from facts f join few d using (medium)"
     matched = {row[0] for row in check_filtered(db, sql)}
-    dropped = sum(entry.dropped for entry in db.explain(sql))
-    assert 0.9 * (20000 - len(matched)) < dropped <= 20000 - len(matched)
+    assert 0.9 * (20000 - len(matched)) < dropped(db, sql) <= 20000 - len(matched)
 
 
-def test_an_outer_join_drops_nothing(db):
-    sql = "select f.id, d.id from facts f left join few d using (medium)"
-    db.check(sql, SCAN, lacks="probe")
-    assert sum(entry.dropped for entry in db.explain(sql)) == 0
+@pytest.mark.parametrize("kind", ["inner", "left"])
+@pytest.mark.parametrize(
+    "plan", ["", f"{PARALLEL}; set max_parallel_workers = 0"], ids=["private", "shared"]
+)
+def test_a_table_large_enough_to_look_ahead(db, kind, plan):
+    db.execute(f"set work_mem = '16MB'; {plan}")
+    check_filtered(
+        db, f"select f.id, d.id from facts f {kind} join facts d on f.medium = d.id", "Join"
+    )
 
 
 def test_an_update_through_a_join(db):
@@ -232,6 +249,7 @@ def test_an_update_through_a_join(db):
     check_filtered(db, f"{sql} where f.big = d.big returning f.id")
 
 
-def test_batching_off_builds_no_filter(db):
-    db.set("specjit.enable_batching", False)
+@pytest.mark.parametrize("setting", ["enable_batching", "enable_joins"])
+def test_a_setting_turns_the_filter_off(db, setting):
+    db.set(f"specjit.{setting}", False)
     assert not has_filter(db, "facts f join few d using (medium)")

@@ -23,6 +23,6 @@
 ; CHECK: br label %row.next
 
 ; OPT-LABEL: define {{.*}}@specjit_scan(
-; OPT-NOT: @join_
+; OPT-NOT: @{{join_|hash_bytes}}
 ; OPT: call void @llvm.prefetch
-; OPT-NOT: @join_
+; OPT-NOT: @{{join_|hash_bytes}}
