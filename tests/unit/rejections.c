@@ -12,6 +12,8 @@
 #define SEARCH(bounds) "(kernel kind=search\n(search " bounds "))"
 #define BOUND(keys) "(bound strict=no " keys ")"
 #define KEY(layout) "(key number=0 order=int " layout " byval=yes descending=no nulls_first=no)"
+#define FORM(puts) "(kernel kind=form\n(form binding=0 " puts "))"
+#define PUT(length, value) "(put length=" length " align=1 byval=no packable=no " value ")"
 #define TIMES_4(text) text text text text
 #define REQUIRE(condition) QUAL "(require " condition "))"
 
@@ -85,6 +87,14 @@ static const struct
 	{GROUP("(null type=datum)"), 2, "not allowed here"},
 	{GROUP("(group_key length=0)"), 2, "cannot have 0 operands"},
 	{GROUP("(group_key length=0 (null type=int))"), 2, "must be datum, not int"},
+	{FORM(""), 2, "cannot have 0 operands"},
+	{FORM("(null type=datum)"), 2, "not allowed here"},
+	{FORM(PUT("-1", "")), 2, "cannot have 0 operands"},
+	{FORM(PUT("-1", "(null type=int)")), 2, "must be datum, not int"},
+	{FORM(PUT("-2", "(null type=datum)")), 2, "cannot hold a C string"},
+	{QUAL "(input slot=scan format=tuple binding=0))", 2, "only for the outer or the inner slot"},
+	{QUAL "(order binding=0 number=0 order=int length=4 (null type=datum)))", 2,
+	 "cannot have 1 operands"},
 	{"(kernel kind=search)", 1, "cannot have 0 operands"},
 	{"(kernel kind=search (fill slot=scan))", 1, "not allowed here"},
 	{QUAL "(search " BOUND("") BOUND("") "))", 2, "must be statement, not structure"},
