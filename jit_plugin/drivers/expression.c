@@ -188,8 +188,10 @@ expression_attach(Execution *execution, PlanState *node)
 void
 expression_discount(const ExprState *state)
 {
-	if (state->evalfunc == run_cold)
-		((Site *) state->evalfunc_private)->countdown++;
+	Site *site = state->evalfunc_private;
+
+	if (state->evalfunc == run_cold && site->countdown <= site->interval)
+		site->countdown++;
 }
 
 bool

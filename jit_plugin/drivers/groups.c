@@ -70,7 +70,7 @@ learn_miss(Fusion *fusion)
 }
 
 /* Only the group of the last row that went up can have more rows.  A rescan empties that slot. */
-static void
+static GroupTable *
 follow_sorted_group(Fusion *fusion)
 {
 	AggState *agg = fusion->agg;
@@ -84,18 +84,38 @@ follow_sorted_group(Fusion *fusion)
 	fusion->has_miss = false;
 	if (++fusion->misses % REVIEW_GROUPS == 0)
 		fusion->abandoned = fusion->hits < fusion->misses;
+	return fusion->table;
 }
 
-static void
+/* A full table grows when it is next given a row, and its size decides the order of the groups. */
+static bool
+server_wants_row(const AggState *agg)
+{
+	const tuplehash_hash *table = agg->perhash[0].hashtable->hashtab;
+
+	return table->members >= table->grow_threshold && !agg->hash_spill_mode;
+}
+
+/* Returns the cache for the kernel to read. */
+static GroupTable *
 follow_hashed_groups(Fusion *fusion, const Kernel *kernel)
 {
-	if (fusion->has_miss)
+	const AggState *agg = fusion->agg;
+
+	if (fusion->has_miss && !fusion->bypassed)
 		learn_miss(fusion);
+	fusion->has_miss = false;
 	if (fusion->table != NULL && fusion->kernel != kernel)
 		MemoryContextDelete(fusion->memory);
 	fusion->kernel = kernel;
 	if (fusion->table == NULL && !fusion->abandoned)
 		create_cache(fusion);
+
+	fusion->bypassed = server_wants_row(agg);
+	if (fusion->bypassed && fusion->empty == NULL)
+		fusion->empty =
+			group_table_create_single(agg->ss.ps.state->es_query_cxt, agg->perhash[0].numCols);
+	return fusion->bypassed ? fusion->empty : fusion->table;
 }
 
 bool
@@ -108,10 +128,9 @@ fusion_prepare(Fusion *fusion, Site *site)
 	if (agg->aggstrategy == AGG_PLAIN)
 		grouping->states = TTS_EMPTY(agg->ss.ss_ScanTupleSlot) ? NULL : agg->pergroups[0];
 	else if (agg->aggstrategy == AGG_SORTED)
-		follow_sorted_group(fusion);
+		grouping->table = follow_sorted_group(fusion);
 	else
-		follow_hashed_groups(fusion, site->kernel);
-	grouping->table = fusion->table;
+		grouping->table = follow_hashed_groups(fusion, site->kernel);
 	if (unlikely(fusion->abandoned))
 		site_decline(site, "too few rows shared a group, and the kernel was retired");
 	return !fusion->abandoned;

@@ -23,6 +23,8 @@ typedef struct Fusion
 	GroupTable *table;
 	const Kernel *kernel; /* that the cache is for; another may encode the keys differently */
 	int64 misses;
+	GroupTable *empty; /* takes the cache's place for a row that must go up */
+	bool bypassed;
 } Fusion;
 
 /*

@@ -137,7 +137,9 @@ heat_repays_lowering(const Site *site)
 static double
 expected_rows(const Site *site)
 {
-	const PlanState *node = IsA(site->node, AggState) ? outer_node(site->node) : site->node;
+	const PlanState *node = IsA(site->node, AggState) || IsA(site->node, HashJoinState)
+								? outer_node(site->node)
+								: site->node;
 
 	if (IsA(node, SeqScanState) && node == site->node)
 		return Max(((const ScanState *) node)->ss_currentRelation->rd_rel->reltuples,

@@ -11,8 +11,11 @@
 typedef struct JoinSite
 {
 	NodeSite base;
-	Feed *inner;		/* NULL if the server inserts every row */
-	Feed outer;			/* passes on the end of the outer rows */
+	Feed *inner;		  /* NULL if the server inserts every row */
+	Feed outer;			  /* counts the rows that the server probes with */
+	bool exhausted;		  /* the feed is to pass on the end of the outer rows */
+	sigjmp_buf *way_back; /* out of the server's loop */
+	bool projects;
 	QualHook rehooking; /* of a parallel join */
 } JoinSite;
 
@@ -40,13 +43,6 @@ is_probing(const HashJoinState *join)
 			join->hj_JoinState == JOIN_STATE_SCAN_BUCKET) &&
 		   table->curbatch == 0 && join->hj_FirstOuterTupleSlot == NULL &&
 		   (table->parallel_state == NULL || table->nbatch == 1);
-}
-
-/* Asking the child again would start it over. */
-static TupleTableSlot *
-no_more_rows(PlanState *feed)
-{
-	return NULL;
 }
 
 static void
@@ -152,7 +148,10 @@ probe(JoinSite *self, HashJoinState *join)
 			TupleTableSlot *outer = ExecProcNode(outerPlanState(join));
 
 			if (TupIsNull(outer))
+			{
+				self->exhausted = true;
 				return feed_run(&self->outer, site->node, &self->base);
+			}
 			econtext->ecxt_outertuple = outer;
 			join->hj_MatchedOuter = false;
 			site->rows++;
@@ -166,25 +165,63 @@ probe(JoinSite *self, HashJoinState *join)
 	return result;
 }
 
-/* The rows that our kernel will take must not make the join's expressions compile their own. */
-static void
-count_cold(Site *site, const HashJoinState *join)
+/*
+ * The server's loop ends only when it has a row to return, which in a selective join could be
+ * never. As it asks for an outer row, its position is all in the node and its frames own nothing,
+ * so it can be left by a jump.
+ */
+static TupleTableSlot *
+run_outer_feed(PlanState *feed)
 {
-	site_count_cold(site, 1);
+	JoinSite *self = node_site(feed);
+	const HashJoinState *join = (HashJoinState *) self->base.site.node;
+
+	/* Asking the child again would start it over. */
+	if (self->exhausted)
+	{
+		self->exhausted = false;
+		return NULL;
+	}
+	if (!is_probing(join) || self->base.site.declined)
+		return feed_next(feed);
+	if (site_is_ready(&self->base.site))
+		siglongjmp(*self->way_back, 1);
+
+	/* The rows that our kernel will take must not make the join's expressions compile their own. */
 	expression_discount(join->hashclauses);
-	if (join_kernel_projects(join))
+	if (self->projects)
 		expression_discount(&join->js.ps.ps_ProjInfo->pi_state);
+	return feed_next(feed);
 }
 
-/* The server would rescan the Hash as it called it, and take the feed for its child. */
-static TupleTableSlot *
-build(JoinSite *self, PlanState *hash)
+/* Has the server build the table, or probe it, until it returns a row or the kernel can take over.
+ */
+static pg_noinline TupleTableSlot *
+start_by_server(JoinSite *self, HashJoinState *join)
 {
-	if (self->inner == NULL)
-		return self->base.original(self->base.site.node);
-	if (hash->chgParam != NULL)
-		ExecReScan(hash);
-	return feed_run(self->inner, hash, &self->base);
+	PlanState *hash = innerPlanState(join);
+	PlanState *inner = outerPlanState(hash);
+	PlanState *outer = outerPlanState(join);
+	TupleTableSlot *result;
+	sigjmp_buf way_back;
+
+	if (sigsetjmp(way_back, 0) != 0)
+	{
+		outerPlanState(hash) = inner;
+		outerPlanState(join) = outer;
+		return probe(self, join);
+	}
+	self->way_back = &way_back;
+	if (self->inner != NULL && join->hj_JoinState == JOIN_STATE_BUILD)
+	{
+		/* The server would rescan the Hash as it called it, and take the feed for its child. */
+		if (hash->chgParam != NULL)
+			ExecReScan(hash);
+		feed_insert(self->inner, hash);
+	}
+	result = feed_run(&self->outer, &join->js.ps, &self->base);
+	outerPlanState(hash) = inner;
+	return result;
 }
 
 static TupleTableSlot *
@@ -192,15 +229,13 @@ run_join(PlanState *node)
 {
 	JoinSite *self = node_site(node);
 	HashJoinState *join = (HashJoinState *) node;
-	Site *site = &self->base.site;
+	bool probing = is_probing(join);
 
-	if (join->hj_JoinState == JOIN_STATE_BUILD)
-		return build(self, innerPlanState(node));
-	if (!is_probing(join))
-		return self->base.original(node);
-	if (unlikely(site->function == NULL) && !site->declined)
-		count_cold(site, join);
-	return likely(site->function != NULL) ? probe(self, join) : self->base.original(node);
+	if (likely(probing && self->base.site.function != NULL))
+		return probe(self, join);
+	if (join->hj_JoinState == JOIN_STATE_BUILD || (probing && !self->base.site.declined))
+		return start_by_server(self, join);
+	return self->base.original(node);
 }
 
 /* Starting the workers overwrites the leader's hook, which is put back at its first match. */
@@ -235,7 +270,8 @@ join_attach(Execution *execution, PlanState *node)
 	}
 	self = site_create(execution, node, &join_site, sizeof(JoinSite));
 	self->inner = build_attach(execution, join);
-	feed_init(&self->outer, node, no_more_rows, self);
+	feed_init(&self->outer, node, run_outer_feed, self);
+	self->projects = join_kernel_projects(join);
 	node_hook(&self->base, run_join);
 	if (node->plan->parallel_aware)
 		qual_hook(&self->rehooking, &join->hashclauses, rehook, self);

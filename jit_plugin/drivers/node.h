@@ -68,14 +68,20 @@ feed_init(Feed *feed, const PlanState *consumer, ExecProcNodeMtd function, void 
 	feed->innerops = site;
 }
 
+static inline void
+feed_insert(Feed *feed, PlanState *consumer)
+{
+	outerPlanState(feed) = outerPlanState(consumer);
+	outerPlanState(consumer) = feed;
+}
+
 /* Runs the hooked node's own code, during which "consumer" reads from the feed. */
 static inline TupleTableSlot *
 feed_run(Feed *feed, PlanState *consumer, const NodeSite *hook)
 {
 	TupleTableSlot *result;
 
-	outerPlanState(feed) = outerPlanState(consumer);
-	outerPlanState(consumer) = feed;
+	feed_insert(feed, consumer);
 	result = hook->original(hook->site.node);
 	outerPlanState(consumer) = outerPlanState(feed);
 	return result;

@@ -53,6 +53,8 @@ lower_scan_site(Site *site)
 
 	if (lowered.spec == NULL)
 		give_way(self);
+	else if (self->probe != NULL && !spec_contains(lowered.spec, OP_PROBE))
+		self->probe = NULL;
 	return lowered;
 }
 

@@ -49,25 +49,14 @@ can_run_early(const SpecNode *step)
 		   step->op == OP_int_average || step->op == OP_int_extreme || step->op == OP_fixed_extreme;
 }
 
-static bool
-contains(const SpecNode *node, SpecOp op)
-{
-	for (int i = 0; i < node->nchildren; i++)
-	{
-		if (contains(node->children[i], op))
-			return true;
-	}
-	return node->op == op;
-}
-
 static const char *
 must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
 {
 	/* It could raise an error for a row that the aggregate would have met later, or never. */
-	if (contains(aggregate, OP_CALL) || (aggregate->traits & SPEC_OPAQUE))
+	if (spec_contains(aggregate, OP_CALL) || (aggregate->traits & SPEC_OPAQUE))
 		return "an aggregate's argument calls a function";
 	/* The Sort could be rewound, and not refilled, after the parameter has changed. */
-	if (contains(aggregate, OP_parameter) &&
+	if (spec_contains(aggregate, OP_parameter) &&
 		((const SortState *) outer_node(&agg->ss.ps))->randomAccess)
 		return "an aggregate's argument has a parameter, and the sort may be reused";
 	return NULL;

@@ -99,3 +99,14 @@ spec_word(SpecImmediate which, int32_t value, size_t *length)
 	*length = strcspn(word, " ");
 	return word;
 }
+
+bool
+spec_contains(const SpecNode *node, SpecOp op)
+{
+	for (int i = 0; i < node->nchildren; i++)
+	{
+		if (spec_contains(node->children[i], op))
+			return true;
+	}
+	return node->op == op;
+}

@@ -165,6 +165,9 @@ extern "C"
 	/* The node's operation must have that immediate. */
 	extern int32_t spec_immediate(const SpecNode *node, SpecImmediate which);
 
+	/* Is the node, or any below it, that operation? */
+	extern bool spec_contains(const SpecNode *node, SpecOp op);
+
 	/* The word at that position and its length, or NULL.  It is not terminated. */
 	extern const char *spec_word(SpecImmediate which, int32_t value, size_t *length);
 
