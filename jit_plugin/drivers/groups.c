@@ -135,3 +135,20 @@ fusion_prepare(Fusion *fusion, Site *site)
 		site_decline(site, "too few rows shared a group, and the kernel was retired");
 	return !fusion->abandoned;
 }
+
+/* An asynchronous child could put another row between a miss and our look at its group. */
+Fusion *
+fusion_begin(PlanState *node)
+{
+	AggState *agg = (AggState *) node;
+	PlanState *child = outerPlanState(node);
+	Fusion *fusion;
+
+	if (!IsA(node, AggState) || (agg->aggstrategy != AGG_PLAIN && agg->aggstrategy != AGG_HASHED) ||
+		!(IsA(child, SeqScanState) ||
+		  (IsA(child, AppendState) && ((AppendState *) child)->as_nasyncplans == 0)))
+		return NULL;
+	fusion = palloc(sizeof(Fusion));
+	*fusion = (Fusion) {.agg = agg, .append = IsA(child, AppendState) ? child : NULL};
+	return fusion;
+}

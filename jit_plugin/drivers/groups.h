@@ -27,6 +27,9 @@ typedef struct Fusion
 	bool bypassed;
 } Fusion;
 
+/* Starts a fusion if the node is an Agg over scans that could take its rows; otherwise NULL. */
+extern Fusion *fusion_begin(PlanState *node);
+
 /*
  * Call after each row that has gone up, before that row's memory is reset and the kernel runs
  * again. False if the kernel is of too little use, in which case the site has been declined.

@@ -3,6 +3,7 @@
 #include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "utils/datum.h"
+#include "utils/fmgrprotos.h"
 
 #include "ir_templates/page.h"
 #include "jit_plugin/runtime/accumulators.h"
@@ -201,7 +202,9 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 		bool isnull;
 		Datum value = slot_getattr(slot, plan->grpColIdx[i], &isnull);
 
-		if (!isnull && column->attlen == -1)
+		if (!isnull && column->atttypid == BPCHAROID)
+			value = DirectFunctionCall1(rtrim1, value);
+		else if (!isnull && column->attlen == -1)
 			value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
 		else if (!isnull && column->attbyval)
 			value = Int64GetDatum(int_from_datum_of(value, column->atttypid));

@@ -1,6 +1,5 @@
 #include "scan.h"
 
-#include "access/heapam.h"
 #include "executor/execExpr.h"
 #include "miscadmin.h"
 
@@ -10,6 +9,7 @@
 #include "jit_plugin/runtime/buffers.h"
 #include "node.h"
 #include "probe.h"
+#include "scan_steps.h"
 
 typedef struct ScanSite
 {
@@ -60,64 +60,6 @@ lower_scan_site(Site *site)
 
 static const SiteType scan_site = {"scan", lower_scan_site, 1};
 static const SiteType fused_site = {"scan+aggregate", lower_scan_site, 1};
-
-static inline HeapScanDesc
-heap_scan(const ScanState *node)
-{
-	return (HeapScanDesc) node->ss_currentScanDesc;
-}
-
-/* A parallel scan's descriptor is made by the server; any other, on first use. */
-static inline bool
-fetch_by_server(ScanState *node)
-{
-	if (unlikely(node->ss_currentScanDesc == NULL))
-		node->ss_currentScanDesc =
-			table_beginscan(node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
-	return heap_getnextslot(node->ss_currentScanDesc, ForwardScanDirection, node->ss_ScanTupleSlot);
-}
-
-static inline TupleTableSlot *
-output_row(ScanState *node)
-{
-	return node->ps.ps_ProjInfo != NULL ? ExecProject(node->ps.ps_ProjInfo)
-										: node->ss_ScanTupleSlot;
-}
-
-static inline TupleTableSlot *
-end_of_rows(ScanState *node)
-{
-	return node->ps.ps_ProjInfo != NULL ? ExecClearTuple(node->ps.ps_ResultTupleSlot) : NULL;
-}
-
-static inline bool
-passes_by_server(ScanState *node)
-{
-	if (node->ps.qual == NULL || ExecQual(node->ps.qual, node->ps.ps_ExprContext))
-		return true;
-	InstrCountFiltered1(node, 1);
-	return false;
-}
-
-/* Puts a row of the current page into the scan's slot. */
-static inline void
-store_row(ScanState *node, const PageRows *rows, int row)
-{
-	HeapScanDesc scan = heap_scan(node);
-	BufferHeapTupleTableSlot *slot = (BufferHeapTupleTableSlot *) node->ss_ScanTupleSlot;
-	const ItemIdData *item = page_item(rows, row);
-
-	scan->rs_ctup.t_data = (HeapTupleHeader) (rows->page + item->lp_off);
-	scan->rs_ctup.t_len = item->lp_len;
-	scan->rs_ctup.t_self.ip_posid = rows->offsets[row];
-
-	/* If the slot holds another row of this page, its pin and most of its fields can stay. */
-	if (unlikely(slot->buffer != scan->rs_cbuf || slot->base.tuple != &scan->rs_ctup))
-		ExecStoreBufferHeapTuple(&scan->rs_ctup, &slot->base.base, scan->rs_cbuf);
-	slot->base.base.tts_nvalid = 0;
-	slot->base.base.tts_tid.ip_posid = rows->offsets[row];
-	slot->base.off = 0;
-}
 
 /* Readies the kernel's row for the interpreter, in the scan's slot and perhaps as the Agg's input.
  */
@@ -262,12 +204,6 @@ finish_row(ScanSite *self, ScanState *node, int status)
 	return NULL;
 }
 
-static inline void
-reset_row_memory(const ScanState *node)
-{
-	reset_if_used(node->ps.ps_ExprContext->ecxt_per_tuple_memory);
-}
-
 /* False if the site has given way to another, or to the server. */
 static inline bool
 still_serves(ScanSite *self)
@@ -390,23 +326,6 @@ hook_scan(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion)
 	if (bare)
 		site_use_library(&self->base.site);
 	node_hook(&self->base, bare ? run_bare : run_cold);
-}
-
-/* An asynchronous child could put another row between a miss and our look at its group. */
-Fusion *
-fusion_begin(PlanState *node)
-{
-	AggState *agg = (AggState *) node;
-	PlanState *child = outerPlanState(node);
-	Fusion *fusion;
-
-	if (!IsA(node, AggState) || (agg->aggstrategy != AGG_PLAIN && agg->aggstrategy != AGG_HASHED) ||
-		!(IsA(child, SeqScanState) ||
-		  (IsA(child, AppendState) && ((AppendState *) child)->as_nasyncplans == 0)))
-		return NULL;
-	fusion = palloc(sizeof(Fusion));
-	*fusion = (Fusion) {.agg = agg, .append = IsA(child, AppendState) ? child : NULL};
-	return fusion;
 }
 
 static bool

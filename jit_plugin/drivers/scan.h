@@ -8,9 +8,6 @@
 
 #include "groups.h"
 
-/* Starts a fusion if the node is an Agg that could have one; otherwise returns NULL. */
-extern Fusion *fusion_begin(PlanState *node);
-
 /*
  * True if the node is, now or already, a page-at-a-time scan, whose expressions are then this
  * driver's to hook. "fusion" is that of the Agg directly above it, or above its Append, or NULL.

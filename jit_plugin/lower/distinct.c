@@ -1,6 +1,7 @@
 /* DISTINCT aggregates, and aggregating before the Sort node that feeds them. */
 #include "internal.h"
 
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/groups.h"
@@ -62,7 +63,7 @@ must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
 	return NULL;
 }
 
-/* Groups are told apart by bits alone here, so equal keys must have equal bits. */
+/* Groups are told apart by bits alone here, so equal keys must have equal bits, once unpadded. */
 static const SpecNode *
 lower_exact_key(Lowering *lowering, const AggState *agg, int index)
 {
@@ -74,8 +75,10 @@ lower_exact_key(Lowering *lowering, const AggState *agg, int index)
 
 	if (!is_equality(get_opcode(plan->grpOperators[index]), plan->grpCollations[index], &negated) ||
 		(native_type(type) != SPEC_INT && type != BOOLOID && type != TEXTOID &&
-		 type != VARCHAROID && type != UUIDOID))
+		 type != VARCHAROID && type != BPCHAROID && type != UUIDOID))
 		decline(lowering, key.expr, "a group key can be equal without having the same bits");
+	else if (type == BPCHAROID)
+		key = lower_call(lowering, key.expr, F_TEXT_BPCHAR, InvalidOid, &key, 1);
 	else if (get_typbyval(type))
 		return NODE(OP_GROUP_KEY, IMMEDIATES(0),
 					NODE(OP_int_datum, NULL, as(lowering, key, SPEC_INT)));

@@ -241,56 +241,89 @@ copy_command_receiver(QueryDesc *query)
 	return receiver != NULL ? receiver : query->dest;
 }
 
+/* A utility hook's arguments. */
+typedef struct Utility
+{
+	PlannedStmt *plan;
+	const char *text;
+	bool read_only;
+	ProcessUtilityContext context;
+	ParamListInfo parameters;
+	QueryEnvironment *environment;
+	DestReceiver *dest;
+	QueryCompletion *completion;
+} Utility;
+
+static void
+pass_on(const Utility *call)
+{
+	(next_utility_hook != NULL ? next_utility_hook : standard_ProcessUtility)(
+		call->plan, call->text, call->read_only, call->context, call->parameters, call->environment,
+		call->dest, call->completion);
+}
+
+static void
+run_nested(const Utility *call)
+{
+	nested++;
+	PG_TRY();
+	{
+		pass_on(call);
+	}
+	PG_FINALLY();
+	{
+		nested--;
+	}
+	PG_END_TRY();
+}
+
+static void
+run_compiled(const Utility *call, Command *command)
+{
+	const char *path = command->statement->filename;
+
+	command->statement->filename = NULL;
+	if (path != NULL)
+		copy_file_begin(path);
+	current = command;
+	PG_TRY();
+	{
+		pass_on(call);
+	}
+	PG_FINALLY();
+	{
+		current = NULL;
+		if (path != NULL)
+			copy_file_end();
+	}
+	PG_END_TRY();
+}
+
 static void
 process_utility(PlannedStmt *plan, const char *text, bool read_only, ProcessUtilityContext context,
 				ParamListInfo parameters, QueryEnvironment *environment, DestReceiver *dest,
 				QueryCompletion *completion)
 {
-	ProcessUtility_hook_type next =
-		next_utility_hook != NULL ? next_utility_hook : standard_ProcessUtility;
-	const char *volatile path = NULL;
-	bool is_nested = current != NULL;
-	Command command = {0};
-	PlannedStmt *volatile chosen = plan;
+	Utility call = {plan, text, read_only, context, parameters, environment, dest, completion};
 
-	if (!is_nested && is_candidate(plan->utilityStmt))
+	if (current != NULL)
 	{
-		PlannedStmt *copy = copyObjectImpl(plan);
-
-		command.statement = (CopyStmt *) copy->utilityStmt;
-		if (rewrite(&command))
-			chosen = copy;
-	}
-	if (chosen == plan && !is_nested)
-	{
-		next(plan, text, read_only, context, parameters, environment, dest, completion);
+		run_nested(&call);
 		return;
 	}
+	if (is_candidate(plan->utilityStmt))
+	{
+		PlannedStmt *copy = copyObjectImpl(plan);
+		Command command = {.statement = (CopyStmt *) copy->utilityStmt};
 
-	if (is_nested)
-		nested++;
-	else
-	{
-		path = command.statement->filename;
-		command.statement->filename = NULL;
-		if (path != NULL)
-			copy_file_begin(path);
-		current = &command;
+		if (rewrite(&command))
+		{
+			call.plan = copy;
+			run_compiled(&call, &command);
+			return;
+		}
 	}
-	PG_TRY();
-	{
-		next(chosen, text, read_only, context, parameters, environment, dest, completion);
-	}
-	PG_FINALLY();
-	{
-		if (is_nested)
-			nested--;
-		else
-			current = NULL;
-		if (path != NULL)
-			copy_file_end();
-	}
-	PG_END_TRY();
+	pass_on(&call);
 }
 
 void

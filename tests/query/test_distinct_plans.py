@@ -119,3 +119,13 @@ def test_the_switch(db):
     db.set("specjit.enable_distinct", False)
     db.check(GROUPED, TRANSITION, ordered=True, lacks="distinct_words")
     assert "enable_distinct is off" in db.site(GROUPED, PRESORT).reason
+
+
+def test_padded_group_keys_are_one_group(db):
+    db.execute("""
+        create table padded as
+        select (i % 5 || repeat(' ', i % 3))::bpchar as g, i % 40 as v
+        from generate_series(1, 3000) i
+    """)
+    sql = "select g::text, count(distinct v), count(*) from padded group by padded.g"
+    assert len(db.check(sql, PRESORT, ordered=True)) == 5
