@@ -1,6 +1,8 @@
 #include "heat.h"
 
+#include "access/parallel.h"
 #include "access/xact.h"
+#include "optimizer/cost.h"
 #include "common/hashfn.h"
 #include "utils/rel.h"
 
@@ -20,6 +22,7 @@
 
 /* Starting a compile costs the backend up to half a millisecond, and the machine about 60. */
 #define COMPILING_WORK 200000
+#define MOST_SHARERS 3
 
 /* A site that has proved this busy is believed when the planner expects this much more of it. */
 #define PROMISING_WORK 10000
@@ -147,10 +150,19 @@ expected_rows(const Site *site)
 	return node->plan->plan_rows;
 }
 
+/* Workers end with their query, and what they have counted with them, so a share stands for all. */
+static int
+participants(const Site *site)
+{
+	return site->execution->estate->es_plannedstmt->parallelModeNeeded || IsParallelWorker()
+			   ? 1 + Min(max_parallel_workers_per_gather, MOST_SHARERS)
+			   : 1;
+}
+
 bool
 heat_repays_compiling(const Site *site)
 {
-	return site->kernel->work >= COMPILING_WORK ||
+	return site->kernel->work * participants(site) >= COMPILING_WORK ||
 		   (site->cold_rows * site->type->weight >= PROMISING_WORK &&
 			expected_rows(site) * site->type->weight >= PROMISED_WORK);
 }

@@ -19,7 +19,8 @@
 #include "supervisor.h"
 
 /* Queries come first, but on a busy machine a compile must still get done. */
-#define NICENESS 10
+/* Below queries, but not so far that a parallel query on every core would end before its kernel. */
+#define NICENESS 4
 
 static char cause[MESSAGE_SIZE];
 
