@@ -24,9 +24,11 @@
 #define COMPILING_WORK 200000
 #define MOST_SHARERS 3
 
-/* A site that has proved this busy is believed when the planner expects this much more of it. */
+/*
+ * A site that has proved this busy is believed when the planner expects it to get there.  A compile
+ * that starts late in a query slows it down, and is not repaid until the next run.
+ */
 #define PROMISING_WORK 10000
-#define PROMISED_WORK 500000
 
 /* Only a hint, so two plans may share an entry. */
 #define HISTORY_SIZE 256
@@ -164,7 +166,7 @@ heat_repays_compiling(const Site *site)
 {
 	return site->kernel->work * participants(site) >= COMPILING_WORK ||
 		   (site->cold_rows * site->type->weight >= PROMISING_WORK &&
-			expected_rows(site) * site->type->weight >= PROMISED_WORK);
+			expected_rows(site) * site->type->weight * participants(site) >= COMPILING_WORK);
 }
 
 void
