@@ -15,6 +15,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(scripts/cmake/Dependencies.cmake)
+include(scripts/cmake/Sanitizers.cmake)
 
 add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 
 set(flags
-  ${PG_C_FLAGS} -I${PROJECT_SOURCE_DIR} -std=gnu11 -O2 -fPIC -Wall
+  ${PG_C_FLAGS} -I${PROJECT_SOURCE_DIR} -std=gnu11 -O2 -fPIC -Wall ${TEMPLATE_SANITIZE_FLAGS}
   -fno-discard-value-names # so that optimised IR can still be read
   -fno-vectorize -fno-slp-vectorize -fno-unroll-loops # these hide values from later folding
   -fno-math-errno # so that rint is an instruction

@@ -120,6 +120,11 @@ Error optimise(Module &Kernel, std::unique_ptr<Module> Templates,
   if (Error Failed = Pipeline.parsePassPipeline(
           Manager, Passes.empty() ? StandardPasses : Passes))
     return Failed;
+#ifdef SPECJIT_SANITIZE
+  for (Function &F : Kernel)
+    F.addFnAttr(Attribute::SanitizeAddress);
+  cantFail(Pipeline.parsePassPipeline(Manager, "asan"));
+#endif
   Manager.run(Kernel, Modules);
   return Error::success();
 }

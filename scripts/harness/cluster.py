@@ -71,7 +71,11 @@ class Cluster:
         if not (self.data_dir / "PG_VERSION").exists():
             self._initdb()
         self._configure(settings)
-        command = as_server([self.installation.program("postgres"), "-D", self.data_dir])
+        command: Command = [self.installation.program("postgres"), "-D", self.data_dir]
+        # For a sanitizer's runtime, which must be in the server and in nothing that starts it.
+        if preload := os.environ.get("SPECJIT_SERVER_PRELOAD"):
+            command = ["env", f"LD_PRELOAD={preload}", *command]
+        command = as_server(command)
         if self.namespaces:
             command = ["setpriv", "--pdeathsig=QUIT", "unshare", *self.namespaces, *command]
         # A session of its own keeps the terminal's Ctrl-C from racing with our shutdown.
