@@ -1,12 +1,15 @@
 """Loading datasets once, and bringing them into shared buffers."""
 
+import fcntl
 import hashlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from bench.cli import ROOT, say
 from bench.model import Dataset
-from harness import Cluster, Session
+from harness import Cluster, HarnessError, Installation, Session
 
 #: Below this, uuid_arrays would be empty.
 MINIMUM_ROWS = 5000
@@ -20,6 +23,24 @@ def table(name: str, rows: int) -> Dataset:
 
 def search_path(datasets: Iterable[Dataset]) -> str:
     return ",".join(dataset.schema for dataset in datasets)
+
+
+@contextmanager
+def kept_directory(directory: Path | None, installation: Installation) -> Iterator[Path | None]:
+    """This version's data directory within --data-dir, locked against a second runner."""
+    if directory is None:
+        yield None
+        return
+    if not directory.exists():
+        directory.mkdir(parents=True)
+        directory.chmod(0o755)
+    data_dir = directory / f"specjit-bench-pg{installation.major}"
+    with data_dir.with_suffix(".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HarnessError(f"another run is using {data_dir}") from None
+        yield data_dir
 
 
 def load(cluster: Cluster, dataset: Dataset) -> None:

@@ -1,13 +1,12 @@
 """The benchmark runner: each workload under each provider, then the reports."""
 
-import fcntl
 import os
 import re
 import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,7 +79,7 @@ def _run_in_throwaway_server(workloads: list[Workload], options: Namespace) -> F
     with ExitStack() as stack:
         installation = stack.enter_context(Installation(pg_config, build_dir))
         providers = _choose_providers(installation, options.providers)
-        kept = options.data_dir and stack.enter_context(_claim(options.data_dir, installation))
+        kept = stack.enter_context(data.kept_directory(options.data_dir, installation))
         cluster = stack.enter_context(Cluster(installation, server.BASE_SETTINGS, data_dir=kept))
         for dataset in _datasets(*workloads):
             data.load(cluster, dataset)
@@ -173,21 +172,6 @@ def _choose_providers(installation: Installation, named: list[str] | None) -> li
         if not is_installed(provider):
             raise HarnessError(f"{installation.version} has no provider named '{provider}'")
     return providers
-
-
-@contextmanager
-def _claim(directory: Path, installation: Installation) -> Iterator[Path]:
-    """This version's data directory within --data-dir, locked against a second runner."""
-    if not directory.exists():
-        directory.mkdir(parents=True)
-        directory.chmod(0o755)
-    data_dir = directory / f"specjit-bench-pg{installation.major}"
-    with data_dir.with_suffix(".lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise HarnessError(f"another run is using {data_dir}") from None
-        yield data_dir
 
 
 def _context(version: str, options: Namespace) -> dict[str, object]:
