@@ -23,6 +23,6 @@
 ; OPT-NOT: {{ call }}
 ; OPT: %[[VALUE:.+]] = sext i32 %{{.+}} to i64
 ; OPT-NOT: {{ call }}
-; OPT: icmp {{.*}}i64 {{.*}}%[[VALUE]]
+; OPT: {{icmp|call i32 @llvm\.scmp}}{{.*}}i64 {{.*}}%[[VALUE]]
 ; OPT-NOT: {{ call }}
 ; OPT: br i1 {{.*}}label %[[LOOP]]{{,|$}}
