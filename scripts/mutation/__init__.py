@@ -1,0 +1,1 @@
+"""Breaking the templates on purpose, to see a test fail. See scripts/mutate."""

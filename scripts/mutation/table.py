@@ -1,0 +1,36 @@
+"""The mutations, which mutations.toml lists."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import HarnessError
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Mutation:
+    family: str
+    name: str
+    file: str  # in ir_templates
+    old: str
+    new: str
+    test: str  # a pytest node in tests/query
+
+    def __str__(self) -> str:
+        return f"{self.family}.{self.name}"
+
+    def apply(self, source: str) -> str:
+        if (count := source.count(self.old)) != 1:
+            raise HarnessError(f"{self}: {self.old!r} is in {self.file} {count} times, not once")
+        return source.replace(self.old, self.new)
+
+
+def load() -> list[Mutation]:
+    families = tomllib.loads(Path(__file__).with_name("mutations.toml").read_text())
+    return [
+        Mutation(family, name, **{"file": f"{family}.c", **fields})
+        for family, mutations in families.items()
+        for name, fields in mutations.items()
+    ]
