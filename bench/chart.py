@@ -43,6 +43,30 @@ def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) 
     figure.savefig(path)
 
 
+def write_summary(path: Path, title: str, results: Mapping[str, WorkloadResults]) -> None:
+    """A pair of bars for each workload under its first provider: the two geometric means."""
+    means = {
+        workload: summarise(next(iter(compared.values())).values())["geomean"]
+        for workload, providers in results.items()
+        if (compared := _with_speedups(providers))
+    }
+    if not means:
+        return
+    figure = Figure(figsize=(7.5, 1 + 0.4 * len(means)), layout="constrained")
+    panel = figure.subplots()
+    for shift, run, label in [(-0.2, "later", "once compiled"), (0.2, "first", "first run")]:
+        places = [row + shift for row in range(len(means))]
+        speedups = [mean[run] or float("nan") for mean in means.values()]
+        panel.bar_label(panel.barh(places, speedups, 0.4, label=label), fmt="%.1fx", padding=2)
+    panel.set_yticks(range(len(means)), list(means))
+    panel.invert_yaxis()
+    panel.margins(x=0.08)
+    panel.axvline(1, color="grey", linewidth=0.8)
+    panel.set_title(f"Speed-up over jit = off, {title.partition(' (')[0]}", loc="left")
+    panel.legend(frameon=False)
+    figure.savefig(path)
+
+
 def _with_speedups(providers: WorkloadResults) -> WorkloadResults:
     return {
         provider: compared

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench import cli, data, report, server
-from bench.chart import write_chart
+from bench.chart import write_chart, write_summary
 from bench.cold import measure_delay, measure_first_run
 from bench.measure import measure
 from bench.model import Dataset, Delay, FirstRun, Query, Size, Timing, Workload, WorkloadResults
@@ -38,7 +38,8 @@ def main() -> int:
         print(f"\n{report.table(workload, timings)}\n", flush=True)
         report.write_json(options.output / "results.json", _context(version, options), results)
         write_chart(options.output / "chart.svg", version, results)
-    cli.say(f"Wrote results.json and chart.svg in {options.output}")
+        write_summary(options.output / "summary.svg", version, results)
+    cli.say(f"Wrote results.json, chart.svg and summary.svg in {options.output}")
 
     wrong = [
         f"{name} ({workload}, {provider})"

@@ -87,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         default=ROOT / "build" / "bench",
         metavar="DIR",
-        help="for results.json and chart.svg; default build/bench",
+        help="for results.json and the charts; default build/bench",
     )
     return parser
 
