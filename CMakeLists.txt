@@ -22,6 +22,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(ir_templates)
 add_subdirectory(jit_plugin)
+include(scripts/cmake/Install.cmake)
+include(scripts/cmake/Packages.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -36,14 +36,3 @@ target_link_libraries(specjit-compile PRIVATE
   spec ${LLVM_LIBDIR}/liblldELF.a ${LLVM_LIBDIR}/liblldCommon.a ${LLVM_LIBDIR}/libLLVM.so
   ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
 set_target_properties(specjit-compile PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
-
-install(TARGETS specjit specjit-compile specjit-supervise DESTINATION ${PG_PKGLIBDIR})
-file(GLOB sql CONFIGURE_DEPENDS provider/*.sql)
-install(FILES provider/specjit.control ${sql} DESTINATION ${PG_SHAREDIR}/extension)
-
-# For people, beside psql.
-cmake_path(RELATIVE_PATH PG_PKGLIBDIR BASE_DIRECTORY ${PG_BINDIR} OUTPUT_VARIABLE from_bindir)
-install(CODE "
-  file(MAKE_DIRECTORY \"\$ENV{DESTDIR}${PG_BINDIR}\")
-  file(CREATE_LINK \"${from_bindir}/specjit-compile\" \"\$ENV{DESTDIR}${PG_BINDIR}/specjit-compile\" SYMBOLIC)
-  list(APPEND CMAKE_INSTALL_MANIFEST_FILES \"${PG_BINDIR}/specjit-compile\")")
