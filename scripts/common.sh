@@ -8,6 +8,7 @@ shopt -s inherit_errexit
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Debian's own Python, which sees Debian's python3-* packages; the one on PATH may not.
 PYTHON=/usr/bin/python3
+DEFAULT_LLVM=19
 
 # Under root the server runs as another account, which cannot enter root's home.
 if ((EUID == 0)); then
@@ -61,8 +62,34 @@ need_packages() {
 			echo 'create_main_cluster = false' | as_root install -D -m 644 /dev/stdin "$override"
 		fi
 		as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
-			apt-get install --yes --quiet --no-install-recommends "${missing[@]}" >&2
+			apt-get install --yes --quiet --no-install-recommends \
+			--option DPkg::Lock::Timeout=120 "${missing[@]}" >&2
 	)
+}
+
+# The argument, if any, is the major version of LLVM.
+need_build_packages() {
+	local llvm=${1:-$DEFAULT_LLVM}
+	need_packages cmake ninja-build g++ "clang-$llvm" "llvm-$llvm-dev" "llvm-$llvm-tools" \
+		"liblld-$llvm-dev" libxxhash-dev libzstd-dev zlib1g-dev
+}
+
+# Install what the tests need, and have pytest share the test files among the processors.
+prepare_for_tests() {
+	local parallel=''
+	need_packages ccache python3-pytest python3-pytest-xdist python3-psycopg
+	if "$ROOT/tests/python" -c 'import xdist' 2>/dev/null; then
+		parallel="--numprocesses=$(nproc) --maxprocesses=8 --dist=loadfile"
+	fi
+	export PYTEST_ADDOPTS="$parallel ${PYTEST_ADDOPTS-}"
+}
+
+check_llvm_major() {
+	[[ $1 =~ ^(19|[2-9][0-9])$ ]] || die "--llvm needs a major version from 19 on, not '$1'"
+}
+
+check_server_major() {
+	[[ $1 == 1[5-8] ]] || die "--server needs a major version from 15 to 18, not '$1'"
 }
 
 # The argument names what is wanted, for a user who cannot become root.
@@ -102,7 +129,8 @@ local_pg_config() {
 	echo "/usr/lib/postgresql/$major/bin/pg_config"
 }
 
-# Print the pg_config of conda-forge's build of a major version, or fail if it cannot be had.
+# Print the pg_config of conda-forge's build of a version, such as 18 or 18.0, or fail if it cannot
+# be had.
 conda_pg_config() {
 	local prefix=$CACHE_DIR/postgresql-$1
 	if [[ ! -e $prefix/.complete ]]; then
@@ -117,6 +145,15 @@ conda_pg_config() {
 		touch "$prefix/.complete"
 	fi
 	echo "$prefix/bin/pg_config"
+}
+
+# Print the pg_config of a major version: the local server's if it is that, or else conda-forge's.
+latest_pg_config() {
+	if [[ $(installed_major) == "$1" ]]; then
+		local_pg_config
+	else
+		conda_pg_config "$1" || die "PostgreSQL $1 cannot be had"
+	fi
 }
 
 major_of() {
