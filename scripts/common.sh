@@ -68,6 +68,7 @@ need_packages() {
 }
 
 # The argument, if any, is the major version of LLVM.
+# shellcheck disable=SC2120
 need_build_packages() {
 	local llvm=${1:-$DEFAULT_LLVM}
 	need_packages cmake ninja-build g++ "clang-$llvm" "llvm-$llvm-dev" "llvm-$llvm-tools" \
