@@ -32,15 +32,17 @@ first_visit(Walk *walk, const PlanState *node)
 }
 
 /* The scans that feed an aggregate, directly or through its Append, are hooked along with it. */
-static void
+static bool
 attach_fused_scans(Execution *execution, Fusion *fusion)
 {
 	const AppendState *append = (AppendState *) fusion->append;
+	bool attached = false;
 
 	if (append == NULL)
-		scan_attach(execution, outerPlanState(fusion->agg), fusion);
-	for (int i = 0; append != NULL && i < append->as_nplans; i++)
-		scan_attach(execution, append->appendplans[i], fusion);
+		return scan_attach(execution, outerPlanState(fusion->agg), fusion);
+	for (int i = 0; i < append->as_nplans; i++)
+		attached |= scan_attach(execution, append->appendplans[i], fusion);
+	return attached;
 }
 
 /* Of the ways to take an aggregate's rows before they reach it, the first that applies. */
@@ -53,9 +55,9 @@ attach_aggregate(Execution *execution, PlanState *node)
 		accumulators_install((AggState *) node);
 	if (settings.enable_distinct)
 		sets_install((AggState *) node);
-	if (fusion != NULL)
-		attach_fused_scans(execution, fusion);
-	else if (!presort_attach(execution, node))
+	if (fusion != NULL && attach_fused_scans(execution, fusion))
+		return;
+	if (!presort_attach(execution, node))
 		aggregate_attach(execution, node);
 }
 
