@@ -1,0 +1,1 @@
+"""PostgreSQL's own regression suite, compared with jit off and with everything compiled."""
