@@ -1,0 +1,1 @@
+"""Campaigns of random SQL against a throwaway server: scripts/fuzz-queries and scripts/sqlsmith."""

@@ -1,0 +1,34 @@
+"""Compare the answers, errors and notices of random queries with those of jit = off, in a throwaway
+server in which everything is compiled. Each failure is shrunk to a psql script."""
+
+from pathlib import Path
+
+from bench import cli
+from fuzzing import campaign
+from fuzzing.compare import compare
+
+_PROGRAM = "scripts/fuzz-queries"
+
+
+def main() -> int:
+    parser = campaign.new_parser(_PROGRAM, __doc__)
+    add, count = parser.add_argument, cli.at_least(1)
+    add("--shapes", type=count, default=100, help="each has the next seed; default: 100")
+    add("--sets", type=count, default=50, help="of values, for each shape; default: 50")
+    add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")
+    add("--out", type=Path, default=cli.ROOT / "build" / "fuzz", help="default: build/fuzz")
+    options = parser.parse_args()
+
+    with campaign.server(options) as cluster:
+        seeds = range(options.seed, options.seed + options.shapes)
+        totals = compare(cluster, seeds, options.sets, options.out, options.shrink_seconds)
+        with cluster.connect() as session:
+            totals.counts["kernels compiled"] = int(
+                session.value("select compiles from specjit.stats") or 0
+            )
+    print(totals)
+    return 1 if totals.scripts else 0
+
+
+if __name__ == "__main__":
+    cli.run_main(_PROGRAM, main)

@@ -1,0 +1,194 @@
+"""Random tables, their rows, and changes to those rows."""
+
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Literal
+
+from fuzzing.values import FAMILIES, INT4, Type, quote
+
+Row = dict[str, str | None]
+
+_COMMON = ("int", "int", "numeric", "numeric", "numeric", "text", "text", "float", "date")
+_KEY_FAMILIES = ("int", "int", "int", "text", "text", "date", "timestamp", "uuid", "oid", "numeric")
+# A join on these would return most pairs of rows.
+_NARROW = ("char(1)", "numeric(1,0)", "numeric(4,4)", "numeric(38,38)", "numeric(3,5)")
+_LONG = ("text", "bytea")
+_COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Type
+    spread: int
+    wildness: float = 0
+    nulls: float = 0
+    #: Whether it is dropped, or added, once the first rows are in.
+    history: Literal["kept", "dropped", "added"] = "kept"
+    default: str | None = None
+
+    def draw(self, rng: Random) -> str | None:
+        if rng.random() < self.nulls:
+            return None
+        return self.type.draw(rng, self.spread, self.wildness)
+
+
+@dataclass(frozen=True)
+class Index:
+    columns: tuple[Column, ...]
+    definition: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every table starts with a serial number, `id`, and a key for joins, `k`, somewhere in it."""
+
+    name: str
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...] = ()
+    indexes: tuple[Index, ...] = ()
+    #: Low fill factors put many page boundaries among few rows.
+    fillfactor: int = 100
+    partitioned: bool = False
+
+    @property
+    def visible(self) -> list[Column]:
+        return [column for column in self.columns if column.history != "dropped"]
+
+    def script(self) -> str:
+        first = [column for column in self.columns if column.history != "added"]
+        create = f"create table {self.name} ({', '.join(f'{c.name} {c.type.name}' for c in first)})"
+        options = f" with (fillfactor = {self.fillfactor})" * (self.fillfactor < 100)
+        if self.partitioned:
+            lines = [f"{create} partition by hash (id);"] + [
+                f"create table {self.name}_{i} partition of {self.name}"
+                f" for values with (modulus 2, remainder {i}){options};"
+                for i in range(2)
+            ]
+        else:
+            lines = [f"{create}{options};"]
+        lines.append(_copy(self.name, first, self.rows))
+        for column in self.columns:
+            if column.history == "dropped":
+                lines.append(f"alter table {self.name} drop {column.name};")
+            elif column.history == "added":
+                default = "" if column.default is None else f" default {quote(column.default)}"
+                lines.append(
+                    f"alter table {self.name} add {column.name} {column.type.name}{default};"
+                )
+        lines += [f"create index on {self.name} {index.definition};" for index in self.indexes]
+        return "\n".join([*lines, f"vacuum analyze {self.name};"])
+
+
+@dataclass(frozen=True)
+class Change:
+    """A statement, and then rows to add."""
+
+    table: str
+    statement: str = ""
+    rows: tuple[Row, ...] = ()
+
+    def script(self, table: Table) -> str:
+        load = _copy(self.table, table.visible, self.rows) if self.rows else ""
+        return f"{self.statement}\n{load}".strip()
+
+
+def _copy(table: str, columns: list[Column], rows: tuple[Row, ...]) -> str:
+    lines = (
+        "\t".join(
+            "\\N" if (value := row[column.name]) is None else value.translate(_COPY_ESCAPES)
+            for column in columns
+        )
+        for row in rows
+    )
+    return "\n".join([f"copy {table} from stdin;", *lines, "\\."])
+
+
+def _rows(rng: Random, columns: tuple[Column, ...], count: int) -> tuple[Row, ...]:
+    def values(column: Column) -> list[str | None]:
+        if column.name == "id":
+            return [str(number) for number in range(count)]
+        if column.name == "k" or count <= 300:
+            return [column.draw(rng) for _ in range(count)]
+        return rng.choices([column.draw(rng) for _ in range(300)], k=count)
+
+    names = [column.name for column in columns]
+    by_row = zip(*map(values, columns), strict=True)
+    return tuple(dict(zip(names, row, strict=True)) for row in by_row)
+
+
+def _index(rng: Random, table: Table) -> Index:
+    # An entry for several long strings would not fit in a page.
+    candidates = [
+        c for c in table.visible if c.name == "k" or not (c.wildness and c.type.family in _LONG)
+    ]
+    columns = rng.sample(candidates, min(len(candidates), rng.choice((1, 1, 2, 2, 3))))
+    if rng.random() < 0.5:
+        key = next(column for column in candidates if column.name == "k")
+        columns = [key, *(column for column in columns[1:] if column is not key)]
+    orders = ("", "", "", " desc", " nulls first", " desc nulls last")
+    keys = ", ".join(column.name + rng.choice(orders) for column in columns)
+    return Index(tuple(columns), f"({keys})" + " include (id)" * (rng.random() < 0.2))
+
+
+def random_tables(rng: Random, count: int, size: int) -> tuple[Table, ...]:
+    """Tables of up to `size` rows that share a few families of types, so that they can be mixed."""
+    families = [*rng.sample(_COMMON, 2), *rng.sample(list(FAMILIES), 2)]
+    keys = [type_ for type_ in FAMILIES[rng.choice(_KEY_FAMILIES)] if type_.name not in _NARROW]
+    wildness = rng.choice((0, 0.01, 0.03, *[0.2 if size < 200 else 0.02] * 2))
+    nulls = rng.choice((0, 0.02, 0.2))
+
+    def column(name: str) -> Column:
+        made = Column(
+            name,
+            rng.choice(FAMILIES[rng.choice(families)]),
+            spread=rng.choice((3, 12, 12, 40, 40, 400)),
+            wildness=rng.choice((0, wildness, wildness)),
+            nulls=rng.choice((0, nulls, nulls, nulls * 4)),
+        )
+        if rng.random() < 0.1:
+            return replace(made, history="dropped")
+        if rng.random() < 0.1:
+            return replace(made, history="added", default=made.draw(rng))
+        return made
+
+    def table(name: str, rows: int) -> Table:
+        width = rng.choice((9, 17, 70)) if size < 200 and rng.random() < 0.1 else rng.randint(2, 7)
+        columns = [column(f"c{i}") for i in range(width)]
+        columns += [Column("id", INT4, size), Column("k", rng.choice(keys), size, wildness, nulls)]
+        rng.shuffle(columns)
+        columns.sort(key=lambda column: column.history == "added")
+        made = Table(
+            name,
+            tuple(columns),
+            _rows(rng, tuple(columns), rows),
+            fillfactor=rng.choice((100, 100, 30, 10)),
+            partitioned=rng.random() < 0.08,
+        )
+        return replace(made, indexes=(_index(rng, made),) if rng.random() < 0.3 else ())
+
+    sizes = [size, *(rng.choice((*[size] * 5, size // 4, size % 4)) for _ in range(count))]
+    return tuple(table(name, rows) for name, rows in zip("tuv"[:count], sizes, strict=False))
+
+
+def with_index(rng: Random, table: Table) -> Table:
+    return table if table.indexes else replace(table, indexes=(_index(rng, table),))
+
+
+def random_change(rng: Random, table: Table) -> Change:
+    name, size = table.name, len(table.rows)
+    some = f"where id % {rng.randint(3, 9)} = {rng.randint(0, 2)}"
+    match rng.choice(("insert", "update", "update", "delete", "vacuum", "replace")):
+        case "update":
+            column = rng.choice([c for c in table.visible if c.name != "id"])
+            value = None if column.name == "k" else column.draw(rng)
+            text = "null" if value is None else quote(value)
+            return Change(name, f"update {name} set {column.name} = {text} {some};")
+        case "delete":
+            return Change(name, f"delete from {name} {some};")
+        case "vacuum":
+            return Change(name, f"vacuum {name};")
+        case "replace" if size <= 300:
+            return Change(name, f"delete from {name};", _rows(rng, table.columns, size))
+        case _:
+            return Change(name, rows=_rows(rng, table.columns, rng.randint(1, 20)))

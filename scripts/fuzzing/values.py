@@ -1,0 +1,160 @@
+"""Types, and their ordinary and extreme values as input text."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from random import Random
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    #: Types of one family can be compared with each other, and mixed in an expression.
+    family: str
+    #: The value for an integer. Within a family, equal integers tend to give equal values.
+    ordinary: Callable[[int], str]
+    edges: tuple[str, ...]
+    #: Whether equal values always print alike, unlike 1.0 and 1.00, or 0 and -0.
+    canonical: bool = True
+
+    def draw(self, rng: Random, spread: int, wildness: float) -> str:
+        """One of about `spread` ordinary values or, with probability `wildness`, an extreme one."""
+        if rng.random() < wildness:
+            return rng.choice(self.edges)
+        return self.ordinary(int(rng.random() * spread) - spread // 4)
+
+
+def quote(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _digest(number: int) -> str:
+    return hashlib.sha256(str(number).encode()).hexdigest()
+
+
+def _decimal(units: int, scale: int) -> str:
+    digits = str(abs(units)).rjust(scale + 1, "0")
+    return "-" * (units < 0) + (f"{digits[:-scale]}.{digits[-scale:]}" if scale else digits)
+
+
+def _integer(name: str, bits: int) -> Type:
+    limits = [2 ** (width - 1) for width in (8, 16, 32, 64) if width <= bits]
+    edges = [value for limit in limits for value in (limit - 1, limit - 2, -limit, 1 - limit)]
+    edges += [*limits[:-1], 0, -1, int(limits[-1] ** 0.5), int(limits[-1] ** 0.5) + 1]
+    return Type(name, "int", str, tuple(map(str, edges)))
+
+
+def fixed_numeric(precision: int, scale: int) -> Type:
+    limit = 10**precision
+
+    def text(units: int) -> str:
+        return _decimal(units, scale) if scale >= 0 else str(units * 10**-scale)
+
+    def ordinary(k: int) -> str:
+        units = abs(k) * 10 ** max(scale, 0) // 4
+        return text(units % limit * (-1 if k < 0 else 1))
+
+    units = [limit - 1, 1 - limit, limit // 2, limit // 10, limit // 3, 0, 1, -1, 5, -15]
+    units += [n for n in (9999, 10**4, 2**31, 2**63 - 1, 2**63, -(2**63), 2**127) if abs(n) < limit]
+    edges = (*(text(n) for n in units if abs(n) < limit), "NaN")
+    return Type(f"numeric({precision},{scale})", "numeric", ordinary, edges)
+
+
+def _free_numeric(k: int) -> str:
+    """Neighbours are often equal, with different scales."""
+    scale = (2, 0, 3, 2, 9, 1, 4)[k % 7]
+    return _decimal((k - k % 2) * 10**scale // 4, scale)
+
+
+_WORDS = ("", "a", "ab", "abc", "b", "ba", "Ab", "é", "a b", "abcdefgh", "abcdefghi", "日本", "ab ")
+_TEXT_EDGES = ("", " ", "a  ", "%", "_", "\\", "a\tb", "a\nb", "\r", '"', "a,b", "'", "\\.", "\\N")
+# Either side of the longest short header; compressed in line; stored out of line.
+_LONG_TEXTS = ("a" * 126, "a" * 127, "ab" * 1500, "".join(map(_digest, range(40))))
+
+
+def _word(k: int) -> str:
+    turn, place = divmod(k, len(_WORDS))
+    return _WORDS[place] + (str(turn) if turn > 0 else "c" * (turn < 0) + str(turn)[2:])
+
+
+def _string(name: str, length: int | None = None, *, canonical: bool = True) -> Type:
+    edges = tuple(text[:length] for text in _TEXT_EDGES + _LONG_TEXTS)
+    return Type(name, "text", lambda k: _word(k)[:length], edges, canonical)
+
+
+def _moment(k: int) -> datetime:
+    time = timedelta(seconds=k * 7919 % 86400, microseconds=k % 5 * 123450 * (k % 2))
+    return datetime(2000, 1, 1) + timedelta(days=k * 5) + time * (k % 3 > 0)
+
+
+def _float(name: str, edges: str) -> Type:
+    common = "0 -0 NaN Infinity -Infinity 0.5 1.5 2.5 0.1 32767.5 2147483648 9223372036854775808"
+    values = tuple(f"{common} {edges}".split())
+    return Type(name, "float", lambda k: str(k / (4 if k % 3 else 10)), values, canonical=False)
+
+
+_DAYS = (
+    *("infinity", "-infinity", "4713-01-01 BC", "0001-12-31 BC", "0001-01-01", "1900-02-28"),
+    *("1969-12-31", "1999-12-31", "2000-02-29", "2004-01-31", "2021-01-03", "2024-12-30"),
+    *("9999-12-31", "10000-01-01", "294276-12-30"),
+)
+_MOMENTS = (*_DAYS, "1999-12-31 23:59:59.999999", "2021-03-14 02:30", "2021-11-07 01:30:00.5")
+_NUMERICS = (
+    *("NaN", "Infinity", "-Infinity", "0", "0.000", "0.5", "-0.5", "2.5"),
+    *("1e-38", "1e-39", "1e-70", "1e18", "1e37", "-1e38", "1e300"),
+    *(str(n) for n in (2**31, 2**63 - 1, -(2**63), 2**63, 2**127 - 1, -(2**127), 10**38 - 1)),
+    *("0." + "9" * 38, "9" * 19 + "." + "9" * 19, "32767.5", "9999.99995"),
+)
+_TYPMODS = (
+    *((1, 0), (4, 2), (4, 4), (9, 0), (9, 4), (12, 2), (15, 2), (18, 0), (18, 6), (19, 0)),
+    *((19, 4), (20, 10), (30, 15), (38, 0), (38, 10), (38, 38), (39, 2), (60, 40), (5, -2), (3, 5)),
+)
+
+INT4 = _integer("int4", 32)
+TYPES = (
+    _integer("int2", 16),
+    INT4,
+    _integer("int8", 64),
+    _float("float4", "3.4e38 -3.4e38 1e-45 1.2e-38 16777217"),
+    _float("float8", "1.7e308 -1.7e308 5e-324 1e-300 1e39 1e154 9007199254740993"),
+    *[Type("numeric", "numeric", _free_numeric, _NUMERICS, canonical=False)] * 7,
+    *(fixed_numeric(*typmod) for typmod in _TYPMODS),
+    _string("text"),
+    _string('text collate "C"'),
+    _string("varchar(12)", 12),
+    _string("char(1)", 1),
+    _string("char(10)", 10),
+    _string("bpchar", canonical=False),
+    Type("bool", "bool", lambda k: "tf"[k % 2], ("t", "f")),
+    Type("date", "date", lambda k: str(_moment(k).date()), (*_DAYS, "5874897-12-31")),
+    Type("timestamp", "timestamp", lambda k: str(_moment(k)), _MOMENTS),
+    Type("timestamp(0)", "timestamp", lambda k: str(_moment(k)), _MOMENTS),
+    Type("timestamptz", "timestamptz", lambda k: str(_moment(k)), _MOMENTS),
+    Type("time", "time", lambda k: str(_moment(k).time()), ("00:00", "24:00", "23:59:59.999999")),
+    Type(
+        "interval",
+        "interval",
+        lambda k: f"{k} " + ("hours", "days", "months", "seconds", "days 1 second")[k % 5],
+        ("0", "1 month -30 days", "24 hours", "1 day", "-1 microsecond", "178000000 years"),
+        canonical=False,
+    ),
+    Type("uuid", "uuid", lambda k: _digest(k)[:32], ("0" * 32, "f" * 32, "0" * 31 + "1")),
+    Type("oid", "oid", lambda k: str(k % 2**32), ("0", "2147483648", "4294967295")),
+    Type(
+        "bytea",
+        "bytea",
+        lambda k: "\\x" + _word(k).encode().hex(),
+        ("\\x", "\\x00", "\\x0000", "\\xff", "\\x5c", *_LONG_TEXTS),
+    ),
+    Type(
+        "int4[]",
+        "array",
+        lambda k: f"{{{k},{k % 3 or 'NULL'}}}",
+        ("{}", "{NULL}", "{{1,2},{3,4}}", "[0:1]={1,2}", "{-2147483648}"),
+    ),
+)
+FAMILIES = {
+    family: [type_ for type_ in TYPES if type_.family == family]
+    for family in dict.fromkeys(type_.family for type_ in TYPES)
+}
