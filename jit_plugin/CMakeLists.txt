@@ -32,7 +32,10 @@ target_include_directories(specjit-compile SYSTEM PRIVATE ${LLVM_INCLUDEDIR})
 # LLVM's headers make full debug information slow to build, and its time is spent inside libLLVM.
 target_compile_options(specjit-compile PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -O1 -g1>)
+# Debian's LLVM_LIBDIR holds only a link, of the -dev package. With that directory on the run path,
+# dpkg-shlibdeps drops the dependency on LLVM, at random.
+file(REAL_PATH ${LLVM_LIBDIR}/libLLVM.so llvm_library)
 target_link_libraries(specjit-compile PRIVATE
-  spec ${LLVM_LIBDIR}/liblldELF.a ${LLVM_LIBDIR}/liblldCommon.a ${LLVM_LIBDIR}/libLLVM.so
+  spec ${LLVM_LIBDIR}/liblldELF.a ${LLVM_LIBDIR}/liblldCommon.a ${llvm_library}
   ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
-set_target_properties(specjit-compile PROPERTIES INSTALL_RPATH ${LLVM_LIBDIR})
+set_target_properties(specjit-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
