@@ -10,6 +10,7 @@
 #define MAX_KEYS 32
 #define ANY_NUMBER (-1)
 #define ANY_VALUE SPEC_NONE
+#define NEEDS_GUARD "could hand back after an opaque call; it needs a guard"
 
 typedef struct Checker
 {
@@ -174,6 +175,7 @@ check_kernel(Checker *checker, const SpecNode *node)
 {
 	int i = 0;
 	bool valid = true;
+	bool after_opaque = false;
 
 	checker->kind = (SpecKind) spec_immediate(node, IMM_KIND);
 	if (checker->kind == KIND_SEARCH)
@@ -188,6 +190,9 @@ check_kernel(Checker *checker, const SpecNode *node)
 			return complain(checker, node->children[i], "must be the first statement");
 		if (valid && node->children[i]->op == OP_AGGREGATE && i != node->nchildren - 1)
 			return complain(checker, node->children[i], "must be the last statement");
+		if (valid && after_opaque && (node->children[i]->traits & SPEC_FALLIBLE))
+			return complain(checker, node, NEEDS_GUARD);
+		after_opaque |= (node->children[i]->traits & SPEC_OPAQUE) != 0;
 	}
 	return valid;
 }
@@ -324,9 +329,9 @@ check_node(Checker *checker, const SpecNode *node)
 	if (!(spec_ops[node->op].is_template ? check_template : check_form)(checker, node))
 		return false;
 
-	/* Whatever is handed back runs again. */
-	if ((node->traits & SPEC_FALLIBLE) && (node->traits & SPEC_OPAQUE))
-		return complain(checker, node, "could hand back after an opaque call; it needs a guard");
+	/* Whatever is handed back runs again.  Only a kernel's statements are judged by their order. */
+	if (node->op != OP_KERNEL && (node->traits & SPEC_FALLIBLE) && (node->traits & SPEC_OPAQUE))
+		return complain(checker, node, NEEDS_GUARD);
 	if (node->op == OP_GUARD && (node->traits & SPEC_OPAQUE))
 		return complain(checker, node, "cannot hold an opaque call");
 	return true;
