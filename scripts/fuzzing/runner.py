@@ -129,13 +129,12 @@ def _compare(shape: Shape, sections: list[tuple[str, int, bytes]]) -> Result:
             result.comparisons += 1
             if detail := _difference(_lines(shape, output), _lines(shape, actual)):
                 result.failure = Failure("difference", trial, detail)
-            elif error := _ERROR.search(output):
+                break
+            if error := _ERROR.search(output):
                 result.errors.append(error[1].decode())
             else:
                 result.with_rows += bool(output)
             result.with_notices += b"NOTICE:  " in output
-        if result.failure:
-            break
     return result
 
 
