@@ -27,3 +27,8 @@ add_test(NAME query
 set_property(TEST ir query PROPERTY ENVIRONMENT
   SPECJIT_BUILD_DIR=${PROJECT_BINARY_DIR} PG_CONFIG=${PG_CONFIG}
   PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts PYTHONDONTWRITEBYTECODE=1)
+
+add_subdirectory(fuzz)
+if(SPECJIT_SANITIZE)
+  add_subdirectory(sanitize)
+endif()
