@@ -20,6 +20,8 @@ _ROLE = "smith"
 _SCHEMA = Path(__file__).with_suffix(".sql")
 _STATEMENTS_PER_ROUND = 300
 _ROUND_SECONDS = 300
+# A client loses its connection before the postmaster logs the crash.
+_CRASH_NOTICE_SECONDS = 2
 _COUNTERS = ("compiles", "failures", "rows", "handed_back")
 # With --verbose, sqlsmith prints one of these for each statement.
 _MARKS = {".": "succeeded", "e": "raised", "S": "raised", "t": "timed out", "C": "disconnected"}
@@ -77,6 +79,7 @@ class Smith:
             "--dump-all-queries",
             "--verbose",
         ]
+        since = self.cluster.log_position()
         seconds = min(_ROUND_SECONDS, self.deadline - time.monotonic())
         try:
             done = subprocess.run(
@@ -86,7 +89,10 @@ class Smith:
             output, progress = expired.stdout or b"", expired.stderr or b""
         else:
             output, progress = done.stdout, done.stderr
-            if not output:
+            if done.returncode != 0:
+                time.sleep(_CRASH_NOTICE_SECONDS)
+            # Its queries of the catalogs are compiled too, and a crash in one is a finding.
+            if not output and not self.cluster.crashed(since):
                 raise HarnessError(f"sqlsmith ran nothing:\n{progress.decode(errors='replace')}")
         marks = b"".join(re.findall(rb"^[.eStC]+$", progress, re.MULTILINE)).decode()
         self.counts.update(_MARKS[mark] for mark in marks)
@@ -104,7 +110,7 @@ class Smith:
                 if fault and fault != _internal_error(session, statement, "off"):
                     self._report("internal errors", seed, f"{fault}\n{statement}")
         except psycopg.OperationalError:
-            pass  # If the cause is a crash, the server's log has it.
+            time.sleep(_CRASH_NOTICE_SECONDS)
 
     def _counters(self) -> Counter[str]:
         with self.cluster.connect(options="-c jit=off") as session:
