@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 
 from bench.data import search_path
+from bench.measure import sides
 from bench.model import Delay, FirstRun, Timing
 from harness import Cluster, HarnessError, Session
 
@@ -32,8 +33,7 @@ def measure_first_run(cluster: Cluster, case: FirstRun, pairs: int) -> Timing:
     times: dict[str, list[float]] = {"off": [], "on": []}
     same = True
     for pair in _samples(pairs):
-        # Alternate which side leads, so that drift favours neither.
-        for jit in ("off", "on") if pair % 2 else ("on", "off"):
+        for jit in sides(pair):
             seconds, answer = run(jit)
             times[jit].append(seconds)
             same &= answer == expected

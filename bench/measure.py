@@ -41,6 +41,11 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
     return Timing(off, on, min(off), min(on[1:]), same, first_speedup)
 
 
+def sides(pair: int) -> tuple[str, str]:
+    """The values of jit for a pair of runs. The lead alternates, so that drift favours neither."""
+    return ("off", "on") if pair % 2 else ("on", "off")
+
+
 def _copy_digest(cluster: Cluster, query: Query, jit: str) -> bytes:
     """Streamed through psql, because psycopg takes a Python call for each of millions of rows."""
     options = f"-c search_path={search_path(query.datasets)} -c jit={jit}"

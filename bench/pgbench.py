@@ -7,6 +7,7 @@ import statistics
 from scipy.stats import t as student_t
 
 from bench.data import search_path
+from bench.measure import sides
 from bench.model import PgbenchRun, Timing
 from harness import Cluster, HarnessError
 
@@ -32,8 +33,7 @@ def measure_pgbench(cluster: Cluster, case: PgbenchRun, pairs: int) -> Timing:
     run("off")
     times: dict[str, list[float]] = {"off": [], "on": []}
     for pair in range(pairs):
-        # Alternate which side leads, so that drift favours neither.
-        for jit in ("off", "on") if pair % 2 else ("on", "off"):
+        for jit in sides(pair):
             times[jit].append(run(jit))
     off, on = times["off"], times["on"]
 

@@ -1,6 +1,6 @@
 """What the B-tree tests share: plans that probe an index, and proof that a kernel did."""
 
-SEARCH = frozenset({"search"})
+from support import SEARCH
 
 NESTED_LOOPS = """
     set enable_seqscan = off; set enable_bitmapscan = off; set enable_hashjoin = off;

@@ -2,11 +2,11 @@
 
 import itertools
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
-pytest.register_assert_rewrite("support", "copy_support")
+pytest.register_assert_rewrite("support", "copy_support", "manual_support")
 
 from copy_support import CopyDatabase  # noqa: E402
 from harness import Cluster, Installation  # noqa: E402
@@ -45,6 +45,22 @@ def _create_extension(cluster):
 
 def _assert_no_crash(cluster, since=0):
     assert not cluster.crashed(since), f"the server crashed:\n{cluster.log(since)}"
+
+
+@contextmanager
+def _cluster_factory(installation):
+    with ExitStack() as stack:
+
+        def create(settings=None, *, installation=installation, standby_of=None):
+            if standby_of:
+                created = stack.enter_context(standby_of.standby(settings))
+            else:
+                created = stack.enter_context(Cluster(installation, SETTINGS | (settings or {})))
+                _create_extension(created)
+            stack.callback(_assert_no_crash, created)
+            return created
+
+        yield create
 
 
 @pytest.fixture(scope="session")
@@ -140,15 +156,12 @@ def new_cluster(installation, new_installation):
     new_cluster(standby_of=primary) makes a hot standby. Connect with Database(cluster).
     It depends on new_installation so that clusters stop before their installation goes.
     """
-    with ExitStack() as stack:
+    with _cluster_factory(installation) as create:
+        yield create
 
-        def create(settings=None, *, installation=installation, standby_of=None):
-            if standby_of:
-                created = stack.enter_context(standby_of.standby(settings))
-            else:
-                created = stack.enter_context(Cluster(installation, SETTINGS | (settings or {})))
-                _create_extension(created)
-            stack.callback(_assert_no_crash, created)
-            return created
 
+@pytest.fixture(scope="module")
+def new_module_cluster(installation):
+    """Like new_cluster, for clusters that a module's tests share."""
+    with _cluster_factory(installation) as create:
         yield create

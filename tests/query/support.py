@@ -2,6 +2,7 @@
 
 import re
 from collections import namedtuple
+from contextlib import contextmanager
 
 import psycopg
 from psycopg.rows import namedtuple_row
@@ -20,6 +21,7 @@ BUILD = frozenset({"build"})
 GROUPING = frozenset({"aggregate"})
 FORM = frozenset({"form"})
 COMPARE = frozenset({"compare"})
+SEARCH = frozenset({"search"})
 PREFETCH = frozenset({"prefetch"})
 QUAL = frozenset({"qual"}) | SCAN | FUSED
 PROJECTION = frozenset({"projection"}) | SCAN | JOIN
@@ -53,6 +55,8 @@ _FAILURES = """
     end $body$
 """
 
+_COUNTED = re.compile("actual rows|Removed|Buckets|Heap Blocks")
+
 #: `rows` is None after an error, and `error` is otherwise (SQLSTATE, message).
 Outcome = namedtuple("Outcome", "rows error notices")
 
@@ -70,6 +74,20 @@ def values(type_name, words):
     items = words.split("|") if "|" in words else words.split()
     rows = "".join(f", ('{item.strip()}')" for item in items)
     return f"(select v::{type_name} from (values (null){rows}) as listed (v))"
+
+
+def pairs(left, right):
+    """A query whose columns, a and b, hold each pair from two of those."""
+    return f"select x.v as a, y.v as b from {left} as x, {right} as y"
+
+
+@contextmanager
+def shared_schema(cluster, name, sql):
+    """A schema that `sql` fills once, with jit off, for the tests of a module."""
+    with cluster.connect(options=f"-c jit=off -c search_path={name}") as session:
+        session.execute(f"create schema {name}; {sql}")
+        yield
+        session.execute(f"drop schema {name} cascade")
 
 
 def _mentions(spec, word):
@@ -198,6 +216,12 @@ class Database(Session):
 
     def plan(self, sql, options="costs off"):
         return "\n".join(line for (line,) in self.rows(f"explain ({options}) {sql}"))
+
+    def counts(self, sql, *, jit):
+        """What EXPLAIN ANALYZE counts: rows, loops, a hash join's table and a bitmap's blocks."""
+        explain = f"explain (analyze, costs off, timing off, summary off) {sql}"
+        lines = [line for (line,) in self.outcome(explain, jit=jit, ordered=True).rows]
+        return "\n".join(line for line in lines if _COUNTED.search(line))
 
     def outcome(self, sql, *, jit, ordered=False):
         """Run `sql` once and roll it back."""

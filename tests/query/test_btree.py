@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from btree_support import NESTED_LOOPS, SEARCH, levels, probing, searches
-from support import Database
+from btree_support import NESTED_LOOPS, levels, probing, searches
+from support import SEARCH, Database
 
 EPOCH = datetime(2000, 1, 1)
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from btree_support import NESTED_LOOPS, SEARCH, levels, probing, searches
-from support import Database
+from btree_support import NESTED_LOOPS, levels, probing, searches
+from support import SEARCH, Database
 
 # Long keys that differ only at their ends make long pivots, so that every level splits often.
 TABLES = """

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from btree_support import NESTED_LOOPS, SEARCH, probing
+from btree_support import NESTED_LOOPS, probing
+from support import SEARCH
 
 CONDITIONS = [
     "t.k = p.id",

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import BUILD, JOIN, PARALLEL
+from support import BUILD, JOIN, PARALLEL, shared_schema
 
 SCHEMA = "join_kernels"
 BOTH = (JOIN, BUILD)
@@ -28,24 +28,23 @@ KINDS = {
     "Hash Anti Join": "select id from probing p where not exists (select from built where k = p.k)",
 }
 
+TABLES = f"""
+    create table probing as select {COLUMNS} from generate_series(1, 9000) i,
+        lateral (select case when i % 11 > 0 then i * 37 % 3001 - 1500 end) as keys (k);
+    create table built as select {COLUMNS} from generate_series(1, 3000) i,
+        lateral (select case when i % 13 > 0 then i * 7 % 2003 - 300 end) as keys (k);
+    analyze probing, built;
+    create function memory_used() returns int8 language plpgsql set jit = off as $$ begin
+        return (select sum(total_bytes) from pg_backend_memory_contexts
+                where name in ('ExecutorState', 'ExprContext'));
+    end $$
+"""
+
 
 @pytest.fixture(scope="module")
 def tables(shared_cluster):
-    with shared_cluster.connect(options="-c jit=off") as session:
-        session.execute(f"""
-            create schema {SCHEMA}; set search_path = {SCHEMA};
-            create table probing as select {COLUMNS} from generate_series(1, 9000) i,
-                lateral (select case when i % 11 > 0 then i * 37 % 3001 - 1500 end) as keys (k);
-            create table built as select {COLUMNS} from generate_series(1, 3000) i,
-                lateral (select case when i % 13 > 0 then i * 7 % 2003 - 300 end) as keys (k);
-            analyze probing, built;
-            create function memory_used() returns int8 language plpgsql set jit = off as $$ begin
-                return (select sum(total_bytes) from pg_backend_memory_contexts
-                        where name in ('ExecutorState', 'ExprContext'));
-            end $$
-        """)
+    with shared_schema(shared_cluster, SCHEMA, TABLES):
         yield
-        session.execute(f"drop schema {SCHEMA} cascade")
 
 
 @pytest.fixture
@@ -58,22 +57,16 @@ def db(db, tables):
     return db
 
 
-def counts(db, sql, jit=True):
-    explain = f"explain (analyze, costs off, timing off, summary off) {sql}"
-    lines = [line for (line,) in db.outcome(explain, jit=jit, ordered=True).rows]
-    return "\n".join(line for line in lines if re.search(r"actual rows|Removed|Batches", line))
-
-
 def check(db, sql, ran=BOTH, **options):
     """The same rows in the same order, and the same counts of rows, buckets, batches and memory."""
     rows = db.check(sql, ran, ordered=True, **options)
     assert rows
-    assert counts(db, sql) == counts(db, sql, jit=False)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
     return rows
 
 
 def batches(db, sql):
-    return int(re.search(r"Batches: (\d+)", counts(db, sql))[1])
+    return int(re.search(r"Batches: (\d+)", db.counts(sql, jit=True))[1])
 
 
 def test_a_probe_and_a_build(db):
@@ -109,7 +102,7 @@ def test_conditions_besides_the_keys(db, kind):
         select p.id, b.id + 1 from probing p {kind} join built b on p.k = b.k and p.id > b.id
         where coalesce(p.id, 1) % 5 <> coalesce(b.id, 2) % 5
     """
-    assert "Removed by Join Filter" in counts(db, sql)
+    assert "Removed by Join Filter" in db.counts(sql, jit=True)
     check(db, sql)
 
 
@@ -209,10 +202,10 @@ def test_an_inner_side_with_rows_of_both_kinds(db):
 
 def test_a_table_that_outgrows_its_plan(db):
     sql = f"{INNER} where b.id % 1 = 0"
-    assert "Buckets: 4096 (originally 1024)" in counts(db, sql)
+    assert "Buckets: 4096 (originally 1024)" in db.counts(sql, jit=True)
     check(db, sql)
     db.execute(SMALL_MEMORY)
-    assert "(originally 1)" in counts(db, sql)
+    assert "(originally 1)" in db.counts(sql, jit=True)
     check(db, sql)
 
 

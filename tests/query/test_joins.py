@@ -1,10 +1,8 @@
 """The filter that lets a sequential scan drop rows for the hash join above it."""
 
-import re
-
 import pytest
 
-from support import PARALLEL, SCAN
+from support import PARALLEL, SCAN, shared_schema
 
 SCHEMA = "joins"
 LEAST_FILTER_BYTES = 4096
@@ -19,25 +17,24 @@ KEYS = """
     k::numeric as amount
 """
 
+TABLES = f"""
+    create table facts as select {KEYS} from generate_series(1, 20000) i,
+        lateral (select case when i % 11 > 0 then i * 37 % 4001 - 2000 end) as keys (k);
+    create table few as select {KEYS} from generate_series(1, 300) i,
+        lateral (select case when i % 11 > 0 then i % 250 * 19 - 2375 end) as keys (k);
+    create table many as select * from facts where id % 3 = 0;
+    analyze facts, few, many;
+    create function table_bytes() returns int8 language plpgsql set jit = off as $$ begin
+        return (select sum(used_bytes) from pg_backend_memory_contexts
+                where name = 'HashTableContext');
+    end $$
+"""
+
 
 @pytest.fixture(scope="module")
 def tables(shared_cluster):
-    with shared_cluster.connect(options="-c jit=off") as session:
-        session.execute(f"""
-            create schema {SCHEMA}; set search_path = {SCHEMA};
-            create table facts as select {KEYS} from generate_series(1, 20000) i,
-                lateral (select case when i % 11 > 0 then i * 37 % 4001 - 2000 end) as keys (k);
-            create table few as select {KEYS} from generate_series(1, 300) i,
-                lateral (select case when i % 11 > 0 then i % 250 * 19 - 2375 end) as keys (k);
-            create table many as select * from facts where id % 3 = 0;
-            analyze facts, few, many;
-            create function table_bytes() returns int8 language plpgsql set jit = off as $$ begin
-                return (select sum(used_bytes) from pg_backend_memory_contexts
-                        where name = 'HashTableContext');
-            end $$
-        """)
+    with shared_schema(shared_cluster, SCHEMA, TABLES):
         yield
-        session.execute(f"drop schema {SCHEMA} cascade")
 
 
 @pytest.fixture
@@ -63,12 +60,6 @@ def has_filter(db, source):
     sql = f"select max(case when f.id between 15000 and 15100 then table_bytes() end) from {source}"
     off, on = (int(db.outcome(sql, jit=jit).rows[0][0]) for jit in (False, True))
     return on - off >= LEAST_FILTER_BYTES
-
-
-def counts(db, sql, jit):
-    explain = f"explain (analyze, costs off, timing off, summary off) {sql}"
-    lines = [line for (line,) in db.outcome(explain, jit=jit, ordered=True).rows]
-    return [line for line in lines if re.search(r"actual rows|Rows Removed|Batches", line)]
 
 
 @pytest.mark.parametrize(
@@ -180,7 +171,7 @@ def test_several_batches(db):
     assert has_filter(db, source)
     db.execute("set work_mem = '64kB'; set hash_mem_multiplier = 1")
     sql = f"select f.id, d.label from {source}"
-    assert not any("Batches: 1 " in line for line in counts(db, sql, True))
+    assert "Batches: 1 " not in db.counts(sql, jit=True)
     check_filtered(db, sql)
     assert dropped(db, sql) > 5000
 
@@ -188,7 +179,7 @@ def test_several_batches(db):
 def test_batches_that_the_planner_did_not_expect(db):
     db.execute("set work_mem = '64kB'; set hash_mem_multiplier = 1")
     sql = "select f.id, d.label from facts f join many d using (medium) where d.id % 1 = 0"
-    assert any("(originally 1)" in line for line in counts(db, sql, True))
+    assert "(originally 1)" in db.counts(sql, jit=True)
     check_filtered(db, sql)
 
 
@@ -224,7 +215,7 @@ def test_parallel_joins(db, shared):
 def test_explain_counts_dropped_rows_as_returned(db, rest):
     sql = f"select f.id from facts f join few d using (medium) {rest}"
     check_filtered(db, sql)
-    assert counts(db, sql, True) == counts(db, sql, False)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 def test_most_unmatched_rows_are_dropped(db):

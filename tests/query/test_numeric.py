@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import PARALLEL, PROJECTION, QUAL, TRANSITION, comparisons, select, values
+from support import PARALLEL, PROJECTION, QUAL, TRANSITION, comparisons, pairs, select, values
 
 pytestmark = pytest.mark.usefixtures("batching")
 
@@ -11,10 +11,6 @@ AGGREGATES = [
 ]
 ODD = f"""0 0.000 1 1.0 1.00 -1 0.5 -0.5 9999.9999 10000 1e-38 1e-39 1e-70 1e37 1e38 1e300
     {2**63 - 1} {-(2**63)} {2**127 - 1} {-(2**127)} {2**127} NaN Infinity -Infinity"""
-
-
-def pairs(left, right):
-    return f"select x.v as a, y.v as b from {left} x, {right} y"
 
 
 def test_stored_values_are_compared_in_place(db):

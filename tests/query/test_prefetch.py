@@ -1,13 +1,11 @@
 """Looking ahead of bitmap scans, index scans and finished groups changes nothing that they do."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from btree_support import SEARCH
 from fault_support import wait_for
-from support import PARALLEL, PREFETCH
+from support import PARALLEL, PREFETCH, SEARCH
 
 ROWS = 6000
 BITMAP = "select i, k from t where k < 40 and i % 3 > 0"
@@ -31,11 +29,6 @@ def check(db, sql, ordered=True):
     return rows
 
 
-def counts(db, sql, jit):
-    plan = db.outcome(f"explain (analyze, timing off, costs off) {sql}", jit=jit, ordered=True)
-    return re.findall(r"rows=[\d.]+ loops=\d+|(?:Removed by|Heap Blocks)[^']*", str(plan.rows))
-
-
 @pytest.mark.parametrize(
     "sql",
     [
@@ -48,16 +41,16 @@ def counts(db, sql, jit):
 )
 def test_bitmap_scans(db, table, sql):
     check(db, sql)
-    assert counts(db, sql, True) == counts(db, sql, False)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 def test_a_lossy_bitmap(db, table):
     db.set("work_mem", "64kB")
     sql = "select i from t where k < 90"
     check(db, sql)
-    expected = counts(db, sql, False)
+    expected = db.counts(sql, jit=False)
     assert "lossy" in str(expected)
-    assert counts(db, sql, True) == expected
+    assert db.counts(sql, jit=True) == expected
 
 
 def test_dense_pages_of_a_block_range_index(db):
@@ -132,4 +125,4 @@ def test_finished_groups(db, sql, spills):
     """)
     # The cache of groups counts against the limit, which changes the groups that are spilled.
     check(db, sql, ordered=not spills)
-    assert counts(db, sql, True) == counts(db, sql, False)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)

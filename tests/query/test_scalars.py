@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from support import HASH_CLAUSE, JOIN_QUAL, PROJECTION, QUAL, comparisons, select, values
+from support import HASH_CLAUSE, JOIN_QUAL, PROJECTION, QUAL, comparisons, pairs, select, values
 
 pytestmark = pytest.mark.usefixtures("batching")
 
@@ -22,10 +22,6 @@ def edges(type_name):
     limit = 2 ** BITS[type_name]
     root = int(limit**0.5) + 1
     return values(type_name, f"0 1 -1 2 -7 {root} {-root} {limit - 1} {1 - limit} {-limit}")
-
-
-def pairs(left, right):
-    return f"select x.v as a, y.v as b from {left} as x, {right} as y"
 
 
 @pytest.mark.parametrize(("left", "right"), list(itertools.product(BITS, repeat=2)))
