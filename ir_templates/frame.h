@@ -10,6 +10,7 @@
 
 #include "executor/nodeAgg.h"
 #include "nodes/execnodes.h"
+#include "utils/memutils.h"
 
 #include "status.h"
 
@@ -72,6 +73,14 @@ typedef struct Frame
 
 typedef int (*KernelFunction)(Frame *frame);
 
+/* An expanded value is a child context, and making one does not mark its parent as used. */
+INLINE void
+reset_if_used(MemoryContext context)
+{
+	if (unlikely(!context->isReset || context->firstchild != NULL))
+		MemoryContextReset(context);
+}
+
 /* Evaluates a subtree that the kernel has no code for, or that it has handed back. */
 RUNTIME Datum specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull);
 
@@ -83,5 +92,8 @@ RUNTIME void specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
 
 /* Runs one whole transition, filter and arguments included, with the server's code. */
 RUNTIME void specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno);
+
+/* Has the server run the transitions that a kernel which returned that status did not. */
+extern void finish_transitions(Frame *frame, AggStatePerGroup states, int status);
 
 #endif

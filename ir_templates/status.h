@@ -2,8 +2,8 @@
 #ifndef SPECJIT_STATUS_H
 #define SPECJIT_STATUS_H
 
-/* A page's kernel goes on while rows are rejected or aggregated, and reports on the one it stops
- * at. */
+/* A page's kernel goes on while rows are rejected, dropped or aggregated, and reports on the one it
+ * stops at. */
 typedef enum KernelStatus
 {
 	KERNEL_NULL_KEY = -4,		  /* a join's outer row has a key that is NULL */

@@ -1,3 +1,4 @@
+/* A monotonic clock, for the library and the supervisor. */
 #ifndef SPECJIT_CLOCK_H
 #define SPECJIT_CLOCK_H
 

@@ -1,4 +1,4 @@
-/* Every difference between the supported servers, behind a name.  Templates include this too. */
+/* Differences between the supported servers' executors, behind names.  Templates include this. */
 #ifndef SPECJIT_COMPAT_H
 #define SPECJIT_COMPAT_H
 

@@ -4,7 +4,6 @@
 
 #include "ir_templates/form.h"
 #include "ir_templates/join.h"
-#include "ir_templates/page.h"
 
 /* Enough rows to cover the time that a bucket takes to arrive. */
 #define WAITING_ROWS 8

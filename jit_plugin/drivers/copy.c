@@ -5,7 +5,6 @@
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
 
-#include "ir_templates/page.h"
 #include "jit_plugin/runtime/output.h"
 #include "site.h"
 

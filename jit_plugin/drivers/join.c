@@ -5,7 +5,6 @@
 #include "build.h"
 #include "expression.h"
 #include "ir_templates/join.h"
-#include "ir_templates/page.h"
 #include "node.h"
 
 typedef struct JoinSite

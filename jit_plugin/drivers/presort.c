@@ -5,7 +5,6 @@
 #include "utils/datum.h"
 #include "utils/fmgrprotos.h"
 
-#include "ir_templates/page.h"
 #include "jit_plugin/runtime/accumulators.h"
 #include "jit_plugin/runtime/group_table.h"
 #include "jit_plugin/runtime/sets.h"
@@ -52,7 +51,7 @@ memory_limit(void)
 }
 
 static bool
-keeps_set(const AggStatePerTransData *pertrans)
+is_distinct(const AggStatePerTransData *pertrans)
 {
 	return pertrans->numDistinctCols > 0;
 }
@@ -67,7 +66,7 @@ new_states(PresortSite *self)
 	{
 		const AggStatePerTransData *pertrans = &self->agg->pertrans[i];
 
-		if (keeps_set(pertrans))
+		if (is_distinct(pertrans))
 			continue;
 		states[i].transValueIsNull = states[i].noTransValue = pertrans->initValueIsNull;
 		if (!pertrans->initValueIsNull)
@@ -149,7 +148,7 @@ run_feed(PlanState *feed)
 			return slot;
 		if (unlikely(!self->absorbing))
 		{
-			if (site->function == NULL && (!site_count_cold(site, 1) || site->declined))
+			if (site->function == NULL && !site_is_ready(site))
 				return slot;
 			start_absorbing(self);
 		}
@@ -221,7 +220,7 @@ install_state(AggState *agg, int transno, const AggStatePerGroupData *early)
 	AggStatePerGroup state = &agg->pergroups[0][transno];
 	bool squares;
 
-	if (keeps_set(pertrans))
+	if (is_distinct(pertrans))
 	{
 		DistinctSet *set = set_in_state(early->transValue);
 
@@ -265,7 +264,7 @@ has_distinct(const AggState *agg)
 {
 	for (int i = 0; i < agg->numtrans; i++)
 	{
-		if (keeps_set(&agg->pertrans[i]))
+		if (is_distinct(&agg->pertrans[i]))
 			return true;
 	}
 	return false;

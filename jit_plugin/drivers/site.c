@@ -3,9 +3,7 @@
 #include "heat.h"
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
-#include "storage/fd.h"
-
-#include "miscadmin.h"
+#include "jit_plugin/cache/dump.h"
 
 #define REVIEW_INTERVAL 1000
 
@@ -66,30 +64,6 @@ site_lower(Site *site)
 	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
 	MemoryContextSwitchTo(caller);
 	site->lowering_time = clock_now() - start;
-}
-
-static void
-dump_stage(const Kernel *kernel, const char *stage, const char *path)
-{
-	char *cause;
-	StringInfo bitcode = kernel_render(kernel, stage, &cause);
-	FILE *file = bitcode != NULL ? AllocateFile(path, PG_BINARY_W) : NULL;
-	bool written = file != NULL && fwrite(bitcode->data, bitcode->len, 1, file) == 1;
-
-	if (file != NULL && FreeFile(file) != 0)
-		written = false;
-	if (!written)
-		report_failure(bitcode == NULL ? cause : psprintf("could not write \"%s\": %m", path));
-}
-
-/* Named as the stock provider names them, in the data directory. */
-static void
-dump_bitcode(const Kernel *kernel)
-{
-	static int generation;
-
-	dump_stage(kernel, "bc", psprintf("%d.%d.bc", MyProcPid, generation));
-	dump_stage(kernel, "bc-opt", psprintf("%d.%d.optimized.bc", MyProcPid, generation++));
 }
 
 static void
@@ -159,16 +133,6 @@ site_review(Site *site)
 		return;
 	site_decline(site, "the kernel handed back most rows, and was retired");
 	counter_add(COUNT_RETIRED, 1);
-}
-
-void
-finish_transitions(Frame *frame, AggStatePerGroup states, int status)
-{
-	MemoryContext caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
-
-	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
-		specjit_interpret_transition(frame, states, transno);
-	MemoryContextSwitchTo(caller);
 }
 
 /* This runs while the executor's memory is being freed, perhaps after an error. */

@@ -7,7 +7,6 @@
 #define SPECJIT_SITE_H
 
 #include "execution.h"
-#include "ir_templates/page.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/cache/cache.h"
 #include "jit_plugin/lower/lower.h"
@@ -125,8 +124,5 @@ site_run_on_row(Site *site, TupleTableSlot *slot)
 		site->frame.handed_back++;
 	return status;
 }
-
-/* Has the server run the transitions that a kernel which returned that status did not. */
-extern void finish_transitions(Frame *frame, AggStatePerGroup states, int status);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "ir_templates/groups.h"
 #include "jit_plugin/runtime/accumulators.h"
+#include "jit_plugin/runtime/readers.h"
 
 typedef struct InlineTransition
 {
@@ -51,15 +52,7 @@ static const InlineTransition inline_transitions[] = {
 static bool
 only_averages_read(const AggState *agg, int transno)
 {
-	for (int i = 0; i < agg->numaggs; i++)
-	{
-		const Aggref *aggref = agg->peragg[i].aggref;
-
-		if (aggref != NULL && agg->peragg[i].transno == transno &&
-			aggref->aggfnoid != F_AVG_FLOAT4 && aggref->aggfnoid != F_AVG_FLOAT8)
-			return false;
-	}
-	return true;
+	return state_is_read_only_by(agg, transno, F_AVG_FLOAT4, F_AVG_FLOAT8);
 }
 
 static const SpecNode *

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "catalog/pg_am_d.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/btree.h"
@@ -27,48 +26,6 @@ typedef struct Shape
 	KeyedColumn columns[INDEX_MAX_KEYS];
 	int ncolumns; /* up to the last that has a key */
 } Shape;
-
-/* By the operator family's comparator, since a type can have several orders. */
-KeyOrder
-order_of(Oid comparator, Oid collation)
-{
-	switch (comparator)
-	{
-		case F_BTINT2CMP:
-		case F_BTINT4CMP:
-		case F_BTINT8CMP:
-		case F_BTINT24CMP:
-		case F_BTINT42CMP:
-		case F_BTINT28CMP:
-		case F_BTINT82CMP:
-		case F_BTINT48CMP:
-		case F_BTINT84CMP:
-		case F_DATE_CMP:
-		case F_TIME_CMP:
-		case F_TIMESTAMP_CMP:
-		case F_TIMESTAMPTZ_CMP:
-			return ORDER_INT;
-		case F_BTOIDCMP:
-			return ORDER_OID;
-		case F_BTFLOAT4CMP:
-		case F_BTFLOAT8CMP:
-		case F_BTFLOAT48CMP:
-		case F_BTFLOAT84CMP:
-			return ORDER_FLOAT;
-		case F_UUID_CMP:
-			return ORDER_UUID;
-		case F_NUMERIC_CMP:
-			return settings.enable_numeric ? ORDER_NUMERIC : ORDER_CALL;
-		case F_BTTEXT_PATTERN_CMP:
-		case F_BYTEACMP:
-			return ORDER_BYTES;
-		case F_BTTEXTCMP:
-			return OidIsValid(collation) && collation_orders_bytes(collation) ? ORDER_BYTES
-																			  : ORDER_CALL;
-		default:
-			return ORDER_CALL;
-	}
-}
 
 static const char *
 place_key(KeyedColumn *column, int number, int strategy, bool descending)

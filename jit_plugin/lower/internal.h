@@ -128,7 +128,7 @@ extern const SpecNode *lower_form(Lowering *lowering, TupleDesc descriptor, stru
 extern List *lower_sort_keys(Lowering *lowering, const Sort *plan, TupleDesc descriptor,
 							 struct Comparison *comparison);
 
-/* btree.c */
+/* orders.c */
 extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */

@@ -1,4 +1,4 @@
-/* The keys of a hash join: for its table, for its probes, and for the scan that feeds it. */
+/* A hash join's keys, for its table and its probes; and those that a scan hashes for its parent. */
 #include "internal.h"
 
 #include "utils/lsyscache.h"

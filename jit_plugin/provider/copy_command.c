@@ -16,10 +16,10 @@
 #include "utils/rel.h"
 #include "utils/rls.h"
 
-#include "attach.h"
 #include "copy_file.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/drivers/copy.h"
+#include "provider.h"
 
 /* A smaller table is copied in less time than it takes to plan a query. */
 #define LEAST_PAGES 64

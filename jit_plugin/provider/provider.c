@@ -1,9 +1,10 @@
 /* The library's entry points: the JIT provider's callbacks and the executor hook. */
-#include "attach.h"
+#include "provider.h"
 
 #include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
+#include "attach.h"
 #include "copy_command.h"
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/jobs.h"

@@ -120,6 +120,27 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 	group->transValueIsNull = false;
 }
 
+void
+specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value)
+{
+	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	const char *from = DatumGetPointer(packed);
+	char *to = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
+	size_t size = VARSIZE_ANY(from);
+
+	/* A rising column replaces its max at every row. */
+	if (to == NULL || VARSIZE_ANY(to) < size)
+	{
+		char *larger = MemoryContextAlloc(frame->aggcontext->ecxt_per_tuple_memory, size);
+
+		if (to != NULL)
+			pfree(to);
+		to = larger;
+	}
+	memcpy(to, from, size);
+	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
+}
+
 /* Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL.
  */
 static Datum

@@ -1,4 +1,4 @@
-/* Pinning a page without the shared hash table, when it is still where this backend last saw it. */
+/* Remembering which buffer held a page: to pin it without the shared table, and to prefetch it. */
 #ifndef SPECJIT_BUFFERS_H
 #define SPECJIT_BUFFERS_H
 

@@ -3,8 +3,6 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "ir_templates/page.h"
-
 #define FIRST_CAPACITY 64
 
 /* Collisions cost mispredictions, so a table is kept this sparse until it outgrows fast memory. */

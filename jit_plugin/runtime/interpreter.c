@@ -1,5 +1,5 @@
 /* Where kernels hand work to the server's own code: subtrees, counted calls and transitions. */
-#include "ir_templates/numeric_aggregate.h"
+#include "ir_templates/frame.h"
 
 #include "catalog/pg_authid_d.h"
 #include "executor/execExpr.h"
@@ -123,22 +123,11 @@ specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
 }
 
 void
-specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value)
+finish_transitions(Frame *frame, AggStatePerGroup states, int status)
 {
-	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
-	const char *from = DatumGetPointer(packed);
-	char *to = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
-	size_t size = VARSIZE_ANY(from);
+	MemoryContext caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
 
-	/* A rising column replaces its max at every row. */
-	if (to == NULL || VARSIZE_ANY(to) < size)
-	{
-		char *larger = MemoryContextAlloc(frame->aggcontext->ecxt_per_tuple_memory, size);
-
-		if (to != NULL)
-			pfree(to);
-		to = larger;
-	}
-	memcpy(to, from, size);
-	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
+	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
+		specjit_interpret_transition(frame, states, transno);
+	MemoryContextSwitchTo(caller);
 }

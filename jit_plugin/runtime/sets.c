@@ -9,6 +9,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "readers.h"
+
 #define FIRST_CAPACITY 8
 
 /* Collisions cost mispredictions, so a lone set that is this small is kept at most a quarter full.
@@ -297,19 +299,6 @@ make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 	return rules;
 }
 
-static bool
-only_counts_read(const AggState *agg, int transno)
-{
-	for (int i = 0; i < agg->numaggs; i++)
-	{
-		const Aggref *aggref = agg->peragg[i].aggref;
-
-		if (aggref != NULL && agg->peragg[i].transno == transno && aggref->aggfnoid != F_COUNT_ANY)
-			return false;
-	}
-	return true;
-}
-
 void
 sets_install(AggState *agg)
 {
@@ -318,7 +307,8 @@ sets_install(AggState *agg)
 		AggStatePerTrans pertrans = &agg->pertrans[transno];
 		SetRules *rules = NULL;
 
-		if (pertrans->numDistinctCols == 1 && only_counts_read(agg, transno))
+		if (pertrans->numDistinctCols == 1 &&
+			state_is_read_only_by(agg, transno, F_COUNT_ANY, InvalidOid))
 			rules = make_rules(agg, pertrans, true);
 		if (rules == NULL)
 			continue;

@@ -1,3 +1,4 @@
+/* The library's reader of numerics, for the values that kernels do not take apart themselves. */
 #ifndef SPECJIT_UNPACKED_H
 #define SPECJIT_UNPACKED_H
 

@@ -328,7 +328,7 @@ def test_a_private_table_in_each_process(db):
 
 @pytest.mark.parametrize("rest", ["", "where b.id % 1 = 0"], ids=["planned", "grown"])
 def test_a_shared_table_with_several_batches(db, rest):
-    db.execute(f"{PARALLEL}; {SMALL_MEMORY}")
+    db.execute(f"{PARALLEL}; {SMALL_MEMORY}; set max_parallel_workers_per_gather = 1")
     sql = f"select p.id, b.token, b.label, b.amount from probing p join built b using (k) {rest}"
     assert "Parallel Hash" in db.plan(sql) and batches(db, sql) > 1
     assert db.check(sql, None, has="match")

@@ -18,7 +18,6 @@
 
 #include "supervisor.h"
 
-/* Queries come first, but on a busy machine a compile must still get done. */
 /* Below queries, but not so far that a parallel query on every core would end before its kernel. */
 #define NICENESS 4
 
