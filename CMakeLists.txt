@@ -28,6 +28,11 @@ include(scripts/cmake/Packages.cmake)
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+
+  # Never built. It puts the sources that need special builds in compile_commands.json, for clang-tidy.
+  file(GLOB sources CONFIGURE_DEPENDS tests/fuzz/*.c tests/sanitize/*.c)
+  add_library(tests_for_tools OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_compile_options(tests_for_tools PRIVATE ${PG_C_FLAGS})
 endif()
 
 # A measurement of its own; see docs/benchmarks.md.
