@@ -37,6 +37,12 @@ def check(pg_config: str, mutations: list[Mutation]) -> bool:
     if (found := shutil.which(pg_config)) is None:
         raise HarnessError(f"cannot run {pg_config}")
     workspace = Workspace(Path(found).absolute())
+    for mutation in mutations:
+        if mutation.since > workspace.major:
+            print(f"left out  {mutation}: it needs PostgreSQL {mutation.since} or later")
+    mutations = [mutation for mutation in mutations if mutation.since <= workspace.major]
+    if not mutations:
+        raise HarnessError("no mutation is left to try")
     workspace.refresh()
     print("Building, and running the tests with no mutation", flush=True)
     done = workspace.test(sorted({mutation.test for mutation in mutations}))

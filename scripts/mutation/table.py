@@ -17,6 +17,7 @@ class Mutation:
     old: str
     new: str
     test: str  # a pytest node in tests/query
+    since: int = 15
 
     def __str__(self) -> str:
         return f"{self.family}.{self.name}"

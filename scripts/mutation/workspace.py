@@ -1,13 +1,14 @@
 """A copy of the tree and its build, kept between runs so that each rebuild is small."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.process import environment, run
+from harness.process import HarnessError, environment, run
 from mutation.table import ROOT, Mutation
 
 _UNCOPIED = {"build", ".git"}
@@ -23,10 +24,12 @@ def _files(root: Path) -> set[Path]:
 
 class Workspace:
     def __init__(self, pg_config: Path) -> None:
-        major = run([pg_config, "--version"]).removeprefix("PostgreSQL ")[:2]
+        if not (found := re.match(r"PostgreSQL (\d+)", run([pg_config, "--version"]))):
+            raise HarnessError(f"{pg_config} is not a pg_config")
+        self.major = int(found[1])
         self._pg_config = pg_config
-        self._tree = ROOT / "build" / f"mutate-pg{major}"
-        self._build_dir = self._tree / "build" / f"pg{major}"
+        self._tree = ROOT / "build" / f"mutate-pg{self.major}"
+        self._build_dir = self._tree / "build" / f"pg{self.major}"
 
     def refresh(self) -> None:
         """Write only what differs, which also undoes a mutation that a killed run left behind."""
