@@ -38,7 +38,9 @@ decimal_compare(const Decimal *a, const Decimal *b)
 		return (int) a->kind - (int) b->kind;
 	if (sign(a) != sign(b))
 		return sign(a) - sign(b);
-	return sign(a) * memcmp(a->digits, b->digits, sizeof(a->digits));
+	if (sign(a) < 0)
+		return memcmp(b->digits, a->digits, sizeof(a->digits));
+	return memcmp(a->digits, b->digits, sizeof(a->digits));
 }
 
 static int

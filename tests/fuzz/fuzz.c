@@ -20,6 +20,7 @@ fuzz_allocate(size_t size)
 	if (used == capacity)
 	{
 		capacity = 2 * capacity + 64;
+		/* NOLINTNEXTLINE(bugprone-suspicious-realloc-usage): ASan aborts rather than fail */
 		blocks = realloc(blocks, capacity * sizeof(void *));
 	}
 	return blocks[used++] = malloc(size);
