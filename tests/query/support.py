@@ -5,6 +5,7 @@ from collections import namedtuple
 from contextlib import contextmanager
 
 import psycopg
+import pytest
 from psycopg.rows import namedtuple_row
 
 from harness import Session
@@ -209,6 +210,13 @@ class Database(Session):
         with self.rolled_back():
             self.execute("set local jit = off")
             return int(self.value(f"select {name} from specjit.stats"))
+
+    def has_icu(self):
+        return self.value("select count(*) from pg_collation where collname = 'und-x-icu'") != "0"
+
+    def require_icu(self):
+        if not self.has_icu():
+            pytest.skip("the server has no ICU")
 
     def presorts(self):
         """From 16 on, the planner may put a Sort under a DISTINCT aggregate."""

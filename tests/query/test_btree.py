@@ -125,6 +125,8 @@ def check_search(db, sql, has="search bound key"):
 
 @pytest.mark.parametrize(("column", "key", "operator_class", "order"), KEYS)
 def test_key_types(db, column, key, operator_class, order):
+    if "icu" in column:
+        db.require_icu()
     rng = random.Random(f"{column} {key}")
     stored = [*sample(rng, column, 600), None, None]
     db.load("source", f"id int, k {column}", enumerate(stored))
@@ -166,7 +168,7 @@ def test_random_shapes(db, seed):
     """Few values in each column make posting lists, and pivots that are cut at each column."""
     rng = random.Random(seed)
     types = ["int2", "int4", "int8", "float8", "uuid", "numeric", "date", "bool", "name"]
-    types += ['text collate "C"', 'text collate "en-x-icu"']
+    types += ['text collate "C"', 'text collate "en-x-icu"' if db.has_icu() else "text"]
     types = rng.choices(types, k=rng.randint(2, 4))
     pools = [rng.sample(sample(rng, name, 30), 6) for name in types]
     names = [f"c{i}" for i in range(len(types))]
@@ -213,6 +215,8 @@ def test_posting_lists_that_span_pages(db, columns, node, persistence):
     ],
 )
 def test_compressed_and_external_keys(db, declaration, value):
+    if "icu" in declaration:
+        db.require_icu()
     db.execute(f"""
         create table t (id int, k {declaration}); create table probes (like t);
         alter table probes alter k set storage external;
@@ -226,6 +230,7 @@ def test_compressed_and_external_keys(db, declaration, value):
 
 
 def test_equal_under_a_nondeterministic_collation(db):
+    db.require_icu()
     db.execute("""
         create collation folded (provider = icu, locale = '@colStrength=secondary',
                                  deterministic = false);

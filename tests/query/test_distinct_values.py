@@ -95,8 +95,7 @@ def test_types_without_a_set(db, table, plain):
 
 
 def test_a_nondeterministic_collation(db, plain):
-    if db.value("select count(*) from pg_collation where collprovider = 'i'") == "0":
-        pytest.skip("the server has no ICU")
+    db.require_icu()
     db.execute("""
         create collation blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         create table words as select n % 5 as v, (array['a', 'A', 'b'])[1 + n % 3] as s

@@ -142,6 +142,7 @@ def test_a_key_that_is_computed_in_one_table_and_stored_in_another(db):
 
 
 def test_keys_under_a_nondeterministic_collation(db):
+    db.require_icu()
     db.execute("""
         create collation loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         create table keyed as select ('{a,A,b,B}'::text[])[n % 4 + 1] collate loose as a from t

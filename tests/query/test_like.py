@@ -74,6 +74,7 @@ def test_other_patterns_are_left_to_the_server(db):
 
 
 def test_a_nondeterministic_collation_is_left_to_the_server(db):
+    db.require_icu()
     db.execute("""
         create collation loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         create table t as select 1 as i, 'ABC' collate loose as s

@@ -191,6 +191,7 @@ def test_toasted_text_equality(db):
 
 
 def test_collations(db):
+    db.require_icu()
     db.execute("""
         create collation loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         create table t (a text collate loose, b text collate "C", c text collate "POSIX");

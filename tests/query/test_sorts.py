@@ -81,6 +81,7 @@ def test_other_orders(db, order):
 
 
 def test_a_collation_in_which_other_bytes_are_equal(db):
+    db.require_icu()
     db.execute("""
         create collation blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)
     """)
