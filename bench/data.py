@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench.cli import ROOT, say
 from bench.model import Dataset
 from harness import Cluster, HarnessError, Installation, Session
+from harness.cli import ROOT, say
 
 #: Below this, uuid_arrays would be empty.
 MINIMUM_ROWS = 5000

@@ -2,10 +2,10 @@
 
 import argparse
 
-from bench import cli, data, report, server
+from bench import data, report, server
 from bench.measure import measure
 from bench.model import Query
-from harness import Cluster, HarnessError, Installation, Session
+from harness import Cluster, HarnessError, Installation, Session, cli
 
 _QUERIES = {
     "sum": "select sum(amount) from ledger18",

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from bench import cli, data, report, server
+from bench import data, report, server
 from bench.chart import write_chart, write_summary
 from bench.cold import measure_delay, measure_first_run
 from bench.measure import measure
@@ -19,7 +19,7 @@ from bench.options import parse_options
 from bench.pgbench import measure_pgbench
 from bench.sqlfile import read_queries
 from bench.workloads import WORKLOADS
-from harness import Cluster, HarnessError, Installation, Session
+from harness import Cluster, HarnessError, Installation, Session, cli
 
 #: The server's version, a workload's name, and its results.
 Finished = Iterator[tuple[str, str, WorkloadResults]]

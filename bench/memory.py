@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from bench import cli, data, server
+from bench import data, server
 from bench.model import Dataset
-from harness import Cluster, HarnessError, Installation, Row
+from harness import Cluster, HarnessError, Installation, Row, cli
 
 _QUERIES = {
     "sum and max, by date": "select booked, sum(amount), max(amount) from events group by 1",

@@ -4,9 +4,9 @@ import argparse
 import re
 from pathlib import Path
 
-from bench.cli import ROOT, at_least
 from bench.data import MINIMUM_ROWS
 from bench.workloads import WORKLOADS
+from harness.cli import ROOT, at_least
 
 _DESCRIPTION = """\
 Measure JIT providers against jit = off. Each provider runs each workload in a newly started

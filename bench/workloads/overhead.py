@@ -1,8 +1,8 @@
 """Queries that a JIT provider can only slow down, and the delays before a kernel runs."""
 
-from bench.cli import ROOT
 from bench.model import Dataset, Delay, FirstRun, Size, Workload
 from bench.sqlfile import read_queries
+from harness.cli import ROOT
 
 _TABLES = (Dataset("overhead", (ROOT / "bench" / "tables" / "overhead.sql").read_text()),)
 

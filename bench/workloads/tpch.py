@@ -5,9 +5,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from bench.cli import ROOT
 from bench.model import Dataset, Size, Workload
 from bench.sqlfile import read_queries
+from harness.cli import ROOT
 
 _SCHEMA = ROOT / "bench" / "tables" / "tpch.sql"
 _KEYS = ROOT / "bench" / "tables" / "tpch_keys.sql"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench import cli
-from harness import Cluster, HarnessError, Installation, Settings
+from harness import Cluster, HarnessError, Installation, Settings, cli
 
 SETTINGS: Settings = {
     "jit": "on",

@@ -3,9 +3,9 @@ server in which everything is compiled. Each failure is shrunk to a psql script.
 
 from pathlib import Path
 
-from bench import cli
 from fuzzing import campaign
 from fuzzing.compare import compare
+from harness import cli
 
 _PROGRAM = "scripts/fuzz-queries"
 

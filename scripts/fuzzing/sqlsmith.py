@@ -10,9 +10,8 @@ from pathlib import Path
 
 import psycopg
 
-from bench import cli
 from fuzzing import campaign
-from harness import Cluster, HarnessError, Session
+from harness import Cluster, HarnessError, Session, cli
 from harness.process import environment
 
 _PROGRAM = "scripts/sqlsmith"

@@ -4,8 +4,7 @@ import argparse
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from bench import cli
-from harness import HarnessError, Installation, Settings
+from harness import HarnessError, Installation, Settings, cli
 from regression.comparison import Comparison, Verdict, report
 from regression.runner import COMPILED, INTERPRETED, Runner, new_pass
 from regression.suite import Suite

@@ -1,4 +1,4 @@
-"""What the runner's and the demo's command lines share."""
+"""What the command lines of the benchmarks and the campaigns share."""
 
 import argparse
 import signal
@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psycopg
 
-from harness import HarnessError
+from harness.process import HarnessError
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def say(message: str) -> None:
