@@ -208,7 +208,7 @@ start_by_server(JoinSite *self, HashJoinState *join)
 	{
 		outerPlanState(hash) = inner;
 		outerPlanState(join) = outer;
-		return probe(self, join);
+		return join->js.ps.ExecProcNodeReal(&join->js.ps);
 	}
 	self->way_back = &way_back;
 	if (self->inner != NULL && join->hj_JoinState == JOIN_STATE_BUILD)

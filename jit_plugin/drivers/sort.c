@@ -115,10 +115,10 @@ keeps_comparison(const SortState *node)
 	const Sort *plan = (const Sort *) node->ss.ps.plan;
 	TupleDesc descriptor = ExecGetResultType(outerPlanState(node));
 
-	if (!SORT_COMPARISON_IS_PUBLIC)
-		return "before PostgreSQL 16, a sort's comparison cannot be replaced";
 	if (plan->numCols == 1 && TupleDescAttr(descriptor, plan->sortColIdx[0] - 1)->attbyval)
 		return "the only key is compared without reading the tuples";
+	if (!SORT_COMPARISON_IS_PUBLIC)
+		return "before PostgreSQL 16, a sort's comparison cannot be replaced";
 	return NULL;
 }
 
