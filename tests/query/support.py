@@ -58,6 +58,8 @@ _FAILURES = """
 
 _COUNTED = re.compile("actual rows|Removed|Buckets|Heap Blocks")
 
+_MAY_REORDER = re.compile(r"Gather|HashAggregate|MixedAggregate|Async ")
+
 #: `rows` is None after an error, and `error` is otherwise (SQLSTATE, message).
 Outcome = namedtuple("Outcome", "rows error notices")
 
@@ -131,7 +133,8 @@ class Database(Session):
 
         ran: QUAL or the like, or a tuple of them, where a kernel must have taken rows.
             None asks for no proof.
-        ordered: compare the rows in the order given, rather than sorted.
+        ordered: return the rows in the order given, and compare them so whatever the plan.
+            Otherwise they are compared sorted only if the plan has workers or can spill groups.
         error: the SQLSTATE that both runs must raise, with the same message. A failed query
             reports no counts, so `ran` then proves only that it has a kernel.
         handed_back: the most rows that those sites may hand back, or (least, most).
@@ -139,12 +142,15 @@ class Database(Session):
             must not, contain. Spaces divide them.
         """
         __tracebackhide__ = True
-        expected = self.outcome(sql, jit=False, ordered=ordered)
+        expected = self.outcome(sql, jit=False, ordered=True)
         sqlstate = expected.error[0] if expected.error else None
         assert sqlstate == error, f"with jit = off, the error is {expected.error}: {sql}"
-        actual = self.outcome(sql, jit=True, ordered=ordered)
+        actual = self.outcome(sql, jit=True, ordered=True)
         assert actual.error == expected.error, sql
-        _assert_same_rows(actual.rows, expected.rows, sql)
+        if not ordered and actual.rows != expected.rows and _MAY_REORDER.search(self.plan(sql)):
+            _assert_same_rows(sorted(actual.rows, key=repr), sorted(expected.rows, key=repr), sql)
+        else:
+            _assert_same_rows(actual.rows, expected.rows, sql)
         assert actual.notices == expected.notices, sql
 
         if ran is None or error:
@@ -154,7 +160,7 @@ class Database(Session):
             self._assert_ran(sql, ran, handed_back)
         if has or lacks:
             self._assert_spec(sql, has, lacks)
-        return actual.rows
+        return actual.rows if ordered or error else sorted(actual.rows, key=repr)
 
     def check_each(self, expressions, source, *, handed_back=None, has="", lacks="call interpret"):
         """Check each expression on each row of a query, whether it gives a value or an error.
