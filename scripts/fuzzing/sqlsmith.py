@@ -24,6 +24,7 @@ _CRASH_NOTICE_SECONDS = 2
 _COUNTERS = ("compiles", "failures", "rows", "handed_back")
 # With --verbose, sqlsmith prints one of these for each statement.
 _MARKS = {".": "succeeded", "e": "raised", "S": "raised", "t": "timed out", "C": "disconnected"}
+_SAMPLE = re.compile(r"tablesample \w+ \([\d.]+\)")
 _LOGGED_FAULT = re.compile(r"^.*(?:LOG|WARNING):  specjit: .*$", re.MULTILINE)
 _LOGGED_CRASH = re.compile(
     r"^.*(?:was terminated by signal|PANIC: |TRAP: ).*\n(?:.*DETAIL: .*\n(?:\t.*\n)*)?",
@@ -102,6 +103,8 @@ class Smith:
     def _inspect(self, seed: int, statement: str) -> None:
         """Run a statement again: only specjit.explain() shows that lowering made a bad spec."""
         self.counts["inspected"] += 1
+        # Both runs must see the same rows, or only one of them may reach an error.
+        statement = _SAMPLE.sub(r"\g<0> repeatable (1)", statement)
         self.cluster.wait_until_ready()
         try:
             with self.cluster.connect(user=_ROLE, options="-c statement_timeout=1s") as session:
