@@ -43,6 +43,19 @@ filter_bits(uint32 hash)
 	return UINT64CONST(1) << (hash % 64) | UINT64CONST(1) << (hash / 64 % 64);
 }
 
+INLINE bool
+returns_unmatched_outer(const HashJoinState *join)
+{
+	return join->hj_NullInnerTupleSlot != NULL;
+}
+
+/* Not in a later batch; nor in a shared table with several, which first files every outer row. */
+INLINE bool
+probes_rows_from_child(const HashJoinTableData *table)
+{
+	return table->curbatch == 0 && (table->parallel_state == NULL || table->nbatch == 1);
+}
+
 /* A shared table's links are relative, and an ordinary one's are addresses. */
 INLINE HashJoinTuple
 bucket_head(HashJoinTable table, size_t bucket)

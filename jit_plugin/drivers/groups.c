@@ -58,7 +58,6 @@ learn_miss(Fusion *fusion)
 		groups = agg->hash_spill_mode ? NULL : (AggStatePerGroup) fusion;
 	if (groups != NULL)
 		group_table_add_missed(fusion->table, groups);
-	fusion->has_miss = false;
 	fusion->misses++;
 
 	full = !group_table_make_room(fusion->table, Max(budget(fusion), ALLOCSET_SMALL_MAXSIZE));

@@ -27,21 +27,11 @@ lower_join_site(Site *site)
 static const SiteType join_site = {"join", lower_join_site, 2};
 
 static inline bool
-returns_unmatched_outer(const HashJoinState *join)
-{
-	return join->hj_NullInnerTupleSlot != NULL;
-}
-
-/* A shared table with several batches has written all the outer rows to files beforehand. */
-static inline bool
 is_probing(const HashJoinState *join)
 {
-	const HashJoinTableData *table = join->hj_HashTable;
-
 	return (join->hj_JoinState == JOIN_STATE_NEW_OUTER ||
 			join->hj_JoinState == JOIN_STATE_SCAN_BUCKET) &&
-		   table->curbatch == 0 && join->hj_FirstOuterTupleSlot == NULL &&
-		   (table->parallel_state == NULL || table->nbatch == 1);
+		   join->hj_FirstOuterTupleSlot == NULL && probes_rows_from_child(join->hj_HashTable);
 }
 
 static void

@@ -70,7 +70,7 @@ on_bitmap_row(ExprState *stand_in, ExprContext *econtext, bool *isnull)
 	const BitmapHeapScanState *node = (BitmapHeapScanState *) self->base.site.node;
 	BlockNumber block = ItemPointerGetBlockNumberNoCheck(&node->ss.ss_ScanTupleSlot->tts_tid);
 
-	if (block >= self->refill_at && block != InvalidBlockNumber && node->pstate == NULL)
+	if (block >= self->refill_at && block != InvalidBlockNumber)
 	{
 		if (self->cursor == NULL)
 			self->cursor = bitmap_open(node->tbm, self->base.site.execution->estate->es_query_cxt);

@@ -149,12 +149,9 @@ review_join(Probe *probe, const HashJoinState *join)
 {
 	HashJoinTable table = join->hj_HashTable;
 
-	if (table == NULL || table->curbatch != 0 ||
-		(table->parallel_state != NULL && table->nbatch > 1))
+	if (table == NULL || !probes_rows_from_child(table))
 		return 0;
-
-	/* That slot is there for the kinds of join that return unmatched outer rows. */
-	if (join->hj_NullInnerTupleSlot == NULL)
+	if (!returns_unmatched_outer(join))
 		review_filter(probe, table);
 	return table->nbatch <= 2 ? table->totalTuples : 0;
 }

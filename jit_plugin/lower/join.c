@@ -6,13 +6,12 @@
 
 #include "ir_templates/join.h"
 
-/* The key's column, or NULL if it is computed. */
-static const Var *
-key_column(const Node *key)
+static bool
+is_column(const Node *key)
 {
 	while (IsA(key, RelabelType))
 		key = (const Node *) ((const RelabelType *) key)->arg;
-	return IsA(key, Var) && ((const Var *) key)->varno == OUTER_VAR ? (const Var *) key : NULL;
+	return IsA(key, Var) && ((const Var *) key)->varno == OUTER_VAR;
 }
 
 static bool
@@ -22,7 +21,7 @@ are_columns(const List *keys)
 
 	foreach(cell, keys)
 	{
-		if (key_column(lfirst(cell)) == NULL)
+		if (!is_column(lfirst(cell)))
 			return false;
 	}
 	return true;

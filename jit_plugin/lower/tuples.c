@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include "access/nbtree.h"
-#include "nodes/makefuncs.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
