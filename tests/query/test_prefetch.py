@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fault_support import wait_for
-from support import PARALLEL, PREFETCH, SEARCH
+from support import PARALLEL, PREFETCH, SCAN, SEARCH
 
 ROWS = 6000
 BITMAP = "select i, k from t where k < 40 and i % 3 > 0"
@@ -126,3 +126,14 @@ def test_finished_groups(db, sql, spills):
     # The cache of groups counts against the limit, which changes the groups that are spilled.
     check(db, sql, ordered=not spills)
     assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
+
+
+def test_a_scan_under_very_many_groups_hashes_its_keys_ahead(db):
+    db.execute("""
+        create table scattered as select i % 60000 as k, i from generate_series(1, 120000) i;
+        analyze scattered; set enable_sort = off; set work_mem = '16MB'; set hash_mem_multiplier = 1
+    """)
+    sql = "select k, sum(i) from scattered group by k"
+    assert len(db.check(sql, SCAN)) == 60000
+    kernel = db.site(sql, SCAN).kernel
+    assert "(probe " in db.value(f"select spec from specjit.kernels where kernel = '{kernel}'")
