@@ -20,6 +20,7 @@ typedef struct Settings
 	bool enable_copy;
 	bool enable_joins;
 	bool enable_sorts;
+	int debug_arrival_row;
 	int cache_size; /* kB */
 	int max_compilers;
 	int compile_timeout; /* ms */

@@ -26,6 +26,7 @@ execution_begin(EState *estate, bool inspecting)
 	*execution = (Execution) {
 		.estate = estate,
 		.eager = settings.mode == MODE_EAGER,
+		.arrival_row = heat_arrival_row(),
 		.inspecting = inspecting,
 		.on_end = {.func = execution_end, .arg = execution},
 	};

@@ -13,6 +13,7 @@ typedef struct Execution
 {
 	EState *estate;
 	bool eager;
+	int32 arrival_row;	/* at which each site waits for its kernel; 0 if heat decides */
 	bool inspecting;	/* sites that can never be compiled are listed too, with their reasons */
 	struct Site *sites; /* most recent first */
 

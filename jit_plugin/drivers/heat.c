@@ -76,13 +76,20 @@ tiny_runs_of(const PlannedStmt *plan)
 	return &streak->runs;
 }
 
+int32
+heat_arrival_row(void)
+{
+	return settings.debug_arrival_row > 0 ? settings.debug_arrival_row
+										  : settings.mode == MODE_EAGER;
+}
+
 /* Hooking takes up to a microsecond, which shows in a query that fetches one row. */
 bool
 heat_admits(const PlannedStmt *plan, uint32 **tiny_runs)
 {
 	*tiny_runs = tiny_runs_of(plan);
 	++**tiny_runs;
-	return settings.mode == MODE_EAGER || **tiny_runs <= TINY_RUNS || **tiny_runs % TINY_RUNS == 0;
+	return heat_arrival_row() > 0 || **tiny_runs <= TINY_RUNS || **tiny_runs % TINY_RUNS == 0;
 }
 
 /* The same for runs of one statement with other literals, whether or not it is prepared. */
@@ -106,8 +113,8 @@ plan_fingerprint(const Execution *execution)
 int32
 heat_interval(const Site *site)
 {
-	if (site->execution->eager)
-		return 1;
+	if (site->execution->arrival_row > 0)
+		return site->execution->arrival_row;
 	return Max((site->kernel == NULL ? POLL_WORK : WAITING_POLL_WORK) / site->type->weight, 1);
 }
 
@@ -130,7 +137,7 @@ heat_repays_lowering(const Site *site)
 	const Execution *execution = site->execution;
 	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
 
-	if (execution->eager)
+	if (execution->arrival_row > 0)
 		return true;
 	if (execution->rows < LOWERING_WORK && !(last->plan == execution->fingerprint && last->busy))
 		return false;

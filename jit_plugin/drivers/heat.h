@@ -7,6 +7,9 @@
 
 #include "site.h"
 
+/* The row at which the settings have each site wait for its kernel, or 0. */
+extern int32 heat_arrival_row(void);
+
 /* How many rows the site should count before it polls again. */
 extern int32 heat_interval(const Site *site);
 

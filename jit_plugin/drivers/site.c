@@ -87,7 +87,7 @@ seek_code(Site *site, bool just_lowered)
 	bool was_loaded = just_lowered && kernel->function != NULL;
 	int64 start = clock_now();
 
-	if (site->execution->eager)
+	if (site->execution->arrival_row > 0)
 		kernel_await(kernel);
 	else
 		kernel_poll(kernel, heat_repays_compiling(site));
@@ -97,7 +97,7 @@ seek_code(Site *site, bool just_lowered)
 	else if (kernel->failure != NULL)
 		site_decline(site,
 					 MemoryContextStrdup(site->execution->estate->es_query_cxt, kernel->failure));
-	else if (site->execution->eager)
+	else if (site->execution->arrival_row > 0)
 		site_decline(site, "specjit.max_compilers is 0");
 }
 

@@ -4,6 +4,7 @@
 #include "utils/lsyscache.h"
 
 #include "ir_templates/join.h"
+#include "jit_plugin/base/counters.h"
 
 /* The interpreter's steps tell at once what lowering would take a while to find out. */
 static void
@@ -44,7 +45,13 @@ assemble(Lowering *lowering, SpecKind kind, List *statements)
 	else if (spec->size > SPEC_MAX_NODES || spec->depth > SPEC_MAX_DEPTH)
 		result.reason = "the expression is too large";
 	else if (!spec_check(spec, &error))
-		result.reason = psprintf("internal error: %s", error.message);
+	{
+		/* The query is still answered, by the interpreter, but the fault is ours. */
+		result.reason =
+			psprintf("internal error: lowering made an invalid spec: %s", error.message);
+		counter_add(COUNT_FAILURES, 1);
+		report_failure(result.reason);
+	}
 	else
 		result.spec = spec;
 	result.frame = lowering->frame;
