@@ -26,6 +26,10 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
 
     # Untimed: it pays for the cold catalog caches and page mappings, which neither side should.
     _, expected = run("off")
+    if query.precompiled:
+        session.set("specjit.mode", "eager")
+        run("on")
+        session.execute("reset specjit.mode")
     times: dict[str, list[float]] = {"off": [], "on": []}
     same = True
     for jit in ["on", *["off", "on"] * repeats]:
@@ -38,7 +42,8 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
 
     off, on = times["off"], times["on"]
     first_speedup = statistics.median(off) / on[0]
-    return Timing(off, on, min(off), min(on[1:]), same, first_speedup)
+    allowance = min(off) * (1 / query.least_speedup - 1) if query.least_speedup else None
+    return Timing(off, on, min(off), min(on[1:]), same, first_speedup, allowance=allowance)
 
 
 def sides(pair: int) -> tuple[str, str]:

@@ -31,6 +31,10 @@ class Query:
     ordered: bool = False
     #: For SQL that discards its output: a COPY TO STDOUT of the same bytes, to check the answer.
     copy_out: str | None = None
+    #: Whether to run it once in eager mode beforehand, so that every kernel is in the cache.
+    precompiled: bool = False
+    #: The least speed-up that it aims for, if it has an aim of its own.
+    least_speedup: float | None = None
 
 
 @dataclass(frozen=True)

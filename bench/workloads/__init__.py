@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench.model import Size, Workload
-from bench.workloads import micro, overhead, tpch
+from bench.workloads import adverse, micro, overhead, tpch
 
 WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "numeric": micro.numeric,
@@ -15,4 +15,5 @@ WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "tpch-varchar": tpch.with_bigint_and_varchar,
     "pgbench": micro.pgbench,
     "overhead": overhead.overhead,
+    "adverse": adverse.adverse,
 }

@@ -1,0 +1,93 @@
+"""Queries on which a kernel that is already compiled could lose to the server.
+
+Each is here because a fast path has a weak spot on such data. The aim is 0.95x or better.
+"""
+
+from collections.abc import Iterable
+from itertools import islice, permutations, product
+
+from bench.model import Dataset, Query, Size, Workload
+from harness.cli import ROOT
+
+_TABLES = (Dataset("adverse", (ROOT / "bench" / "tables" / "adverse.sql").read_text()),)
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ", ".join(map(str, numbers))
+
+
+def _repeated(statements: str, times: int, before: str = "") -> str:
+    """In PL/pgSQL, which plans each statement once."""
+    return f"""
+        do $$ declare answer numeric; words text[]; ids int[]; begin
+            {before} for i in 1..{times} loop {statements} end loop;
+        end $$"""
+
+
+def _many_shapes(count: int) -> str:
+    shapes = product(permutations(range(8), 2), (">", "<", ">=", "<="), (">", "<", ">=", "<="))
+    statements = " ".join(
+        f"select count(*) into answer from shapes where c{a} {first} 50 and c{b} {second} 20;"
+        for (a, b), first, second in islice(shapes, count)
+    )
+    return _repeated(statements, 5)
+
+
+def _queries() -> dict[str, str]:
+    distinct = "select count(distinct {}) from ascending"
+    accounts = _listed(4000000000000000 + n * 499 for n in range(1, 1001))
+    arms = " ".join(f"when g = {n} then amount * {n}" for n in range(60))
+    fill = "for i in 1..1000000 loop {}[i] := {}; end loop;"
+    matching = "select count(*) from history where note ~ '[a-f]{2}.*[0-9]{3}' and "
+    return {
+        **{
+            f"distinct, {column}": distinct.format(column)
+            for column in ("serial", "made", "countdown", "code", "scattered")
+        },
+        "IN, external values": "select count(*) from external where body in ('', 'n/a')",
+        "IN, compressed values": """
+            select count(*) from compressed where body in ('', 'n/a', 'none', 'null', '-', '?')""",
+        "IN, long values": "select count(*) from notes where body in ('', 'n/a', 'no', '-', '?')",
+        "IN, 1,000 numerics": f"select count(*) from accounts where number in ({accounts})",
+        "hand-back after roots": """
+            select count(*) from loans where g < 4 and sqrt(a / b) * ln(c / d) > -1""",
+        "hand-back after divisions": """
+            select count(*) from loans where g < 4 and (a / b) * (c / d) > 0.01""",
+        "infinities after a regex": f"{matching} valid_to - interval '1 day' > '2020-01-05'",
+        "NaNs after a regex": f"{matching} rate * 2 > 100",
+        "product of (38,18)": "select sum(p18 * q18) from wide",
+        "product of (38,18), grouped": "select k, sum(p18 * q18) from wide group by k",
+        "product of (65,30)": "select sum(p30 * q30) from wide",
+        "large variable": _repeated(
+            "select count(*) into answer from small where g < cardinality(words);",
+            60,
+            fill.format("words", "'v' || i"),
+        ),
+        "large list, never reached": _repeated(
+            "select count(*) into answer from small where case when g < 0 then id = any (ids) end;",
+            60,
+            fill.format("ids", "i"),
+        ),
+        "long CASE, 530 rows": _repeated(
+            f"select sum(case {arms} end) into answer from few;", 1000
+        ),
+        "300 shapes": _many_shapes(300),
+        "long group keys": """
+            select count(*) from (select distinct body from pages join visits on page = id) s""",
+        "strided group keys": "select count(n) from (select count(*) n from strided group by k) s",
+        "a list in 300 partitions": f"""
+            select count(*) filter (where v in ({_listed(range(3, 60001, 3))})) from parts""",
+    }
+
+
+def adverse(_: Size) -> Workload:
+    """jit_above_cost = 0 stands for plans whose cost is overestimated."""
+    return Workload(
+        "adverse",
+        [
+            Query(name, sql, _TABLES, precompiled=True, least_speedup=0.95)
+            for name, sql in _queries().items()
+        ],
+        {"jit_above_cost": 0, "work_mem": "4MB", "plan_cache_mode": "force_generic_plan"},
+        specjit_only=True,
+    )
