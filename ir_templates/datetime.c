@@ -75,8 +75,13 @@ timestamp_add(int64 timestamp, Datum interval, bool subtract, int64 *result)
 	int64 days = timestamp_days(timestamp);
 	int64 time = timestamp - days * USECS_PER_DAY;
 
-	if (!IS_VALID_TIMESTAMP(timestamp) || span->time == PG_INT64_MIN)
+	if (span->time == PG_INT64_MIN)
 		return false;
+	/* An infinity stays as it is, unless the interval is infinite too. */
+	*result = timestamp;
+	if (unlikely(!IS_VALID_TIMESTAMP(timestamp)))
+		return TIMESTAMP_NOT_FINITE(timestamp) && span->month >= -MOST_MONTHS &&
+			   span->month <= MOST_MONTHS && span->day != PG_INT32_MIN;
 	if (span->month != 0 && !add_months(&days, sign * span->month))
 		return false;
 	days += sign * span->day;

@@ -8,17 +8,18 @@ INLINE bool
 advance(AggStatePerGroup group, Datum value, bool isnull, Datum binding, Member member, bool counts)
 {
 	SetUse *use = (SetUse *) DatumGetPointer(binding);
-	DistinctSet *set = counts || use->before_sort ? set_in_state(group->transValue) : use->current;
+	DistinctSet *set =
+		counts || use->early != NULL ? set_in_state(group->transValue) : use->current;
 	Sighting sighting = ABSENT;
 
 	if (likely(set != NULL && !isnull))
 		sighting = set_look_up(set, use->rules, value, member, true);
-	if (sighting == ABSENT && !isnull && (set == NULL || !set->frozen) &&
+	if (sighting == ABSENT && !isnull && (set == NULL || !set->frozen || use->early != NULL) &&
 		specjit_set_add(use, group, value))
 		sighting = ADDED;
 	if (likely(sighting == SEEN_BEFORE || (sighting == ADDED && counts)))
 		return true;
-	if (use->before_sort)
+	if (use->early != NULL)
 		return false;
 	specjit_sort_value(use, value, isnull);
 	return true;

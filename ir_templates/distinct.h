@@ -37,7 +37,6 @@ typedef struct SetRules
 	bool counts;
 	bool grouped;		/* so there may be many sets */
 	uint64 seed;		/* random, so that nobody can choose values that collide */
-	size_t limit;		/* on the memory context that a set is in */
 	uint32 offset_mask; /* the bits of a slot that locate a record; the rest are of its hash */
 	AggStatePerTrans pertrans;
 } SetRules;
@@ -52,9 +51,14 @@ typedef struct DistinctSet
 	uint32 room; /* for more members, before it must grow */
 	uint8 shift;
 	bool has_zero;
-	bool frozen;   /* it has reached its limit */
+	bool frozen;   /* it has been refused more memory */
 	int64 outside; /* sorted values that are not members */
 	MemoryContext memory;
+
+	/* Of the words in the slots.  Values that rise or fall steadily need no look-up once it is
+	 * full. */
+	uint64 least;
+	uint64 greatest;
 
 	/* Words that wait their turn while their slots are fetched.  Only a large count has these. */
 	uint64 *waiting;
@@ -65,12 +69,21 @@ typedef struct DistinctSet
 	uint32 records_size;
 } DistinctSet;
 
+/* The memory of the sets that are filled before a Sort node, which its driver hands out. */
+typedef struct EarlyMemory
+{
+	ExprContext context; /* only its memory is used */
+	bool (*may_allocate)(struct EarlyMemory *early, size_t size);
+	size_t record_bytes; /* of all the members that are bytes */
+} EarlyMemory;
+
 /* What a kernel is bound to. */
 typedef struct SetUse
 {
 	const SetRules *rules;
-	MemoryContext memory;
-	bool before_sort; /* rows that the set cannot absorb are handed back, to go on to a Sort node */
+	MemoryContext states; /* the aggregate's */
+	EarlyMemory
+		*early; /* if given, rows that the set cannot absorb are handed back, to be sorted */
 	DistinctSet *current; /* of an aggregate that has a state of its own in the group */
 } SetUse;
 
@@ -158,6 +171,15 @@ word_put(DistinctSet *set, uint32 at, uint64 word, bool wide)
 		((uint32 *) set->slots)[at] = (uint32) word;
 }
 
+INLINE void
+word_add(DistinctSet *set, uint32 at, uint64 word, bool wide)
+{
+	word_put(set, at, word, wide);
+	set->count++;
+	set->least = Min(set->least, word);
+	set->greatest = Max(set->greatest, word);
+}
+
 INLINE uint64
 record_hash(Bytes bytes, uint64 seed)
 {
@@ -231,13 +253,14 @@ set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member,
 		if (unlikely(word == 0))
 			return ADDED;
 	}
+	else if ((!add || set->room == 0) && (word < set->least || word > set->greatest))
+		return ABSENT;
 	at = word_position(set, word, wide, rules->seed);
 	if (word_slot(set, at, wide) != 0)
 		return SEEN_BEFORE;
 	if (!add || unlikely(set->room == 0))
 		return ABSENT;
-	word_put(set, at, word, wide);
-	set->count++;
+	word_add(set, at, word, wide);
 	set->room--;
 	return ADDED;
 }

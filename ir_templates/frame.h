@@ -14,7 +14,7 @@
 
 #include "status.h"
 
-/* Part of an expression that the interpreter can evaluate by itself.  Prepared on first use. */
+/* Part of an expression that the interpreter can evaluate by itself. */
 typedef struct Subtree
 {
 	Expr *expr;
@@ -61,7 +61,7 @@ typedef struct Frame
 	TupleTableSlot *result;		 /* where a projection goes */
 	AggState *agg;				 /* the node whose transitions the kernel runs */
 	ExprContext *aggcontext;	 /* where their states live */
-	Subtree **transition_inputs; /* for each of them, its filter and then its arguments */
+	Subtree **transition_inputs; /* for each that may need them, its filter and its arguments */
 	Grouping grouping;
 	PageScan page;
 	HeapTupleHeader outer_tuple; /* inputs that are in no slot */

@@ -1,7 +1,7 @@
 /*
- * The constants of an IN list, arranged when they are bound.  A short list is searched from end to
- * end, and is padded with repeats to the size that the kernel was compiled for.  A long one is an
- * open-addressed table, at most a quarter full.
+ * The constants of an IN list.  A short list is searched from end to end, and is padded with
+ * repeats to the size that the kernel was compiled for.  A long one is an open-addressed table, at
+ * most a quarter full.  It is built when it is first used, since the query may never come to it.
  */
 #ifndef SPECJIT_LIST_H
 #define SPECJIT_LIST_H
@@ -10,47 +10,72 @@
 
 #define LIST_HASHED 0
 
-typedef struct IntList
+/* Hashing a longer string would cost more than the server's comparisons of lengths. */
+#define LONGEST_HASHED 128
+
+typedef struct InList
 {
+	void *items; /* int64s, Bytes or numerics; NULL until it has been built */
 	int shift;	 /* from a hash to a position */
 	uint64 mask; /* to wrap a position round */
-	int64 empty; /* marks a free position; not a member */
-	int64 items[FLEXIBLE_ARRAY_MEMBER];
-} IntList;
+	int64 empty; /* marks a free position among integers; not a member */
+	bool has_null;
 
-typedef struct BytesList
-{
-	int shift;
-	uint64 mask;
-	Bytes items[FLEXIBLE_ARRAY_MEMBER]; /* no data: a free position */
-} BytesList;
+	/* The strings that are not in the table, by length and then by their bytes. */
+	Bytes *long_items;
+	int long_count;
 
-/* Numerics are kept in order instead. */
-typedef struct PackedList
-{
-	int count;
-	Datum items[FLEXIBLE_ARRAY_MEMBER];
-} PackedList;
+	/* What it is built from. */
+	Datum array; /* not empty */
+	int size;
+	BytesKind kind;
+	MemoryContext memory;
+} InList;
+
+RUNTIME void specjit_list_build(InList *list);
+
+/* For a string that is toasted, or too long to hash.  It is detoasted only if it must be. */
+RUNTIME bool specjit_list_has_long(const InList *list, Datum value);
+
+RUNTIME bool specjit_list_has_numeric(const InList *list, Datum value);
 
 /* The position that holds the value, or the free one where it belongs. */
 INLINE uint64
-int_list_position(const IntList *list, int64 value)
+int_list_position(const InList *list, int64 value)
 {
+	const int64 *items = list->items;
 	uint64 at = hash_mix(hash_mix(0, value), 0) >> list->shift;
 
-	while (list->items[at] != value && list->items[at] != list->empty)
+	while (items[at] != value && items[at] != list->empty)
 		at = (at + 1) & list->mask;
 	return at;
 }
 
+/* A free position has no data. */
 INLINE uint64
-bytes_list_position(const BytesList *list, Bytes value)
+bytes_list_position(const InList *list, Bytes value)
 {
+	const Bytes *items = list->items;
 	uint64 at = hash_mix(bytes_hash(0, value), 0) >> list->shift;
 
-	while (list->items[at].data != NULL && !bytes_equal(list->items[at], value))
+	while (items[at].data != NULL && !bytes_equal(items[at], value))
 		at = (at + 1) & list->mask;
 	return at;
+}
+
+INLINE bool
+bytes_list_has(const InList *list, Bytes value, int size)
+{
+	const Bytes *items = list->items;
+
+	if (size == LIST_HASHED)
+		return items[bytes_list_position(list, value)].data != NULL;
+	for (int i = 0; i < size; i++)
+	{
+		if (bytes_equal(items[i], value))
+			return true;
+	}
+	return false;
 }
 
 #endif

@@ -7,6 +7,7 @@ typedef struct FixedExtreme
 	bool empty;
 	bool unreadable; /* the server's state is NaN, say, or of another scale */
 	bool changed;
+	bool compared;
 } FixedExtreme;
 
 typedef struct PackedExtreme
@@ -14,6 +15,7 @@ typedef struct PackedExtreme
 	Datum best;
 	bool empty;
 	bool changed;
+	bool compared;
 } PackedExtreme;
 
 Accumulator sample_fixed_sum;
@@ -51,12 +53,19 @@ fixed_sum_store(Frame *frame, AggStatePerGroup group, const Accumulator *state, 
 		memcpy(to->squares, state->squares, sizeof(to->squares));
 }
 
+/* The server keeps a lone value as it came, but a comparison detoasts whichever value it keeps. */
+INLINE bool
+extreme_is_stale(AggStatePerGroup group, bool changed, bool compared)
+{
+	return changed || (compared && !VARATT_IS_4B_U(DatumGetPointer(group->transValue)));
+}
+
 void
 fixed_extreme_load(AggStatePerGroup group, FixedExtreme *state, Keep keep, int scale, bool wide)
 {
 	state->best = (Fixed) {.scale = scale};
 	state->empty = group->transValueIsNull;
-	state->changed = false;
+	state->changed = state->compared = false;
 	state->unreadable =
 		!state->empty && !fixed_from_datum(group->transValue, scale, wide, &state->best);
 }
@@ -71,6 +80,7 @@ fixed_extreme_advance(FixedExtreme *state, const Fixed *value, Keep keep, int sc
 
 	if (unlikely(state->unreadable))
 		return false;
+	state->compared |= !state->empty;
 	if (state->empty || (wide ? PASSES(better, value->value, state->best.value)
 							  : PASSES(better, (int64) value->value, (int64) state->best.value)))
 	{
@@ -85,11 +95,11 @@ void
 fixed_extreme_store(Frame *frame, AggStatePerGroup group, const FixedExtreme *state, Keep keep,
 					int scale, bool wide)
 {
-	if (unlikely(state->changed))
+	if (unlikely(extreme_is_stale(group, state->changed, state->compared)))
 	{
 		Fixed copy = {.value = state->best.value, .packed = state->best.packed, .scale = scale};
 
-		specjit_store_extreme(frame, group, &copy);
+		specjit_store_extreme(frame, group, &copy, state->compared);
 	}
 }
 
@@ -105,17 +115,18 @@ packed_extreme_advance(PackedExtreme *state, Datum value, Keep keep)
 {
 	int order = state->empty ? 0 : packed_order(state->best, value);
 
+	state->compared |= !state->empty;
 	if (!PASSES(keeps_old_value(keep), order, 0))
-		*state = (PackedExtreme) {.best = value, .changed = true};
+		*state = (PackedExtreme) {.best = value, .changed = true, .compared = state->compared};
 }
 
 void
 packed_extreme_store(Frame *frame, AggStatePerGroup group, const PackedExtreme *state, Keep keep)
 {
-	if (unlikely(state->changed))
+	if (unlikely(extreme_is_stale(group, state->changed, state->compared)))
 	{
 		Fixed copy = {.packed = state->best};
 
-		specjit_store_extreme(frame, group, &copy);
+		specjit_store_extreme(frame, group, &copy, state->compared);
 	}
 }

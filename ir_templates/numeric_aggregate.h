@@ -6,7 +6,8 @@
 #include "frame.h"
 
 /* Makes a copy of a numeric the state of a min or max, reusing the old state's memory if it can. */
-RUNTIME void specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value);
+RUNTIME void specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value,
+								   bool detoast);
 
 /* Gives a group an empty accumulator. */
 RUNTIME void specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares);

@@ -41,6 +41,13 @@ page_begin_row(Frame *frame, int row)
 	CHECK_FOR_INTERRUPTS();
 }
 
+/* A function can ask where a cursor is, by WHERE CURRENT OF, and how many rows have been read. */
+void
+page_show_row(Frame *frame)
+{
+	frame->page.present(frame, false);
+}
+
 void
 page_stop(Frame *frame, int row, int consumed)
 {

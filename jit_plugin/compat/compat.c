@@ -1,9 +1,6 @@
 #include "compat.h"
 
-#include "access/nbtree.h"
 #include "executor/execExpr.h"
-#include "utils/lsyscache.h"
-#include "utils/pg_locale.h"
 
 #if PG_VERSION_NUM < 170000
 #include "utils/resowner_private.h"
@@ -51,32 +48,6 @@ compat_forget_jit_context(JitContext *context)
 {
 #if PG_VERSION_NUM < 170000
 	ResourceOwnerForgetJIT(context->resowner, PointerGetDatum(context));
-#endif
-}
-
-Oid
-ordering_comparator(Oid ordering)
-{
-	Oid family;
-	Oid type;
-#if PG_VERSION_NUM >= 180000
-	CompareType direction;
-#else
-	int16 direction;
-#endif
-
-	if (!get_ordering_op_properties(ordering, &family, &type, &direction))
-		return InvalidOid;
-	return get_opfamily_proc(family, type, type, BTORDER_PROC);
-}
-
-bool
-collation_orders_bytes(Oid collation)
-{
-#if PG_VERSION_NUM >= 180000
-	return pg_newlocale_from_collation(collation)->collate_is_c;
-#else
-	return lc_collate_is_c(collation);
 #endif
 }
 

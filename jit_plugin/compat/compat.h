@@ -115,12 +115,6 @@ extern Datum compat_adopt_state(AggState *agg, AggStatePerTrans pertrans, Datum 
 extern void compat_remember_jit_context(JitContext *context);
 extern void compat_forget_jit_context(JitContext *context);
 
-/* The B-tree comparison function behind a sort's "<" or ">" operator. */
-extern Oid ordering_comparator(Oid ordering);
-
-/* Does the collation sort as memcmp does? */
-extern bool collation_orders_bytes(Oid collation);
-
 /* If the step calls a function for a FuncExpr or an OpExpr, its arguments; otherwise NULL. */
 extern FunctionCallInfo compat_step_fcinfo(ExprState *state, int step, bool *tracked);
 

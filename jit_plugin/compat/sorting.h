@@ -1,4 +1,4 @@
-/* Replacing the comparison of a Sort node's sort, whose fields are public from 16 on. */
+/* Differences between the supported servers' sorts, whose fields are public from 16 on. */
 #ifndef SPECJIT_COMPAT_SORTING_H
 #define SPECJIT_COMPAT_SORTING_H
 
@@ -6,6 +6,17 @@
 
 #include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
+
+/* A value that is passed by reference is a copy, in the current memory context. */
+static inline bool
+sort_next_value(Tuplesortstate *sort, Datum *value, bool *isnull)
+{
+#if PG_VERSION_NUM >= 160000
+	return tuplesort_getdatum(sort, true, true, value, isnull, NULL);
+#else
+	return tuplesort_getdatum(sort, true, value, isnull, NULL);
+#endif
+}
 
 #define SORT_COMPARISON_IS_PUBLIC (PG_VERSION_NUM >= 160000)
 

@@ -118,7 +118,9 @@ Operand Expressions::emitTemplate(const SpecNode *Node) {
   B.setNull(Result);
   B.ifElse(B.CreateNot(AnyNull), Info.name + Twine(".notnull"),
            [&] { B.set(Result, applyTemplate(Node, Evaluated.first)); });
-  return {B.get(Result).Value, AnyNull};
+  Operand Applied = B.get(Result);
+  return Info.traits & SPEC_NULLABLE ? Applied
+                                     : Operand{Applied.Value, AnyNull};
 }
 
 /// AND stops at a false operand and OR at a true one. A null does not stop it.
@@ -193,6 +195,9 @@ Operand Expressions::emitCall(const SpecNode *Node) {
 
   B.setNull(Result);
   B.ifElse(B.CreateNot(Skip), "call", [&] {
+    if (!spec_immediate(Node, IMM_REPEATABLE) && Sources[SLOT_SCAN] &&
+        Sources[SLOT_SCAN]->isPage())
+      B.call("page_show_row", {B.frame()});
     passArguments(Node, Evaluated.first, 0);
     B.call("call_function",
            {B.binding(Node), B.getInt32(spec_immediate(Node, IMM_TRACKED)),

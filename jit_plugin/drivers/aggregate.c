@@ -83,6 +83,7 @@ aggregate_attach(Execution *execution, PlanState *node)
 		return;
 	}
 	self = site_create(execution, node, &aggregate_site, sizeof(AggregateSite));
+	self->base.site.steps += expression_steps(agg->phase->evaltrans);
 	self->fusion.agg = agg;
 	feed_init(&self->feed, node, run_feed, self);
 	node_hook(&self->base, run_agg);

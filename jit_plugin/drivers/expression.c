@@ -55,7 +55,7 @@ hand_back(ExpressionSite *self, int status, ExprContext *econtext, bool *isnull)
 	return (Datum) 0;
 }
 
-/* Only a qual's result is read.  Callers that want none may pass no flag. */
+/* Only a qual has a result.  Other callers insist on 0, and may pass no flag. */
 static Datum
 run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 {
@@ -74,7 +74,7 @@ run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 		*isnull = false;
 	if (unlikely(status >= KERNEL_HAND_BACK))
 		return hand_back(self, status, econtext, isnull);
-	return BoolGetDatum(status == KERNEL_DONE);
+	return BoolGetDatum(status == KERNEL_DONE && (state->flags & EEO_FLAG_IS_QUAL));
 }
 
 static Datum
@@ -125,6 +125,7 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 		return NULL;
 	}
 	self = site_create(execution, node, type, sizeof(ExpressionSite));
+	self->site.steps = state->steps_len;
 	self->state = state;
 	self->interpreter = (ExprStateEvalFunc) state->evalfunc_private;
 	state->evalfunc = run_first;

@@ -12,9 +12,21 @@
 #define POLL_WORK 256
 #define WAITING_POLL_WORK 2048
 
-/* Lowering and looking in the cache take some tens of microseconds. */
+/* With nothing known of earlier runs, a query is left alone until it has done this much. */
 #define LOWERING_WORK 2000
-#define REPEATED_LOWERING_WORK 512
+
+/* What it costs to lower a site and find its kernel, and more for each of the interpreter's steps.
+ */
+#define LOWERING_COST 100
+#define STEP_COST 8
+
+/*
+ * A site is lowered if it is expected to see this many times that cost, or else once it has seen
+ * that many.  The first is enough for a kernel that saves half of each row's time.  The second
+ * bounds the loss if the site then ends.
+ */
+#define EXPECTED_RETURN 3
+#define PROVEN_RETURN 20
 
 /* Lowering that finds no kernel may take this long, and then this share of the query's time. */
 #define FREE_MICROSECONDS 200
@@ -36,7 +48,7 @@
 typedef struct History
 {
 	uint32 plan;
-	bool busy;
+	int64 work; /* that its last run did */
 } History;
 
 static History history[HISTORY_SIZE];
@@ -104,7 +116,7 @@ plan_fingerprint(const Execution *execution)
 	{
 		if (site->declined && site->cold_rows == 0)
 			continue;
-		hash = hash_combine(hash, nodeTag(site->node) + list_length(site->node->plan->targetlist));
+		hash = hash_combine(hash, nodeTag(site->node) << 16 ^ site->steps);
 		count++;
 	}
 	return murmurhash32(hash);
@@ -131,20 +143,6 @@ heat_add(Site *site, int64 rows)
 	execution->rows += rows * site->type->weight;
 }
 
-bool
-heat_repays_lowering(const Site *site)
-{
-	const Execution *execution = site->execution;
-	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
-
-	if (execution->arrival_row > 0)
-		return true;
-	if (execution->rows < LOWERING_WORK && !(last->plan == execution->fingerprint && last->busy))
-		return false;
-	return execution->spent <=
-		   FREE_MICROSECONDS + (clock_now() - execution->started) / SHARE_OF_TIME;
-}
-
 /* The rows that reach the site, which for a scan are more than the plan says that it returns. */
 static double
 expected_rows(const Site *site)
@@ -157,6 +155,41 @@ expected_rows(const Site *site)
 		return Max(((const ScanState *) node)->ss_currentRelation->rd_rel->reltuples,
 				   node->plan->plan_rows);
 	return node->plan->plan_rows;
+}
+
+/* The plan's last run knows about a LIMIT or a bad estimate, and a table's size about a partition.
+ */
+static bool
+has_work_ahead(const Site *site)
+{
+	const Execution *execution = site->execution;
+	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
+	double cost = LOWERING_COST + (double) STEP_COST * site->steps;
+	double done = (double) site->cold_rows * site->type->weight;
+	double ahead = expected_rows(site) * site->type->weight - done;
+
+	if (last->plan == execution->fingerprint && last->work >= execution->rows)
+	{
+		double left = (double) (last->work - execution->rows);
+
+		/* A scan that has passed its table's size is being repeated, or that size is out of date.
+		 */
+		return (IsA(site->node, SeqScanState) && ahead >= 0 ? Min(left, ahead) : left) >=
+			   EXPECTED_RETURN * cost;
+	}
+	return execution->rows >= LOWERING_WORK &&
+		   (ahead >= EXPECTED_RETURN * cost || done >= PROVEN_RETURN * cost);
+}
+
+bool
+heat_repays_lowering(const Site *site)
+{
+	const Execution *execution = site->execution;
+
+	return execution->arrival_row > 0 ||
+		   (has_work_ahead(site) &&
+			execution->spent <=
+				FREE_MICROSECONDS + (clock_now() - execution->started) / SHARE_OF_TIME);
 }
 
 /* Workers end with their query, and what they have counted with them, so a share stands for all. */
@@ -187,6 +220,5 @@ heat_remember(const Execution *execution)
 		*execution->tiny_runs = 0;
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
 		work += (site->rows + site->interval - site->countdown) * site->type->weight;
-	history[execution->fingerprint % HISTORY_SIZE] =
-		(History) {execution->fingerprint, work >= REPEATED_LOWERING_WORK};
+	history[execution->fingerprint % HISTORY_SIZE] = (History) {execution->fingerprint, work};
 }

@@ -1,14 +1,16 @@
 #include "presort.h"
 
 #include "catalog/pg_type_d.h"
-#include "miscadmin.h"
 #include "utils/datum.h"
 #include "utils/fmgrprotos.h"
 
 #include "jit_plugin/runtime/accumulators.h"
 #include "jit_plugin/runtime/group_table.h"
 #include "jit_plugin/runtime/sets.h"
+#include "jit_plugin/runtime/sort_share.h"
+#include "distinct.h"
 #include "node.h"
+#include "shared_sort.h"
 #include "sort.h"
 
 /* At every such number of sorted rows, the kernel retires unless it has absorbed its share. */
@@ -23,11 +25,12 @@ typedef struct PresortSite
 	ExprState starter; /* stands in for the Agg's transitions */
 	ExprState *transitions;
 
-	ExprContext early; /* only its memory is used */
+	QualHook on_group_end;
+
+	SharedSort sort;
 	bool absorbing;
-	bool has_room; /* for more groups */
-	int64 absorbed;
-	int64 sorted;
+	int64 sorted;	/* of the rows that the kernel has been given */
+	int64 reviewed; /* how many had been absorbed at the last review */
 } PresortSite;
 
 static Lowered
@@ -35,19 +38,17 @@ lower_presort_site(Site *site)
 {
 	PresortSite *self = (PresortSite *) site;
 
-	self->early.ecxt_per_tuple_memory =
-		AllocSetContextCreate(CurrentMemoryContext, "specjit early states", ALLOCSET_SMALL_MINSIZE,
-							  ALLOCSET_SMALL_INITSIZE, Max(work_mem * 1024L / 16, 1024) & ~1023L);
 	return lower_before_sort(self->agg, outer_node(site->node),
-							 CreateExprContext(site->execution->estate), &self->early);
+							 CreateExprContext(site->execution->estate),
+							 shared_sort_memory(&self->sort));
 }
 
 static const SiteType presort_site = {"presort", lower_presort_site, 2};
 
-static size_t
-memory_limit(void)
+static MemoryContext
+early_states(const PresortSite *self)
 {
-	return (size_t) work_mem * 1024;
+	return self->sort.early.context.ecxt_per_tuple_memory;
 }
 
 static bool
@@ -56,18 +57,26 @@ is_distinct(const AggStatePerTransData *pertrans)
 	return pertrans->numDistinctCols > 0;
 }
 
+/* One more state follows the aggregates', and counts the rows that have been absorbed. */
 static AggStatePerGroup
 new_states(PresortSite *self)
 {
-	MemoryContext caller = MemoryContextSwitchTo(self->early.ecxt_per_tuple_memory);
-	AggStatePerGroup states = palloc0(sizeof(AggStatePerGroupData) * self->agg->numtrans);
+	MemoryContext caller = MemoryContextSwitchTo(early_states(self));
+	AggStatePerGroup states = palloc0(sizeof(AggStatePerGroupData) * (self->agg->numtrans + 1));
 
 	for (int i = 0; i < self->agg->numtrans; i++)
 	{
 		const AggStatePerTransData *pertrans = &self->agg->pertrans[i];
+		bool squares;
 
 		if (is_distinct(pertrans))
 			continue;
+		/* Made now, so that the memory which a group will need is counted when it is let in. */
+		if (accumulator_is_installed(pertrans, &squares))
+		{
+			states[i].transValue = PointerGetDatum(palloc0(accumulator_size(squares)));
+			continue;
+		}
 		states[i].transValueIsNull = states[i].noTransValue = pertrans->initValueIsNull;
 		if (!pertrans->initValueIsNull)
 			states[i].transValue =
@@ -81,25 +90,33 @@ static void
 add_group(PresortSite *self)
 {
 	Grouping *grouping = &self->base.site.frame.grouping;
+	EarlyMemory *early = &self->sort.early;
 
 	if (grouping->table == NULL)
-		grouping->states = new_states(self);
-	else if (self->has_room)
 	{
-		group_table_add_missed(grouping->table, new_states(self));
-		self->has_room = group_table_make_room(grouping->table, memory_limit() / 2);
+		grouping->states = new_states(self);
+		return;
 	}
+	/* Without this, the table may still be able to take a group as it is. */
+	(void) early->may_allocate(early, group_table_growth(grouping->table));
+	if (group_table_make_room(grouping->table, self->sort.granted))
+		group_table_add_missed(grouping->table, new_states(self));
 }
 
+/* While there is memory to be had, rows that are sorted now may let later ones be absorbed. */
 static void
 review(PresortSite *self)
 {
 	const GroupTable *table = self->base.site.frame.grouping.table;
-	bool still_learning = table != NULL && self->has_room && self->sorted < 2 * table->count;
+	int64 absorbed = self->sort.absorbed;
+	bool pays = absorbed >= self->sorted / LEAST_SHARE;
 
-	if (still_learning
-			? !group_table_is_hopeless(table, self->sorted, self->absorbed, memory_limit() / 4)
-			: self->absorbed >= self->sorted / LEAST_SHARE)
+	if (self->sort.exhausted)
+		pays = absorbed - self->reviewed >= REVIEW_ROWS / LEAST_SHARE;
+	else if (table != NULL && self->sorted < 2 * table->count)
+		pays = !group_table_is_hopeless(table, self->sorted, absorbed, work_mem_bytes() / 4);
+	self->reviewed = absorbed;
+	if (pays)
 		return;
 	self->absorbing = false;
 	site_decline(&self->base.site, "most rows had to be sorted, and the kernel was retired");
@@ -113,7 +130,8 @@ absorb(PresortSite *self, TupleTableSlot *slot)
 
 	if (likely(status == KERNEL_DONE))
 	{
-		self->absorbed++;
+		self->base.site.frame.grouping.states[self->agg->numtrans].transValue++;
+		self->sort.absorbed++;
 		return true;
 	}
 	if (status == KERNEL_NEW_GROUP)
@@ -129,13 +147,12 @@ start_absorbing(PresortSite *self)
 	int nkeys = ((const Agg *) self->agg->ss.ps.plan)->numCols;
 
 	if (nkeys > 0)
-		self->base.site.frame.grouping.table =
-			group_table_create(self->early.ecxt_per_tuple_memory, nkeys);
-	self->absorbing = self->has_room = true;
+		self->base.site.frame.grouping.table = group_table_create(early_states(self), nkeys);
+	self->absorbing = true;
 }
 
 static TupleTableSlot *
-run_feed(PlanState *feed)
+next_row_to_sort(PlanState *feed)
 {
 	PresortSite *self = node_site(feed);
 	Site *site = &self->base.site;
@@ -157,15 +174,19 @@ run_feed(PlanState *feed)
 	}
 }
 
+static TupleTableSlot *
+run_feed(PlanState *feed)
+{
+	return shared_sort_input(&((PresortSite *) node_site(feed))->sort, next_row_to_sort);
+}
+
 static void
 forget_early_states(PresortSite *self)
 {
-	if (self->early.ecxt_per_tuple_memory != NULL)
-		MemoryContextReset(self->early.ecxt_per_tuple_memory);
-	self->base.site.frame.grouping.table = NULL;
-	self->base.site.frame.grouping.states = NULL;
+	shared_sort_reset(&self->sort);
+	self->base.site.frame.grouping = (Grouping) {0};
 	self->absorbing = false;
-	self->absorbed = self->sorted = 0;
+	self->sorted = self->reviewed = 0;
 }
 
 /* The Sort reads all of its input in one call. */
@@ -173,15 +194,22 @@ static TupleTableSlot *
 run_sort(PlanState *node)
 {
 	PresortSite *self = node_site(node);
-	TupleTableSlot *first;
 
 	if (likely(((SortState *) node)->sort_Done))
 		return self->base.original(node);
 	forget_early_states(self);
-	first = feed_run(&self->feed, node, &self->base);
-	if (node->instrument != NULL)
-		node->instrument->tuplecount += (double) self->absorbed;
-	return first;
+	return shared_sort_fill(&self->sort);
+}
+
+/* After the last group the early states are needed again only if the Sort can be rewound. */
+static Datum
+end_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
+{
+	PresortSite *self = stand_in->evalfunc_private;
+
+	if (self->agg->agg_done && !((SortState *) self->base.site.node)->randomAccess)
+		forget_early_states(self);
+	return qual_run_original(&self->on_group_end, econtext, isnull);
 }
 
 /* The keys are made as the kernel makes them, after undoing any toasting by the Sort's input. */
@@ -246,28 +274,21 @@ run_transitions(ExprState *starter, ExprContext *econtext, bool *isnull)
 	AggState *agg = self->agg;
 	AggStatePerGroup early = NULL;
 
-	if (self->absorbed > 0 && econtext->ecxt_outertuple == agg->ss.ss_ScanTupleSlot)
+	if (self->sort.absorbed > 0 && econtext->ecxt_outertuple == agg->ss.ss_ScanTupleSlot)
 		early = find_early_states(self, econtext->ecxt_outertuple);
 	if (early != NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(agg->aggcontexts[0]->ecxt_per_tuple_memory);
+		Instrumentation *counts = self->base.site.node->instrument;
 
 		for (int transno = 0; transno < agg->numtrans; transno++)
 			install_state(agg, transno, &early[transno]);
+		/* The Sort would have returned the absorbed rows now. */
+		if (counts != NULL)
+			counts->tuplecount += (double) early[agg->numtrans].transValue;
 		MemoryContextSwitchTo(caller);
 	}
 	return self->transitions->evalfunc(self->transitions, econtext, isnull);
-}
-
-static bool
-has_distinct(const AggState *agg)
-{
-	for (int i = 0; i < agg->numtrans; i++)
-	{
-		if (is_distinct(&agg->pertrans[i]))
-			return true;
-	}
-	return false;
 }
 
 bool
@@ -277,7 +298,7 @@ presort_attach(Execution *execution, PlanState *node)
 	PlanState *sort = outerPlanState(node);
 	PresortSite *self;
 
-	if (!IsA(node, AggState) || !IsA(sort, SortState) || !has_distinct(agg) ||
+	if (!IsA(node, AggState) || !IsA(sort, SortState) || !has_distinct_aggregate(agg) ||
 		((const Agg *) node->plan)->groupingSets != NIL)
 		return false;
 	if (!settings.enable_distinct)
@@ -286,8 +307,11 @@ presort_attach(Execution *execution, PlanState *node)
 		return false;
 	}
 	self = site_create(execution, sort, &presort_site, sizeof(PresortSite));
+	self->base.site.steps += expression_steps(agg->phase->evaltrans);
 	self->agg = agg;
 	feed_init(&self->feed, sort, run_feed, self);
+	self->sort = (SharedSort) {.hook = &self->base, .feed = &self->feed};
+	qual_hook(&self->on_group_end, &node->qual, end_group, self);
 	self->transitions = agg->phase->evaltrans;
 	self->starter =
 		(ExprState) {.type = T_ExprState, .evalfunc = run_transitions, .evalfunc_private = self};

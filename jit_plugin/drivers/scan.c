@@ -22,6 +22,7 @@ typedef struct ScanSite
 	/* Which rows present_row has already dealt with in this run of the kernel, or -1. */
 	int stored_row;
 	int output_row;
+	int counted_rows; /* of the page, that the table's statistics include */
 } ScanSite;
 
 static void hook_scan(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion);
@@ -61,7 +62,17 @@ lower_scan_site(Site *site)
 static const SiteType scan_site = {"scan", lower_scan_site, 1};
 static const SiteType fused_site = {"scan+aggregate", lower_scan_site, 1};
 
-/* Readies the kernel's row for the interpreter, in the scan's slot and perhaps as the Agg's input.
+static inline void
+count_rows_before(ScanSite *self, const ScanState *node, int end)
+{
+	Assert(end >= self->counted_rows && end <= self->base.site.frame.page.rows.count);
+	self->base.site.rows += end - self->counted_rows;
+	count_heap_rows(node->ss_currentRelation, end - self->counted_rows);
+	self->counted_rows = end;
+}
+
+/* Readies the kernel's row for the server's code, in the scan's slot and perhaps as the Agg's
+ * input.
  */
 static void
 present_row(Frame *frame, bool as_output)
@@ -72,6 +83,7 @@ present_row(Frame *frame, bool as_output)
 	if (self->stored_row != frame->page.row)
 		store_row(node, &frame->page.rows, frame->page.row);
 	self->stored_row = frame->page.row;
+	count_rows_before(self, node, frame->page.row + 1);
 	if (!as_output || self->output_row == frame->page.row)
 		return;
 	frame->agg->tmpcontext->ecxt_outertuple = frame->econtext->ecxt_outertuple = output_row(node);
@@ -173,8 +185,7 @@ run_kernel(ScanSite *self, ScanState *node)
 
 	MemoryContextSwitchTo(caller);
 	heap_scan(node)->rs_cindex = first + taken - 1;
-	site->rows += taken;
-	count_heap_rows(node->ss_currentRelation, taken);
+	count_rows_before(self, node, first + taken);
 	InstrCountFiltered1(node, page->row - first - page->consumed);
 	if (self->probe != NULL)
 		count_probed(self->probe, site, page->consumed, status == KERNEL_DONE);
@@ -246,6 +257,7 @@ run_pages(PlanState *state)
 		if (!find_row(self, node))
 			return end_of_rows(node);
 		self->stored_row = self->output_row = -1;
+		self->counted_rows = frame->page.row;
 		status = run_kernel(self, node);
 		if (status == KERNEL_REJECTED)
 			continue;
@@ -320,6 +332,11 @@ hook_scan(Execution *execution, PlanState *node, Probe *probe, Fusion *fusion)
 		site_create(execution, node, fusion != NULL ? &fused_site : &scan_site, sizeof(ScanSite));
 	bool bare = fusion == NULL && probe == NULL && node->qual == NULL && node->ps_ProjInfo == NULL;
 
+	self->base.site.steps = expression_steps(node->qual);
+	if (node->ps_ProjInfo != NULL)
+		self->base.site.steps += expression_steps(&node->ps_ProjInfo->pi_state);
+	if (fusion != NULL)
+		self->base.site.steps += expression_steps(fusion->agg->phase->evaltrans);
 	self->fusion = fusion;
 	self->probe = probe;
 	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;

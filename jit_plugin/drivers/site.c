@@ -5,7 +5,8 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/dump.h"
 
-#define REVIEW_INTERVAL 1000
+/* The count of hand-backs at which a site is first reviewed. */
+#define FIRST_REVIEW 16
 
 void *
 site_create(Execution *execution, PlanState *node, const SiteType *type, size_t size)
@@ -17,7 +18,8 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	site->execution = execution;
 	site->next = execution->sites;
 	execution->sites = site;
-	site->review_at = REVIEW_INTERVAL;
+	site->review_at = FIRST_REVIEW;
+	site->steps = list_length(node->plan->targetlist);
 	site->interval = site->countdown = heat_interval(site);
 	return site;
 }
@@ -57,12 +59,14 @@ site_lower(Site *site)
 	lowered = site->type->lower(site);
 	site->frame = lowered.frame;
 	site->reason = lowered.reason;
+	MemoryContextSwitchTo(lowering_scratch());
 	if (lowered.spec != NULL)
 		site->kernel = kernel_pin(lowered.spec);
 	else
 		site->declined = true;
 	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
 	MemoryContextSwitchTo(caller);
+	MemoryContextReset(lowering_scratch());
 	site->lowering_time = clock_now() - start;
 }
 
@@ -123,16 +127,6 @@ site_poll(Site *site)
 	if (just_lowered && site->function == NULL)
 		site->execution->spent += site->lowering_time;
 	site->interval = site->countdown = heat_interval(site);
-}
-
-void
-site_review(Site *site)
-{
-	site->review_at = site->frame.handed_back + REVIEW_INTERVAL;
-	if (site->frame.handed_back <= site->rows / 2)
-		return;
-	site_decline(site, "the kernel handed back most rows, and was retired");
-	counter_add(COUNT_RETIRED, 1);
 }
 
 /* This runs while the executor's memory is being freed, perhaps after an error. */

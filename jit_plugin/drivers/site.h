@@ -20,6 +20,17 @@ typedef struct SiteType
 	int weight; /* what one of its rows costs the server, counted in rows of a simple expression */
 } SiteType;
 
+/* What a kernel's hand-backs have cost, in a sample of its runs.  Times are in nanoseconds. */
+typedef struct WasteSample
+{
+	int runs_left;
+	int64 hand_backs;
+	int64 attempts; /* the kernel's time on the rows that it then handed back, at most */
+	int64 repeats;	/* the server's time on them, at most */
+	int64 last_attempt;
+	int64 last_ended; /* or 0, unless the last run handed back */
+} WasteSample;
+
 struct Site
 {
 	KernelFunction function;
@@ -35,6 +46,8 @@ struct Site
 
 	int32 interval; /* what the countdown started from */
 	int64 cold_rows;
+	int32 steps; /* about how many the interpreter has for it, which is what lowering costs */
+	WasteSample waste;
 	bool declined;
 	Kernel *kernel;
 	const char *source; /* where the kernel's code came from */
@@ -63,11 +76,17 @@ extern void site_use_library(Site *site);
 
 extern void site_decline(Site *site, const char *reason);
 extern void site_poll(Site *site);
-extern void site_review(Site *site);
+extern void site_review(Site *site); /* in retirement.c */
 extern void site_end(Site *site);
 
 /* Why the site has no running kernel, or one that only deforms.  Otherwise NULL. */
 extern const char *site_reason(const Site *site);
+
+static inline int
+expression_steps(const ExprState *state)
+{
+	return state != NULL ? state->steps_len : 0;
+}
 
 /* Counts rows that the server's code is about to take.  True if the site is no longer cold. */
 static inline bool
@@ -107,6 +126,12 @@ site_is_ready(Site *site)
 	return !site->declined && site_count_cold(site, 1) && !site->declined;
 }
 
+static inline bool
+status_hands_back(int status)
+{
+	return status >= KERNEL_HAND_BACK || status == KERNEL_HAND_BACK_PASSED;
+}
+
 /* Runs the kernel with the slot as its outer input, and counts a hand-back. */
 static inline int
 site_run_on_row(Site *site, TupleTableSlot *slot)
@@ -120,7 +145,7 @@ site_run_on_row(Site *site, TupleTableSlot *slot)
 	status = site->function(&site->frame);
 	MemoryContextSwitchTo(caller);
 	site->rows++;
-	if (unlikely(status >= KERNEL_HAND_BACK || status == KERNEL_HAND_BACK_PASSED))
+	if (unlikely(status_hands_back(status)))
 		site->frame.handed_back++;
 	return status;
 }

@@ -107,7 +107,7 @@ lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *ar
 
 	if (pertrans->numDistinctCols > 0)
 		return lower_distinct_step(lowering, agg, transno, arguments[0]);
-	if (pertrans->aggref->aggfnoid >= FirstGenbkiObjectId || pertrans->aggref->aggorder != NIL)
+	if (!is_built_in(pertrans->aggref->aggfnoid) || pertrans->aggref->aggorder != NIL)
 		return NULL;
 	if (pertrans->transfn_oid == F_INT8INC)
 		return NODE(OP_count, NULL, LEAF(OP_BOOL, true));
@@ -132,19 +132,25 @@ lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *ar
 	return NULL;
 }
 
+/* The filter, which may be NULL, and then the arguments. */
+static List *
+transition_exprs(const AggStatePerTransData *pertrans)
+{
+	return lcons(pertrans->aggref->aggfilter, target_exprs(pertrans->aggref->args));
+}
+
 static const SpecNode *
 lower_transition(Lowering *lowering, AggState *agg, int transno)
 {
 	AggStatePerTrans pertrans = &agg->pertrans[transno];
 	Expr *filter = pertrans->aggref->aggfilter;
-	List *exprs = lcons(filter, target_exprs(pertrans->aggref->args));
+	List *exprs = transition_exprs(pertrans);
 	int count = list_length(exprs) - (filter == NULL);
 	Term *terms = lower_exprs(lowering, filter != NULL ? exprs : list_copy_tail(exprs, 1));
 	const Term *arguments = terms + (filter != NULL);
 	const SpecNode *step = NULL;
 	List *nodes = NIL;
 
-	lowering->frame.transition_inputs[transno] = make_subtrees(exprs);
 	if (lowering->reason == NULL)
 		step = lower_inline_step(lowering, agg, transno, arguments);
 	if (step == NULL || ((step->traits & SPEC_FALLIBLE) && is_opaque(terms, count)))
@@ -194,18 +200,17 @@ static const SpecNode *
 lower_group_key(Lowering *lowering, Term key)
 {
 	Expr *expr = key.expr;
-	int16 length;
-	bool byval;
+	int16 length = get_typlen(key.type);
 
 	/* The scan evaluates its targets again for a row that goes up. */
 	if (is_opaque(&key, 1))
 		decline(lowering, expr, "a group key calls a function that must not be called twice");
 	if (key.node->type == SPEC_FIXED && !numeric_is_wide(&key))
 		return NODE(OP_GROUP_KEY, IMMEDIATES(0), NODE(OP_fixed_bits, NULL, key.node));
-	get_typlenbyval(key.type, &length, &byval);
 	if (length < -1)
 		decline(lowering, expr, "a group key is a C string");
-	return NODE(OP_GROUP_KEY, IMMEDIATES(byval ? 0 : length), as(lowering, key, SPEC_DATUM));
+	return NODE(OP_GROUP_KEY, IMMEDIATES(get_typbyval(key.type) ? 0 : length),
+				as(lowering, key, SPEC_DATUM));
 }
 
 /*
@@ -251,22 +256,62 @@ lower_input_group(Lowering *lowering, const AggState *agg)
 	return list_make1((void *) node_of_list(OP_GROUP, NULL, keys));
 }
 
+/*
+ * The interpreter runs a transition that has failed, and unless the kernel calls it for that one,
+ * all those after it too.
+ */
+static void
+keep_inputs(Lowering *lowering, const AggState *agg, const List *transitions, SpecFallback fallback)
+{
+	bool after_failure = false;
+
+	lowering->frame.transition_inputs = palloc0(sizeof(Subtree *) * agg->numtrans);
+	for (int transno = 0; transno < list_length(transitions); transno++)
+	{
+		const SpecNode *transition = list_nth(transitions, transno);
+		List *exprs;
+		Subtree *inputs;
+
+		after_failure =
+			(transition->traits & SPEC_FALLIBLE) || (after_failure && fallback == FALLBACK_RETURN);
+		if (!after_failure)
+			continue;
+		exprs = transition_exprs(&agg->pertrans[transno]);
+		inputs = palloc(sizeof(Subtree) * list_length(exprs));
+		for (int i = 0; i < list_length(exprs); i++)
+			subtree_init(lowering, &inputs[i], list_nth(exprs, i));
+		lowering->frame.transition_inputs[transno] = inputs;
+	}
+}
+
+/* Could a transition change a setting, by an opaque call or a function of the user's? */
+static bool
+runs_users_code(const AggState *agg, SpecFallback fallback)
+{
+	for (int i = 0; i < agg->numtrans; i++)
+	{
+		if (!is_built_in(agg->pertrans[i].transfn_oid))
+			return true;
+	}
+	return fallback == FALLBACK_CALL;
+}
+
 const SpecNode *
 lower_aggregate(Lowering *lowering, AggState *agg)
 {
+	List *group = NIL;
 	List *transitions = NIL;
 	SpecFallback fallback = FALLBACK_RETURN;
 
 	if (lowering->reason == NULL)
 		lowering->reason = unsupported(agg);
 	if (lowering->by_page && lowering->reason == NULL)
-		transitions = lower_group(lowering, agg);
+		group = lower_group(lowering, agg);
 	if (lowering->finds_groups && lowering->reason == NULL)
-		transitions = lower_input_group(lowering, agg);
-	if (!lowering->before_sort)
+		group = lower_input_group(lowering, agg);
+	if (lowering->early == NULL)
 		lowering->frame.aggcontext =
 			agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
-	lowering->frame.transition_inputs = palloc(sizeof(Subtree *) * agg->numtrans);
 	for (int transno = 0; transno < agg->numtrans && lowering->reason == NULL; transno++)
 	{
 		const SpecNode *transition = lower_transition(lowering, agg, transno);
@@ -276,7 +321,15 @@ lower_aggregate(Lowering *lowering, AggState *agg)
 			fallback = FALLBACK_CALL;
 		transitions = lappend(transitions, (void *) transition);
 	}
-	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), transitions);
+
+	/* The scan computes a key once, but an argument that repeats it would compute it afresh. */
+	if (lowering->reason == NULL && group != NIL && runs_users_code(agg, fallback) &&
+		(((const SpecNode *) linitial(group))->traits & SPEC_READS_SETTING))
+		lowering->reason = "a group key may read a setting that an aggregate could change";
+	/* Before a sort, a row that fails is sorted instead. */
+	if (lowering->early == NULL)
+		keep_inputs(lowering, agg, transitions, fallback);
+	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), list_concat(group, transitions));
 }
 
 /* Everything that the transitions evaluate. */

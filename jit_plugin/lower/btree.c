@@ -70,11 +70,13 @@ add_key(Shape *shape, int number, Node *clause)
 		column = (Node *) ((RelabelType *) column)->arg;
 	attno = castNode(Var, column)->varattno;
 
+	if (!op_in_opfamily(op->opno, index->rd_opfamily[attno - 1]))
+		return "a key's operator has left its family since the query started";
 	get_op_opfamily_properties(op->opno, index->rd_opfamily[attno - 1], false, &strategy,
 							   &indexed_type, &key->type);
 	comparator = get_opfamily_proc(index->rd_opfamily[attno - 1], index->rd_opcintype[attno - 1],
 								   key->type, BTORDER_PROC);
-	if (!OidIsValid(comparator) || comparator >= FirstGenbkiObjectId)
+	if (!OidIsValid(comparator) || !is_built_in(comparator))
 		return "a key's comparator is not built in";
 	key->collation = op->inputcollid;
 	key->order = order_of(comparator, key->collation);

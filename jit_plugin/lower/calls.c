@@ -1,14 +1,8 @@
-/* What a kernel leaves to the server: function calls, whole subtrees, and guards' fallbacks. */
+/* Calls from a kernel to the server's functions, for those that have no template. */
 #include "internal.h"
 
 #include "catalog/pg_proc_d.h"
 #include "utils/lsyscache.h"
-
-static bool
-is_built_in(Oid function)
-{
-	return function < FirstGenbkiObjectId;
-}
 
 static bool
 is_date_or_time(Oid type)
@@ -101,94 +95,4 @@ lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *ar
 										tracked, repeatable),
 							 nodes),
 				expr);
-}
-
-static bool
-is_not_built_in(Oid function, void *context)
-{
-	return !is_built_in(function);
-}
-
-/*
- * Finds what cannot be prepared a second time, apart from its plan node, with the same effect.
- * Other people's functions may keep state in fn_extra, which a second copy would split.
- */
-static bool
-needs_its_original(Node *node, const char **what)
-{
-	if (node == NULL)
-		return false;
-	switch (nodeTag(node))
-	{
-		case T_SubPlan:
-			*what = "it has a subplan";
-			return true;
-		case T_Aggref:
-		case T_GroupingFunc:
-		case T_WindowFunc:
-			*what = "it has a window function, or an aggregate in a place that is not compiled";
-			return true;
-		case T_CoerceToDomain:
-			*what = "it checks a domain";
-			return true;
-		case T_Var:
-			*what = "it has a whole-row reference";
-			return ((Var *) node)->varattno == 0;
-		default:
-			*what = "it calls a function that is not built in, in a place that is not compiled";
-			return node_needs_statement(node) ||
-				   check_functions_in_node(node, is_not_built_in, NULL) ||
-				   expression_tree_walker(node, needs_its_original, (void *) what);
-	}
-}
-
-static bool
-reads_outer(Node *node, void *context)
-{
-	if (node != NULL && IsA(node, Var))
-		return ((Var *) node)->varno == OUTER_VAR;
-	return node != NULL && expression_tree_walker(node, reads_outer, context);
-}
-
-Subtree *
-make_subtrees(List *exprs)
-{
-	Subtree *subtrees = palloc0(sizeof(Subtree) * list_length(exprs));
-
-	for (int i = 0; i < list_length(exprs); i++)
-		subtrees[i] = (Subtree) {.expr = list_nth(exprs, i),
-								 .reads_outer = reads_outer(list_nth(exprs, i), NULL)};
-	return subtrees;
-}
-
-static int
-bind_subtree(Lowering *lowering, Expr *expr)
-{
-	const char *what = NULL;
-
-	if (lowering->reason == NULL && needs_its_original((Node *) expr, &what))
-		decline(lowering, expr, what);
-	return bind_pointer(lowering, make_subtrees(list_make1(expr)));
-}
-
-Term
-lower_interpreted(Lowering *lowering, Expr *expr)
-{
-	int binding = bind_subtree(lowering, expr);
-
-	if (lowering->reason == NULL)
-		inputs_note_interpreted(lowering, (Node *) expr);
-	return term(LEAF(OP_interpret, binding), expr);
-}
-
-/* After this, a failure sends only that term to the interpreter, and not the whole row. */
-void
-guard_all(Lowering *lowering, Term *terms, int count)
-{
-	for (Term *value = terms; value < terms + count; value++)
-	{
-		if (value->node->traits & SPEC_FALLIBLE)
-			value->node = NODE(OP_GUARD, IMMEDIATES(bind_subtree(lowering, value->expr)),
-							   as(lowering, *value, SPEC_DATUM));
-	}
 }

@@ -1,7 +1,6 @@
 /* date_trunc, extract, and conversions to and from timestamptz. */
 #include "internal.h"
 
-#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
 #include "ir_templates/calendar.h"
@@ -44,13 +43,15 @@ universal_time(Lowering *lowering, Term value)
 static bool
 find_unit(const Term *name, TimeUnit *unit)
 {
-	const char *given = name->is_constant ? TextDatumGetCString(name->constant) : "";
+	Bytes given;
 	const char *word;
 	size_t length;
 
+	if (!name->is_constant || !bytes_in_place(name->constant, &given))
+		return false;
 	for (*unit = 0; (word = spec_word(IMM_UNIT, *unit, &length)) != NULL; ++*unit)
 	{
-		if (strlen(given) == length && pg_strncasecmp(given, word, length) == 0)
+		if (given.length == length && pg_strncasecmp(given.data, word, length) == 0)
 			return true;
 	}
 	return false;

@@ -1,7 +1,6 @@
 /* DISTINCT aggregates, and aggregating before the Sort node that feeds them. */
 #include "internal.h"
 
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/groups.h"
@@ -17,13 +16,13 @@ lower_distinct_step(Lowering *lowering, AggState *agg, int transno, Term value)
 	SetUse *use;
 
 	/* Input that is already in order needs no set: the server compares neighbours. */
-	if (!settings.enable_distinct || (!lowering->before_sort && !aggregate_sorts(pertrans)) ||
+	if (!settings.enable_distinct || (lowering->early == NULL && !aggregate_sorts(pertrans)) ||
 		(rules = set_rules(agg, transno)) == NULL)
 		return NULL;
 	use = palloc(sizeof(SetUse));
 	*use = (SetUse) {.rules = rules,
-					 .memory = lowering->frame.aggcontext->ecxt_per_tuple_memory,
-					 .before_sort = lowering->before_sort};
+					 .states = lowering->frame.aggcontext->ecxt_per_tuple_memory,
+					 .early = lowering->early};
 	if (!pertrans->transfn.fn_strict)
 	{
 		isnull = NODE(OP_IS_NULL, NULL, datum);
@@ -50,12 +49,30 @@ can_run_early(const SpecNode *step)
 		   step->op == OP_int_average || step->op == OP_int_extreme || step->op == OP_fixed_extreme;
 }
 
+/* Outside the aggregates, columns come from the group's first row, and are equal in all its rows.
+ */
+static bool
+reads_lookalike(Node *node, void *context)
+{
+	if (node == NULL || IsA(node, Aggref))
+		return false;
+	if (IsA(node, Var))
+		return exprType(node) != BOOLOID && !equal_values_are_identical(node);
+	return expression_tree_walker(node, reads_lookalike, context);
+}
+
 static const char *
 must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
 {
-	/* It could raise an error for a row that the aggregate would have met later, or never. */
-	if (spec_contains(aggregate, OP_CALL) || (aggregate->traits & SPEC_OPAQUE))
-		return "an aggregate's argument calls a function";
+	const Plan *plan = agg->ss.ps.plan;
+
+	/* The aggregate would have met the row later, perhaps in another fetch, or never. */
+	if (!spec_may_run_early(aggregate))
+		return "an aggregate's argument calls a function, or reads a setting";
+	/* The absorbed rows are missing from the sort, so another of a group's rows comes first. */
+	if (reads_lookalike((Node *) plan->targetlist, NULL) ||
+		reads_lookalike((Node *) plan->qual, NULL))
+		return "a column that is returned can be equal without having the same bits";
 	/* The Sort could be rewound, and not refilled, after the parameter has changed. */
 	if (spec_contains(aggregate, OP_parameter) &&
 		((const SortState *) outer_node(&agg->ss.ps))->randomAccess)
@@ -78,7 +95,7 @@ lower_exact_key(Lowering *lowering, const AggState *agg, int index)
 		 type != VARCHAROID && type != BPCHAROID && type != UUIDOID))
 		decline(lowering, key.expr, "a group key can be equal without having the same bits");
 	else if (type == BPCHAROID)
-		key = lower_call(lowering, key.expr, F_TEXT_BPCHAR, InvalidOid, &key, 1);
+		key.node = NODE(OP_bpchar_trim, NULL, key.node);
 	else if (get_typbyval(type))
 		return NODE(OP_GROUP_KEY, IMMEDIATES(0),
 					NODE(OP_int_datum, NULL, as(lowering, key, SPEC_INT)));
@@ -98,8 +115,6 @@ lower_early_aggregate(Lowering *lowering, AggState *agg)
 	List *keys = NIL;
 	List *parts = NIL;
 
-	if (lowering->reason == NULL)
-		lowering->reason = must_wait_for_sort(agg, aggregate);
 	for (int i = 0; i < aggregate->nchildren && lowering->reason == NULL; i++)
 	{
 		const SpecNode *transition = aggregate->children[i];
@@ -118,6 +133,8 @@ lower_early_aggregate(Lowering *lowering, AggState *agg)
 		lowering->reason = "there are too many group keys";
 	for (int i = 0; i < plan->numCols && lowering->reason == NULL; i++)
 		keys = lappend(keys, (void *) lower_exact_key(lowering, agg, i));
+	if (lowering->reason == NULL)
+		lowering->reason = must_wait_for_sort(agg, aggregate);
 	if (keys != NIL)
 		parts = lcons((void *) node_of_list(OP_GROUP, NULL, keys), parts);
 	return lappend(statements,

@@ -3,8 +3,6 @@
 
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
-#include "utils/datum.h"
-#include "utils/lsyscache.h"
 
 #include "ir_templates/fixed.h"
 
@@ -39,7 +37,8 @@ lower_constant(Lowering *lowering, Expr *expr, Datum value, bool isnull)
 }
 
 /*
- * A statement's parameters cannot change while it runs, so they are bound like literals.  One that
+ * A statement's parameters cannot change while it runs, so they are bound like literals.  Nor are
+ * they copied: the server too keeps pointers to them from one row to the next.  One that
  * is missing or of the wrong type is an error only if it is reached, so the interpreter gets it.
  */
 static Term
@@ -48,20 +47,13 @@ lower_statement_parameter(Lowering *lowering, Param *param)
 	ParamListInfo list = lowering->frame.econtext->ecxt_param_list_info;
 	ParamExternData workspace;
 	const ParamExternData *found = NULL;
-	int16 length;
-	bool byval;
 
 	if (list != NULL && param->paramid > 0 && param->paramid <= list->numParams)
 		found = list->paramFetch != NULL ? list->paramFetch(list, param->paramid, true, &workspace)
 										 : &list->params[param->paramid - 1];
 	if (found == NULL || found->ptype != param->paramtype)
 		return lower_interpreted(lowering, (Expr *) param);
-	if (found->isnull || list->paramFetch == NULL)
-		return lower_constant(lowering, (Expr *) param, found->value, found->isnull);
-
-	/* What a hook returns may be gone before the query ends. */
-	get_typlenbyval(param->paramtype, &length, &byval);
-	return lower_constant(lowering, (Expr *) param, datumCopy(found->value, byval, length), false);
+	return lower_constant(lowering, (Expr *) param, found->value, found->isnull);
 }
 
 static Term
@@ -80,7 +72,7 @@ Term *
 lower_exprs(Lowering *lowering, List *exprs)
 {
 	int count = list_length(exprs);
-	Term *terms = palloc(sizeof(Term) * count);
+	Term *terms = lowering_allocate(sizeof(Term) * count);
 
 	for (int i = 0; i < count; i++)
 	{
@@ -105,7 +97,9 @@ lower_function(Lowering *lowering, Expr *expr, Oid function, Oid collation, List
 		return decline(lowering, expr, NULL);
 	if (lower_inline(lowering, expr, function, collation, arguments, &result))
 		return result;
-	return lower_call(lowering, expr, function, collation, arguments, list_length(args));
+	result = lower_call(lowering, expr, function, collation, arguments, list_length(args));
+	numeric_describe_call(function, arguments, &result);
+	return result;
 }
 
 /* Equal literals get separate bindings, so the emitter alone would not see that these are equal. */
@@ -120,10 +114,11 @@ lower_shared_operator(Lowering *lowering, OpExpr *op)
 		if (equal(((Term *) lfirst(cell))->expr, op))
 			return *(Term *) lfirst(cell);
 	}
-	result = palloc(sizeof(Term));
+	result = lowering_allocate(sizeof(Term));
 	*result = lower_function(lowering, (Expr *) op, op->opfuncid, op->inputcollid, op->args);
-	/* What a stable function returns can change when an opaque one changes a setting. */
-	if (!(result->node->traits & SPEC_ALLOCATES) && list_length(lowering->shared) < MAX_SHARED)
+	/* The server evaluates each of them, and an opaque call in between may change a setting. */
+	if (!(result->node->traits & (SPEC_ALLOCATES | SPEC_READS_SETTING)) &&
+		list_length(lowering->shared) < MAX_SHARED)
 		lowering->shared = lappend(lowering->shared, result);
 	return *result;
 }
@@ -217,6 +212,7 @@ lower_choice(Lowering *lowering, Expr *expr, SpecOp op, List *exprs, int step)
 		if (!IS_RESULT(i) || terms[i].node->op == OP_NULL)
 			continue;
 		any_fixed |= terms[i].node->type == SPEC_FIXED;
+		result.overlong |= terms[i].overlong;
 		all_can_be &= numeric_can_be_fixed(&terms[i]);
 		result.scale = first || result.scale == terms[i].scale ? terms[i].scale : FIXED_ANY_SCALE;
 		result.digits = first ? terms[i].digits : Max(result.digits, terms[i].digits);
@@ -268,7 +264,8 @@ simple_case_condition(Expr *condition, Expr *value)
 
 /*
  * The conditions all get the same node for the value, which the emitter then computes once.  Under
- * guards it cannot, so a value that is dear or opaque is then left to the interpreter.
+ * guards it cannot, so a value that is dear, opaque or reads a setting is then left to the
+ * interpreter.
  */
 static Term
 lower_simple_case(Lowering *lowering, CaseExpr *expr, List *exprs)
@@ -280,7 +277,7 @@ lower_simple_case(Lowering *lowering, CaseExpr *expr, List *exprs)
 	lowering->case_values = lcons(&value, lowering->case_values);
 	result = lower_choice(lowering, (Expr *) expr, OP_CASE, exprs, 2);
 	lowering->case_values = list_delete_first(lowering->case_values);
-	if (is_opaque(&result, 1) && (value.node->traits & SPEC_ALLOCATES))
+	if (is_opaque(&result, 1) && (value.node->traits & (SPEC_ALLOCATES | SPEC_READS_SETTING)))
 		return lower_interpreted(lowering, (Expr *) expr);
 	return result;
 }
@@ -293,7 +290,7 @@ lower_case(Lowering *lowering, CaseExpr *expr)
 	ListCell *cell;
 
 	if (list_length(expr->args) > SPEC_MAX_NODES / 2)
-		return decline(lowering, (Expr *) expr, "the expression is too large");
+		return decline(lowering, (Expr *) expr, TOO_LARGE);
 	foreach(cell, expr->args)
 	{
 		CaseWhen *when = lfirst(cell);
@@ -361,6 +358,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 		case T_CoalesceExpr:
 			return lower_choice(lowering, expr, OP_COALESCE, ((CoalesceExpr *) expr)->args, 1);
 		case T_CoerceViaIO:
+			if (!type_exists(exprType((Node *) ((CoerceViaIO *) expr)->arg)))
+				return decline(lowering, expr, TYPE_IS_GONE);
 			return lower_text_cast(lowering, (CoerceViaIO *) expr);
 		case T_RelabelType:
 			return lower_relabel(lowering, (RelabelType *) expr);
@@ -384,7 +383,9 @@ lower_expr(Lowering *lowering, Expr *expr)
 	 * held. */
 	if (lowering->reason != NULL || ++lowering->visited > SPEC_MAX_NODES ||
 		lowering->depth >= SPEC_MAX_DEPTH || stack_is_too_deep())
-		return decline(lowering, expr, "the expression is too large");
+		return decline(lowering, expr, TOO_LARGE);
+	if (!type_exists(exprType((Node *) expr)))
+		return decline(lowering, expr, TYPE_IS_GONE);
 	lowering->depth++;
 	result = lower_by_kind(lowering, expr);
 	lowering->depth--;

@@ -112,13 +112,6 @@ static const Inline inlines[] = {
 	COMPARISONS(UUID_, , OP_uuid_compare, RULE_NONE),
 };
 
-/* Are strings equal only if their bytes are?  With no collation, the server raises an error. */
-bool
-compares_bytes(Oid collation)
-{
-	return OidIsValid(collation) && get_collation_isdeterministic(collation);
-}
-
 static const Inline *
 find_inline(Oid function, Oid collation)
 {
@@ -127,7 +120,7 @@ find_inline(Oid function, Oid collation)
 		if (entry->function != function)
 			continue;
 		if ((entry->rule == RULE_EQUAL || entry->rule == RULE_NOT_EQUAL) &&
-			!compares_bytes(collation))
+			!collation_equates_bytes(collation))
 			return NULL;
 		return entry;
 	}
@@ -160,7 +153,7 @@ apply(Lowering *lowering, const Inline *entry, Oid result_type, const Term *argu
 		immediate = width_of(result_type);
 	else if (info->immediates[0] == IMM_PRECISION)
 		immediate = precision_of(result_type);
-	node = spec_node(palloc, entry->op, IMMEDIATES(immediate), operands, count);
+	node = spec_node(lowering_allocate, entry->op, IMMEDIATES(immediate), operands, count);
 	return entry->rule == RULE_NOT_EQUAL ? NODE(OP_bool_not, NULL, node) : node;
 }
 

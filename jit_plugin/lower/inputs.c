@@ -87,8 +87,8 @@ lower_attribute(Lowering *lowering, int varno, TupleDesc descriptor, AttrNumber 
 {
 	const FormData_pg_attribute *column = TupleDescAttr(descriptor, attno - 1);
 
-	return lower_column(lowering, makeVar(varno, attno, column->atttypid, column->atttypmod,
-										  column->attcollation, 0));
+	return lower_expr(lowering, (Expr *) makeVar(varno, attno, column->atttypid, column->atttypmod,
+												 column->attcollation, 0));
 }
 
 static bool

@@ -9,6 +9,11 @@
 
 #include "ir_templates/order.h"
 #include "jit_plugin/base/settings.h"
+#include "jit_plugin/compat/catalog.h"
+
+/* Reasons that several files give. */
+#define TOO_LARGE "the expression is too large"
+#define TYPE_IS_GONE "a type has been dropped since the query started"
 
 /* An expression in the making. */
 typedef struct Term
@@ -18,8 +23,9 @@ typedef struct Term
 	Oid type;
 	bool is_constant; /* for this execution, and not NULL */
 	Datum constant;
-	int scale;	/* of a numeric: its display scale, or FIXED_ANY_SCALE */
-	int digits; /* and how many digits it should have at most */
+	int scale;	   /* of a numeric: its display scale, or FIXED_ANY_SCALE */
+	int digits;	   /* and how many digits it should have at most */
+	bool overlong; /* it is unlikely to fit in a Fixed */
 } Term;
 
 typedef struct Lowering
@@ -27,10 +33,10 @@ typedef struct Lowering
 	PlanState *node;
 	const List *outer_targets; /* of a scan that runs its parent's transitions */
 	bool by_page;
-	bool before_sort;
-	bool finds_groups; /* of a node that is not fused with a scan */
-	bool by_tuple;	   /* the inputs are in no slot */
-	List *originals;   /* the ExprStates that the kernel replaces */
+	struct EarlyMemory *early; /* of transitions that run before a Sort */
+	bool finds_groups;		   /* of a node that is not fused with a scan */
+	bool by_tuple;			   /* the inputs are in no slot */
+	List *originals;		   /* the ExprStates that the kernel replaces */
 	Frame frame;
 
 	Datum *bindings;
@@ -42,18 +48,20 @@ typedef struct Lowering
 	const char *reason; /* once set, lowering unwinds with placeholders */
 	int visited;
 	int depth;
+	List *subtrees;	   /* to be prepared if there is a kernel */
 	List *shared;	   /* Terms that an equal expression may reuse */
 	List *case_values; /* the Terms that the enclosing simple CASEs test */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
 #define IMMEDIATES(...) ((const int32[SPEC_MAX_IMMEDIATES]) {__VA_ARGS__})
-#define LEAF(op, ...) spec_node(palloc, op, IMMEDIATES(__VA_ARGS__), NULL, 0)
+#define LEAF(op, ...) spec_node(lowering_allocate, op, IMMEDIATES(__VA_ARGS__), NULL, 0)
 #define NODE(op, immediates, ...) \
-	spec_node(palloc, op, immediates, (const SpecNode *[]) {__VA_ARGS__}, \
+	spec_node(lowering_allocate, op, immediates, (const SpecNode *[]) {__VA_ARGS__}, \
 			  lengthof(((const SpecNode *[]) {__VA_ARGS__})))
 
 /* terms.c */
+extern void *lowering_allocate(size_t size);
 extern const SpecNode *node_of_list(SpecOp op, const int32 *immediates, List *children);
 extern List *target_exprs(const List *targets);
 extern int bind_datum(Lowering *lowering, Datum value);
@@ -72,18 +80,21 @@ extern Term *lower_exprs(Lowering *lowering, List *exprs);
 /* calls.c */
 extern Term lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
 					   int count);
+
+/* subtrees.c */
 extern Term lower_interpreted(Lowering *lowering, Expr *expr);
 extern void guard_all(Lowering *lowering, Term *terms, int count);
-extern Subtree *make_subtrees(List *exprs);
+extern void subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr);
+extern void subtrees_prepare(const Lowering *lowering);
 
 /* functions.c */
 extern bool lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation,
 						 Term *arguments, Term *result);
-extern bool compares_bytes(Oid collation);
 extern bool is_equality(Oid function, Oid collation, bool *negated);
 
 /* numeric.c */
 extern void numeric_describe(Term *value);
+extern void numeric_describe_call(Oid function, const Term *arguments, Term *result);
 extern bool numeric_can_be_fixed(const Term *value);
 extern bool numeric_is_wide(const Term *value);
 extern const SpecNode *numeric_as_fixed(Lowering *lowering, Term value);

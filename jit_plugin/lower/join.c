@@ -59,9 +59,11 @@ hashes_as_usual(Oid equality, Oid collation, Oid *type)
 	Oid other_type;
 	bool negated;
 
+	/* This first, since it also finds out that the operator still exists. */
+	if (!is_equality(get_opcode(equality), collation, &negated))
+		return false;
 	op_input_types(equality, type, &other_type);
-	return is_equality(get_opcode(equality), collation, &negated) &&
-		   get_op_hash_functions(equality, &left, &right) &&
+	return get_op_hash_functions(equality, &left, &right) &&
 		   left == lookup_type_cache(*type, TYPECACHE_HASH_PROC)->hash_proc &&
 		   right == lookup_type_cache(other_type, TYPECACHE_HASH_PROC)->hash_proc;
 }

@@ -3,6 +3,7 @@
 
 #include "utils/lsyscache.h"
 
+#include "ir_templates/distinct.h"
 #include "ir_templates/join.h"
 #include "jit_plugin/base/counters.h"
 
@@ -14,7 +15,7 @@ add_original(Lowering *lowering, ExprState *original)
 		return;
 	lowering->originals = lappend(lowering->originals, original);
 	if (original->steps_len > SPEC_MAX_NODES)
-		lowering->reason = "the expression is too large";
+		lowering->reason = TOO_LARGE;
 }
 
 static Lowering
@@ -43,7 +44,7 @@ assemble(Lowering *lowering, SpecKind kind, List *statements)
 	if (lowering->reason != NULL)
 		result.reason = lowering->reason;
 	else if (spec->size > SPEC_MAX_NODES || spec->depth > SPEC_MAX_DEPTH)
-		result.reason = "the expression is too large";
+		result.reason = TOO_LARGE;
 	else if (!spec_check(spec, &error))
 	{
 		/* The query is still answered, by the interpreter, but the fault is ours. */
@@ -53,7 +54,10 @@ assemble(Lowering *lowering, SpecKind kind, List *statements)
 		report_failure(result.reason);
 	}
 	else
+	{
+		subtrees_prepare(lowering);
 		result.spec = spec;
+	}
 	result.frame = lowering->frame;
 	result.frame.bindings = lowering->bindings;
 	return result;
@@ -308,13 +312,13 @@ lower_transitions(AggState *agg, ExprState *transitions, bool spilled)
 }
 
 Lowered
-lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, ExprContext *states)
+lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, EarlyMemory *early)
 {
 	Lowering lowering = begin(&agg->ss.ps, NULL, econtext, agg);
 
-	lowering.before_sort = true;
+	lowering.early = early;
 	lowering.slots[SLOT_OUTER] = output_slot(input);
-	lowering.frame.aggcontext = states;
+	lowering.frame.aggcontext = &early->context;
 	return assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
 }
 

@@ -47,7 +47,7 @@ lower_like(Lowering *lowering, Oid function, Oid collation, const Term *argument
 	const SpecNode *node;
 
 	if ((!negated && function != F_TEXTLIKE && function != F_BPCHARLIKE) ||
-		!arguments[1].is_constant || !compares_bytes(collation) ||
+		!arguments[1].is_constant || !collation_equates_bytes(collation) ||
 		(GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1) ||
 		toast_raw_datum_size(arguments[1].constant) > BLCKSZ)
 		return NULL;

@@ -1,7 +1,7 @@
 /*
- * From the executor's trees to a spec and its bindings.  Everything is allocated in the current
- * memory context, which must last as long as the kernel runs.  Lowering evaluates nothing and never
- * changes what it reads; what it cannot express, it declines.
+ * From the executor's trees to a spec and its bindings.  The bindings are allocated in the current
+ * memory context, which must last as long as the kernel runs.  Lowering evaluates nothing, never
+ * changes what it reads, and raises no error of the catalog's; what it cannot express, it declines.
  */
 #ifndef SPECJIT_LOWER_H
 #define SPECJIT_LOWER_H
@@ -15,6 +15,9 @@ typedef struct Lowered
 	const char *reason;	  /* why it was declined, or why the kernel only deforms */
 	Frame frame;
 } Lowered;
+
+/* Holds the spec, and whatever else the kernel will not need.  The caller resets it. */
+extern MemoryContext lowering_scratch(void);
 
 /* Each falls back to a kernel that only deforms, if that is all that can be compiled. */
 extern Lowered lower_qual(PlanState *node, ExprState *qual);
@@ -49,8 +52,9 @@ extern Lowered lower_tuple_order(SortState *sort, struct Comparison *comparison)
 extern Lowered lower_grouping(AggState *agg);
 
 /* The transitions of an Agg, over the input of the Sort beneath it, into states in other memory. */
+struct EarlyMemory;
 extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
-								 ExprContext *states);
+								 struct EarlyMemory *early);
 
 /* The encoding of the rows that a node returns. */
 struct Column;

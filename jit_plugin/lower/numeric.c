@@ -8,6 +8,9 @@
 
 #include "ir_templates/fixed.h"
 
+/* A product with room for fewer digits than this before its point is left to the server. */
+#define LEAST_WHOLE_DIGITS 6
+
 static void
 decode_typmod(int32 typmod, int *precision, int *scale)
 {
@@ -60,7 +63,29 @@ numeric_can_be_fixed(const Term *value)
 {
 	if (value->is_constant)
 		return value->scale != FIXED_ANY_SCALE;
-	return value->scale <= FIXED_MAX_SCALE;
+	return value->scale <= FIXED_MAX_SCALE && !value->overlong;
+}
+
+/* Would the scale of their product leave too few digits before the point for ordinary amounts? */
+static bool
+product_is_overlong(const Term *sides)
+{
+	int scale = sides[0].scale + sides[1].scale;
+
+	return scale > FIXED_MAX_SCALE || (sides[0].digits + sides[1].digits > FIXED_WIDE_DIGITS &&
+									   scale > FIXED_WIDE_DIGITS - LEAST_WHOLE_DIGITS);
+}
+
+/* For a function that is called.  What is computed from an overlong value has at least its scale.
+ */
+void
+numeric_describe_call(Oid function, const Term *arguments, Term *result)
+{
+	if (function == F_NUMERIC_MUL && product_is_overlong(arguments))
+		result->overlong = true;
+	else if (function == F_NUMERIC_MUL || function == F_NUMERIC_DIV || function == F_NUMERIC_ADD ||
+			 function == F_NUMERIC_SUB)
+		result->overlong = arguments[0].overlong || arguments[1].overlong;
 }
 
 bool
@@ -166,7 +191,7 @@ lower_sum(Lowering *lowering, bool subtract, Term *sides, Term *result)
 static const SpecNode *
 lower_product(Lowering *lowering, const Term *sides, Term *result)
 {
-	if (!both_can_be_fixed(sides) || sides[0].scale + sides[1].scale > FIXED_MAX_SCALE)
+	if (!both_can_be_fixed(sides) || product_is_overlong(sides))
 		return NULL;
 	result->scale = either_scale_varies(sides) ? FIXED_ANY_SCALE : sides[0].scale + sides[1].scale;
 	result->digits = Min(sides[0].digits + sides[1].digits, FIXED_WIDE_DIGITS);

@@ -38,8 +38,7 @@ order_of(Oid comparator, Oid collation)
 		case F_BYTEACMP:
 			return ORDER_BYTES;
 		case F_BTTEXTCMP:
-			return OidIsValid(collation) && collation_orders_bytes(collation) ? ORDER_BYTES
-																			  : ORDER_CALL;
+			return collation_orders_bytes(collation) ? ORDER_BYTES : ORDER_CALL;
 		default:
 			return ORDER_CALL;
 	}

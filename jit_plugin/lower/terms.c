@@ -5,12 +5,30 @@
 
 #include "ir_templates/integer.h"
 
+MemoryContext
+lowering_scratch(void)
+{
+	static MemoryContext scratch;
+
+	if (scratch == NULL)
+		scratch =
+			AllocSetContextCreate(TopMemoryContext, "specjit lowering", ALLOCSET_DEFAULT_SIZES);
+	return scratch;
+}
+
+/* For what no kernel reads: specs and terms. */
+void *
+lowering_allocate(size_t size)
+{
+	return MemoryContextAlloc(lowering_scratch(), size);
+}
+
 const SpecNode *
 node_of_list(SpecOp op, const int32 *immediates, List *children)
 {
 	StaticAssertStmt(sizeof(ListCell) == sizeof(SpecNode *), "a list's cells are not an array");
-	return spec_node(palloc, op, immediates, (const SpecNode *const *) list_head(children),
-					 list_length(children));
+	return spec_node(lowering_allocate, op, immediates,
+					 (const SpecNode *const *) list_head(children), list_length(children));
 }
 
 List *

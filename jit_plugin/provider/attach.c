@@ -4,13 +4,13 @@
 
 #include "jit_plugin/drivers/aggregate.h"
 #include "jit_plugin/drivers/btree.h"
+#include "jit_plugin/drivers/distinct.h"
 #include "jit_plugin/drivers/join.h"
 #include "jit_plugin/drivers/prefetch.h"
 #include "jit_plugin/drivers/sort.h"
 #include "jit_plugin/drivers/expression.h"
 #include "jit_plugin/drivers/presort.h"
 #include "jit_plugin/drivers/scan.h"
-#include "jit_plugin/runtime/sets.h"
 #include "jit_plugin/runtime/accumulators.h"
 
 typedef struct Walk
@@ -53,8 +53,7 @@ attach_aggregate(Execution *execution, PlanState *node)
 
 	if (settings.enable_numeric)
 		accumulators_install((AggState *) node);
-	if (settings.enable_distinct)
-		sets_install((AggState *) node);
+	distinct_attach((AggState *) node);
 	if (fusion != NULL && attach_fused_scans(execution, fusion))
 		return;
 	if (!presort_attach(execution, node))

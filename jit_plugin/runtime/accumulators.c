@@ -121,23 +121,23 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 }
 
 void
-specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value)
+specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, bool detoast)
 {
 	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
-	const char *from = DatumGetPointer(packed);
-	char *to = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
-	size_t size = VARSIZE_ANY(from);
+	char *old = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
+	char *to = old;
+	size_t header = detoast ? VARHDRSZ : 0;
+	Bytes from = detoast ? bytes_of(packed, BYTES_TEXT)
+						 : (Bytes) {DatumGetPointer(packed), VARSIZE_ANY(DatumGetPointer(packed))};
 
 	/* A rising column replaces its max at every row. */
-	if (to == NULL || VARSIZE_ANY(to) < size)
-	{
-		char *larger = MemoryContextAlloc(frame->aggcontext->ecxt_per_tuple_memory, size);
-
-		if (to != NULL)
-			pfree(to);
-		to = larger;
-	}
-	memcpy(to, from, size);
+	if (old == NULL || VARSIZE_ANY(old) < header + from.length)
+		to = MemoryContextAlloc(frame->aggcontext->ecxt_per_tuple_memory, header + from.length);
+	memmove(to + header, from.data, from.length);
+	if (detoast)
+		SET_VARSIZE(to, header + from.length);
+	if (old != NULL && old != to)
+		pfree(old);
 	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
 }
 
@@ -168,7 +168,10 @@ read_input(const Family *family, Datum datum, Fixed *input)
 	return true;
 }
 
-/* An integer always fits, so only numerics reach the server's function. */
+/*
+ * An integer always fits, so only numerics reach the server's function.  Where one has, others are
+ * likely to, and trying each first would make us slower than the server.
+ */
 static Datum
 accumulate(PG_FUNCTION_ARGS)
 {
@@ -179,8 +182,9 @@ accumulate(PG_FUNCTION_ARGS)
 			: (Accumulator *) PG_GETARG_POINTER(0);
 	Fixed input;
 
-	if (!PG_ARGISNULL(1) && (!read_input(family, PG_GETARG_DATUM(1), &input) ||
-							 !accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
+	if (!PG_ARGISNULL(1) &&
+		(state->overflow != 0 || !read_input(family, PG_GETARG_DATUM(1), &input) ||
+		 !accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
 		state->overflow =
 			call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
 	PG_RETURN_POINTER(state);

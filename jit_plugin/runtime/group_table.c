@@ -1,5 +1,6 @@
 #include "group_table.h"
 
+#include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
@@ -34,6 +35,7 @@ resize(GroupTable *table, uint64 capacity)
 	{
 		const GroupEntry *entry = group_entry_at(&old, i, table->nkeys);
 
+		CHECK_FOR_INTERRUPTS();
 		if (entry->groups != NULL)
 			memcpy(free_entry(table, entry->tag), entry, entry_size);
 	}
@@ -79,6 +81,7 @@ group_table_add_missed(GroupTable *table, AggStatePerGroup groups)
 {
 	GroupEntry *entry = free_entry(table, table->missed_tag);
 
+	Assert(groups != NULL);
 	for (int i = 0; i < table->nkeys; i++)
 	{
 		Bytes bytes = table->missed[i].bytes;
@@ -96,15 +99,23 @@ group_table_add_missed(GroupTable *table, AggStatePerGroup groups)
 	table->count++;
 }
 
+size_t
+group_table_growth(const GroupTable *table)
+{
+	uint64 capacity = table->mask + 1;
+	int load = capacity < SPARSE_CAPACITY ? SPARSE_LOAD : 2;
+
+	return table->count * load > capacity ? 2 * capacity * group_entry_size(table->nkeys) : 0;
+}
+
 bool
 group_table_make_room(GroupTable *table, size_t allowed)
 {
 	uint64 capacity = table->mask + 1;
 	size_t used = MemoryContextMemAllocated(table->memory, false);
-	size_t larger = 2 * capacity * group_entry_size(table->nkeys);
-	int load = capacity < SPARSE_CAPACITY ? SPARSE_LOAD : 2;
+	size_t larger = group_table_growth(table);
 
-	if (table->count * load > capacity && used + larger <= allowed && AllocSizeIsValid(larger))
+	if (larger > 0 && used + larger <= allowed && AllocSizeIsValid(larger))
 	{
 		resize(table, 2 * capacity);
 		return true;

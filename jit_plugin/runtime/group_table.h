@@ -10,6 +10,9 @@ extern GroupTable *group_table_create(MemoryContext memory, int nkeys);
 /* Adds the keys of the kernel's last miss, whose row must still be in memory. */
 extern void group_table_add_missed(GroupTable *table, AggStatePerGroup groups);
 
+/* The bytes that it would allocate to grow, or 0 if it has no need to. */
+extern size_t group_table_growth(const GroupTable *table);
+
 /* Grows it if need be.  False if it is full, or its memory context holds more than is allowed. */
 extern bool group_table_make_room(GroupTable *table, size_t allowed);
 

@@ -1,38 +1,13 @@
 /* Where kernels hand work to the server's own code: subtrees, counted calls and transitions. */
 #include "ir_templates/frame.h"
 
-#include "catalog/pg_authid_d.h"
 #include "executor/execExpr.h"
-#include "miscadmin.h"
 #include "pgstat.h"
-
-/*
- * The server checked the right to execute these functions when the query started, and the user may
- * have changed since.  Lowering passes only built-in ones, so preparing them runs no user's code.
- * With no parent node, the result assumes nothing about its slots and is not offered to the
- * provider.
- */
-static ExprState *
-prepare(Expr *expr, ExprContext *econtext)
-{
-	MemoryContext caller = MemoryContextSwitchTo(econtext->ecxt_per_query_memory);
-	ExprState *state;
-	Oid user;
-	int security;
-
-	GetUserIdAndSecContext(&user, &security);
-	SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security | SECURITY_LOCAL_USERID_CHANGE);
-	state = ExecInitExpr(expr, NULL);
-	SetUserIdAndSecContext(user, security);
-	MemoryContextSwitchTo(caller);
-	return state;
-}
 
 Datum
 specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull)
 {
-	if (subtree->state == NULL)
-		subtree->state = prepare(subtree->expr, frame->econtext);
+	Assert(subtree->state != NULL);
 	if (frame->page.present != NULL)
 		frame->page.present(frame, subtree->reads_outer);
 	return ExecEvalExpr(subtree->state, frame->econtext, isnull);
@@ -114,6 +89,7 @@ specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
 	Subtree *inputs = frame->transition_inputs[transno];
 	bool isnull;
 
+	Assert(inputs != NULL);
 	if (inputs[0].expr != NULL &&
 		(!DatumGetBool(specjit_interpret(frame, &inputs[0], &isnull)) || isnull))
 		return;

@@ -39,7 +39,8 @@ specjit_fixed_unpack(Datum datum, Fixed *result)
 	int128 magnitude = 0;
 	int exponent = 0; /* of ten, for the last digit that has been added */
 
-	if (!take_apart(datum, &value) || !is_finite(&value) || value.scale > FIXED_MAX_SCALE)
+	if (!take_apart(datum, &value) || !is_finite(&value) || value.scale > FIXED_MAX_SCALE ||
+		value.weight * PACKED_BASE_DIGITS + value.scale > FIXED_WIDE_DIGITS)
 		return false;
 	for (int i = 0; i < value.count; i++)
 	{

@@ -1,3 +1,9 @@
+/*
+ * Making, growing and freeing the sets of DISTINCT aggregates, and the functions that
+ * count(DISTINCT) has in place of the server's.  A set shares its memory limit with the sort behind
+ * it: the aggregate's own, which is dealt with here, or a Sort node, whose driver hands out the
+ * memory.
+ */
 #include "sets.h"
 
 #include "catalog/pg_type_d.h"
@@ -6,10 +12,12 @@
 #include "nodes/nodeFuncs.h"
 #include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "jit_plugin/compat/catalog.h"
+#include "jit_plugin/compat/sorting.h"
 #include "readers.h"
+#include "sort_share.h"
 
 #define FIRST_CAPACITY 8
 
@@ -26,10 +34,58 @@ slot_size(const SetRules *rules)
 	return rules->member == MEMBER_INT8 || rules->member == MEMBER_FLOAT8 ? 8 : 4;
 }
 
-static bool
-may_allocate(const DistinctSet *set, const SetRules *rules, size_t size)
+static size_t
+set_size(const DistinctSet *set, const SetRules *rules)
 {
-	return MemoryContextMemAllocated(set->memory, false) + size <= rules->limit;
+	return (set->mask + (size_t) 1) * slot_size(rules) + set->records_size;
+}
+
+static size_t
+sorted_bytes(const SetRules *rules)
+{
+	TuplesortInstrumentation usage;
+
+	tuplesort_get_stats(rules->pertrans->sortstates[0], &usage);
+	return usage.spaceType == SORT_SPACE_TYPE_DISK ? work_mem_bytes() : usage.spaceUsed * 1024;
+}
+
+/* Only a count can take memory from its sort: any other aggregate's values all go there too. */
+static bool
+may_allocate(const SetUse *use, const DistinctSet *set, size_t size)
+{
+	if (use->early != NULL)
+		return use->early->may_allocate(use->early, size);
+	size += set_size(set, use->rules);
+	return size <= sets_extra() ||
+		   (use->rules->counts && size <= sets_greatest_share(sorted_bytes(use->rules)));
+}
+
+/* Begins a count's sort again, with what its set leaves, and moves over the values that must be. */
+static void
+shrink_sort(DistinctSet *set, const SetRules *rules)
+{
+	AggStatePerTrans pertrans = rules->pertrans;
+	Tuplesortstate *old = pertrans->sortstates[0];
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(pertrans->sortstates));
+	Datum value;
+	bool isnull;
+
+	pertrans->sortstates[0] = tuplesort_begin_datum(
+		TupleDescAttr(pertrans->sortdesc, 0)->atttypid, pertrans->sortOperators[0],
+		pertrans->sortCollations[0], pertrans->sortNullsFirst[0], sort_share(set_size(set, rules)),
+		NULL, TUPLESORT_NONE);
+	tuplesort_performsort(old);
+	MemoryContextSwitchTo(AllocSetContextCreate(caller, "specjit value", ALLOCSET_SMALL_SIZES));
+	while (sort_next_value(old, &value, &isnull))
+	{
+		Assert(!isnull); /* count is strict */
+		CHECK_FOR_INTERRUPTS();
+		if (set_look_up(set, rules, value, rules->member, true) == ABSENT)
+			tuplesort_putdatum(pertrans->sortstates[0], value, false);
+		reset_if_used(CurrentMemoryContext);
+	}
+	MemoryContextDelete(MemoryContextSwitchTo(caller));
+	tuplesort_end(old);
 }
 
 static void
@@ -62,6 +118,7 @@ move_members(DistinctSet *set, const SetRules *rules, const DistinctSet *old)
 	{
 		Bytes bytes = record_at(set, offset);
 
+		CHECK_FOR_INTERRUPTS();
 		put_record(set, rules, bytes, offset);
 		offset = bytes.data + bytes.length - set->records;
 	}
@@ -69,19 +126,21 @@ move_members(DistinctSet *set, const SetRules *rules, const DistinctSet *old)
 	{
 		uint64 word = word_slot(old, at, wide);
 
+		CHECK_FOR_INTERRUPTS();
 		if (word != 0)
 			word_put(set, word_position(set, word, wide, rules->seed), word, wide);
 	}
 }
 
 static bool
-grow(DistinctSet *set, const SetRules *rules)
+grow(const SetUse *use, DistinctSet *set)
 {
+	const SetRules *rules = use->rules;
 	DistinctSet old = *set;
 	uint32 capacity = (old.mask + 1) * (old.mask < FIRST_CAPACITY ? 4 : 2);
 	size_t size = capacity * slot_size(rules);
 
-	if (!may_allocate(set, rules, size))
+	if (!may_allocate(use, set, size))
 		return false;
 	set_capacity(set, rules, MemoryContextAllocZero(set->memory, size), capacity);
 	move_members(set, rules, &old);
@@ -94,8 +153,9 @@ grow(DistinctSet *set, const SetRules *rules)
 
 /* The records grow by a quarter at a time, to stay close to the size of the values. */
 static bool
-add_record(DistinctSet *set, const SetRules *rules, Bytes bytes)
+add_record(const SetUse *use, DistinctSet *set, Bytes bytes)
 {
+	const SetRules *rules = use->rules;
 	uint32 length = bytes.length;
 	size_t header = length < 255 ? 1 : 1 + sizeof(length);
 	size_t needed = set->records_used + header + length;
@@ -105,7 +165,7 @@ add_record(DistinctSet *set, const SetRules *rules, Bytes bytes)
 	{
 		size_t size = needed + Max(needed / 4, 32);
 
-		if (size > rules->offset_mask || !may_allocate(set, rules, size - set->records_size))
+		if (size > rules->offset_mask || !may_allocate(use, set, size - set->records_size))
 			return false;
 		set->records = set->records == NULL ? MemoryContextAlloc(set->memory, size)
 											: repalloc(set->records, size);
@@ -119,16 +179,56 @@ add_record(DistinctSet *set, const SetRules *rules, Bytes bytes)
 	set->records_used = needed;
 	set->count++;
 	set->room--;
+	if (use->early != NULL)
+		use->early->record_bytes += length;
 	return true;
 }
 
+static const char sets_memory_name[] = "specjit sets";
+
+/* A child of the states' memory, which the server keeps until the next group or the query's end. */
+static MemoryContext
+find_sets_memory(MemoryContext states)
+{
+	MemoryContext child = states->firstchild;
+
+	while (child != NULL && child->name != sets_memory_name)
+		child = child->nextchild;
+	return child;
+}
+
+static MemoryContext
+sets_memory(MemoryContext states)
+{
+	MemoryContext found = find_sets_memory(states);
+
+	return found != NULL
+			   ? found
+			   : AllocSetContextCreateInternal(states, sets_memory_name, ALLOCSET_SMALL_SIZES);
+}
+
+void
+sets_release(const AggState *agg)
+{
+	MemoryContext found = find_sets_memory(agg->aggcontexts[0]->ecxt_per_tuple_memory);
+
+	if (found != NULL)
+		MemoryContextDelete(found);
+}
+
+/* NULL if there is no memory for it. */
 static DistinctSet *
 new_set(const SetUse *use)
 {
-	DistinctSet *set = MemoryContextAllocZero(
-		use->memory, sizeof(DistinctSet) + FIRST_CAPACITY * slot_size(use->rules));
+	size_t size = sizeof(DistinctSet) + FIRST_CAPACITY * slot_size(use->rules);
+	MemoryContext memory = use->early != NULL ? use->states : sets_memory(use->states);
+	DistinctSet *set;
 
-	set->memory = use->memory;
+	if (use->early != NULL && !use->early->may_allocate(use->early, size))
+		return NULL;
+	set = MemoryContextAllocZero(memory, size);
+	set->memory = memory;
+	set->least = PG_UINT64_MAX;
 	set->records_used = FIRST_RECORD;
 	set_capacity(set, use->rules, set + 1, FIRST_CAPACITY);
 	return set;
@@ -145,40 +245,55 @@ group_set(SetUse *use, AggStatePerGroup group)
 {
 	DistinctSet *set;
 
-	if (!use->rules->counts && !use->before_sort)
+	if (!use->rules->counts && use->early == NULL)
 	{
 		if (use->current == NULL)
 		{
-			MemoryContextCallback *on_reset = MemoryContextAlloc(use->memory, sizeof(*on_reset));
+			MemoryContextCallback *on_reset;
 
-			*on_reset = (MemoryContextCallback) {.func = forget_current, .arg = use};
-			MemoryContextRegisterResetCallback(use->memory, on_reset);
 			use->current = new_set(use);
+			on_reset = MemoryContextAlloc(use->current->memory, sizeof(*on_reset));
+			*on_reset = (MemoryContextCallback) {.func = forget_current, .arg = use};
+			MemoryContextRegisterResetCallback(use->current->memory, on_reset);
 		}
 		return use->current;
 	}
-	/* No value has been counted yet: the sort gives them up only at the group's end. */
 	set = set_in_state(group->transValue);
-	if (set == NULL)
+	if (set == NULL && (set = new_set(use)) != NULL)
 	{
-		set = new_set(use);
+		/* No value has been counted yet: the sort gives them up only at the group's end. */
+		Assert(group->transValue == 0);
 		group->transValue = PointerGetDatum(set) + 1;
 	}
 	return set;
 }
 
+static bool
+add_member(const SetUse *use, DistinctSet *set, Datum value)
+{
+	const SetRules *rules = use->rules;
+
+	if (set->room == 0 && !grow(use, set))
+		return false;
+	if (rules->member >= MEMBER_TEXT)
+		return add_record(use, set, member_bytes(value, rules->member));
+	if (set_look_up(set, rules, value, rules->member, true) == ABSENT)
+		set->has_zero = true;
+	return true;
+}
+
 bool
 specjit_set_add(SetUse *use, AggStatePerGroup group, Datum value)
 {
-	const SetRules *rules = use->rules;
 	DistinctSet *set = group_set(use, group);
+	size_t before;
 
-	if (set->room == 0 && !grow(set, rules))
-		set->frozen = true;
-	else if (rules->member >= MEMBER_TEXT)
-		set->frozen = !add_record(set, rules, member_bytes(value, rules->member));
-	else if (set_look_up(set, rules, value, rules->member, true) == ABSENT)
-		set->has_zero = true;
+	if (set == NULL)
+		return false;
+	before = set_size(set, use->rules);
+	set->frozen = !add_member(use, set, value);
+	if (use->early == NULL && set_size(set, use->rules) > Max(before, sets_extra()))
+		shrink_sort(set, use->rules);
 	return !set->frozen;
 }
 
@@ -200,10 +315,7 @@ settle(DistinctSet *set, const SetRules *rules)
 		uint32 at = word_position(set, word, wide, rules->seed);
 
 		if (word != 0 && word_slot(set, at, wide) == 0)
-		{
-			word_put(set, at, word, wide);
-			set->count++;
-		}
+			word_add(set, at, word, wide);
 	}
 	set->waiting = NULL;
 }
@@ -256,19 +368,19 @@ find_member(Oid type, Oid collation, Member *member)
 	{
 		*member = members[i].member;
 		if (members[i].type == type)
-			return !collatable ||
-				   (OidIsValid(collation) && get_collation_isdeterministic(collation));
+			return !collatable || collation_equates_bytes(collation);
 	}
 	return false;
 }
 
-/* Equal values that differ, like 1.0 and 1.00.  Which of them an aggregate gets is up to the sort.
- */
-static bool
-has_lookalikes(Member member, int32 typmod)
+bool
+equal_values_are_identical(const Node *expr)
 {
-	return member == MEMBER_FLOAT4 || member == MEMBER_FLOAT8 ||
-		   ((member == MEMBER_NUMERIC || member == MEMBER_BPCHAR) && typmod < 0);
+	Member member;
+
+	return find_member(exprType(expr), exprCollation(expr), &member) && member != MEMBER_FLOAT4 &&
+		   member != MEMBER_FLOAT8 &&
+		   ((member != MEMBER_NUMERIC && member != MEMBER_BPCHAR) || exprTypmod(expr) >= 0);
 }
 
 /* A DISTINCT aggregate with an ORDER BY may have an equality of its own. */
@@ -276,7 +388,7 @@ static SetRules *
 make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 {
 	const Aggref *aggref = pertrans->aggref;
-	size_t limit = Min((size_t) work_mem * 1024, MaxAllocSize / 2);
+	size_t limit = sets_greatest_share(0);
 	const Node *argument;
 	SetRules *rules;
 	Member member;
@@ -285,15 +397,15 @@ make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 		((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
 		return NULL;
 	argument = (Node *) linitial_node(TargetEntry, aggref->args)->expr;
+	/* Which of 1.0 and 1.00 an aggregate gets is up to the sort. */
 	if (!find_member(exprType(argument), exprCollation(argument), &member) ||
-		(!counts && has_lookalikes(member, exprTypmod(argument))))
+		(!counts && !equal_values_are_identical(argument)))
 		return NULL;
 	rules = palloc(sizeof(SetRules));
 	*rules = (SetRules) {.member = member,
 						 .counts = counts,
 						 .grouped = agg->aggstrategy != AGG_PLAIN,
 						 .seed = pg_prng_uint64(&pg_global_prng_state),
-						 .limit = limit,
 						 .offset_mask = pg_nextpower2_32(limit) - 1,
 						 .pertrans = pertrans};
 	return rules;
@@ -332,12 +444,14 @@ Datum
 set_resume(const AggStatePerTransData *pertrans, DistinctSet *early)
 {
 	const SetRules *rules = pertrans->transfn.fn_extra;
-	size_t size = (early->mask + 1) * slot_size(rules);
+	size_t size = (early->mask + (size_t) 1) * slot_size(rules);
 	DistinctSet *set = early;
 
 	early->outside = 0;
-	if (early->frozen && aggregate_sorts(pertrans) && size + early->records_size < rules->limit / 4)
+	if (early->frozen && aggregate_sorts(pertrans) && set_size(early, rules) <= sets_extra())
 	{
+		MemoryContext caller = MemoryContextSwitchTo(sets_memory(CurrentMemoryContext));
+
 		settle(early, rules);
 		set = memcpy(palloc(sizeof(DistinctSet)), early, sizeof(DistinctSet));
 		set->memory = CurrentMemoryContext;
@@ -345,7 +459,10 @@ set_resume(const AggStatePerTransData *pertrans, DistinctSet *early)
 		set->slots = memcpy(palloc(size), early->slots, size);
 		if (early->records != NULL)
 			set->records = memcpy(palloc(early->records_size), early->records, early->records_size);
+		MemoryContextSwitchTo(caller);
 	}
+	/* The early memory lasts for every group, so nothing more may be taken from it. */
+	early->frozen = true;
 	return PointerGetDatum(set) + 1;
 }
 

@@ -10,6 +10,12 @@
  */
 extern void sets_install(AggState *agg);
 
+/* Frees the sets of a group that has been finished. */
+extern void sets_release(const AggState *agg);
+
+/* False where values can be equal and yet differ, like 1.0 and 1.00, or that is not known. */
+extern bool equal_values_are_identical(const Node *expr);
+
 /* The rules for a state's sets, or NULL if it can have none. */
 extern const SetRules *set_rules(AggState *agg, int transno);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "ir_templates/bounds.h"
+#include "timing.h"
 
 #define MAX_ATTRIBUTES 1664
 #define MAX_KEYS 32
@@ -347,5 +348,5 @@ spec_check(const SpecNode *kernel, SpecError *error)
 	if (kernel->size > SPEC_MAX_NODES || kernel->depth > SPEC_MAX_DEPTH)
 		return spec_fail(error, kernel->line, "more than %d operations, or more than %d deep",
 						 SPEC_MAX_NODES, SPEC_MAX_DEPTH);
-	return check_node(&checker, kernel);
+	return check_node(&checker, kernel) && check_timing(kernel, error);
 }

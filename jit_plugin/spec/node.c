@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define LIST(...) {__VA_ARGS__}
-#define INHERITED_TRAITS (SPEC_FALLIBLE | SPEC_OPAQUE | SPEC_ALLOCATES)
+#define INHERITED_TRAITS \
+	(SPEC_FALLIBLE | SPEC_OPAQUE | SPEC_ALLOCATES | SPEC_RAISES | SPEC_READS_SETTING)
 
 const SpecImmediateInfo spec_immediates[] = {
 #define NUMBER(symbol, name, least, greatest) [symbol] = {name, NULL, least, greatest},

@@ -39,14 +39,16 @@ extern "C"
 
 	typedef enum SpecTrait
 	{
-		/* These three pass from a child to its parent. */
+		/* These five pass from a child to its parent. */
 		SPEC_FALLIBLE = 1,	/* may hand back */
 		SPEC_OPAQUE = 2,	/* running it twice could be noticed */
 		SPEC_ALLOCATES = 4, /* may use the per-tuple memory context */
+		SPEC_RAISES = 8,	/* may raise an error for some value, where others would hand back */
+		SPEC_READS_SETTING = 16, /* its result may depend on one, such as TimeZone */
 		/* These describe a template's signature. */
-		SPEC_NULLABLE = 8,
-		SPEC_USES_FRAME = 16,
-		SPEC_TOTAL = 32 /* cheap, and safe on any bits: needs no branch round a NULL */
+		SPEC_NULLABLE = 32,
+		SPEC_USES_FRAME = 64,
+		SPEC_TOTAL = 128 /* cheap, and safe on any bits: needs no branch round a NULL */
 	} SpecTrait;
 
 	typedef enum SpecKind
@@ -167,6 +169,9 @@ extern "C"
 
 	/* Is the node, or any below it, that operation? */
 	extern bool spec_contains(const SpecNode *node, SpecOp op);
+
+	/* Could nobody tell if it were evaluated sooner than the server would, or needlessly? */
+	extern bool spec_may_run_early(const SpecNode *node);
 
 	/* The word at that position and its length, or NULL.  It is not terminated. */
 	extern const char *spec_word(SpecImmediate which, int32_t value, size_t *length);

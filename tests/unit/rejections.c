@@ -15,6 +15,10 @@
 #define FORM(puts) "(kernel kind=form\n(form binding=0 " puts "))"
 #define PUT(length, value) "(put length=" length " align=1 byval=no packable=no " value ")"
 #define TIMES_4(text) text text text text
+#define PRESORT(value) "(kernel kind=presort\n(evaluate " value "))"
+#define SHIFT "(timestamp_shift binding=1 subtract=no (null type=int))"
+#define CALL(repeatable) "(call binding=2 strict=no tracked=no repeatable=" repeatable ")"
+#define GUARDED(binding, value) "(is_null (guard binding=" binding " (int_datum " value ")))"
 #define REQUIRE(condition) QUAL "(require " condition "))"
 
 static const struct
@@ -67,6 +71,13 @@ static const struct
 		  "(attributes count=1 length=4 align=4 byval=yes default=no))\n"
 		  "(input slot=scan format=deformed binding=0))",
 	 4, "repeats a slot"},
+	{PRESORT(SHIFT), 2, "runs early"},
+	{PRESORT(CALL("yes")), 2, "runs early"},
+	{PAGE "(probe binding=0 " SHIFT "))", 2, "runs early"},
+	{REQUIRE("(or " GUARDED("3", SHIFT) "(is_null " CALL("no") ")\n" GUARDED("4", SHIFT) ")"), 3,
+	 "\"timestamp_shift\" could run twice"},
+	{QUAL "(require (or (null type=bool) (is_null " CALL("no") ")))\n(evaluate " CALL("no") "))", 3,
+	 "\"call\" could run twice"},
 	{QUAL "(fill slot=scan))", 2, "needs an input with a layout"},
 	{QUAL "(aggregate fallback=call)\n"
 		  "(require (null type=bool)))",

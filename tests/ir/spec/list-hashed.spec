@@ -1,6 +1,6 @@
-; Long lists are tables that were built when binding. The probe calls no equality function.
+; Long lists are tables that are built when first used. The probe calls no equality function.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not=@palloc
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not=@palloc --implicit-check-not=@pg_detoast
 
 (kernel kind=qual
   (input slot=scan format=deformed binding=0)
@@ -18,5 +18,7 @@
 ; CHECK: call {{.*}}@packed_in_list(
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(
+; OPT: call void @specjit_list_build(
 ; OPT: mul i64
-; OPT: ret i32
+; OPT-DAG: @specjit_list_has_long(
+; OPT-DAG: @specjit_list_has_numeric(

@@ -1,0 +1,98 @@
+/* The look-ups that catalog.h describes, for each supported server. */
+#include "catalog.h"
+
+#include "access/nbtree.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_proc_d.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/pg_locale.h"
+#include "utils/syscache.h"
+
+bool
+type_exists(Oid type)
+{
+	return is_built_in(type) || SearchSysCacheExists1(TYPEOID, ObjectIdGetDatum(type));
+}
+
+bool
+may_execute(Oid function)
+{
+#if PG_VERSION_NUM >= 160000
+	return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#else
+	return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#endif
+}
+
+static bool
+collation_passes(Oid collation, bool (*test)(HeapTuple))
+{
+	HeapTuple row = SearchSysCache1(COLLOID, ObjectIdGetDatum(collation));
+	bool passes;
+
+	if (!HeapTupleIsValid(row))
+		return false;
+	passes = test(row);
+	ReleaseSysCache(row);
+	return passes;
+}
+
+static bool
+is_deterministic(HeapTuple row)
+{
+	return ((Form_pg_collation) GETSTRUCT(row))->collisdeterministic;
+}
+
+bool
+collation_equates_bytes(Oid collation)
+{
+	return collation_passes(collation, is_deterministic);
+}
+
+/* From the row alone: the server's own test opens the locale, which can fail or warn. */
+static bool
+names_byte_order(HeapTuple row)
+{
+	char provider = ((Form_pg_collation) GETSTRUCT(row))->collprovider;
+	bool isnull;
+	Datum datum = SysCacheGetAttr(COLLOID, row, Anum_pg_collation_collcollate, &isnull);
+	const char *locale = isnull ? "" : TextDatumGetCString(datum);
+
+#if PG_VERSION_NUM >= 170000
+	if (provider == COLLPROVIDER_BUILTIN)
+		return true;
+#endif
+	return provider == COLLPROVIDER_LIBC &&
+		   (strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0);
+}
+
+bool
+collation_orders_bytes(Oid collation)
+{
+	if (collation != DEFAULT_COLLATION_OID)
+		return collation_passes(collation, names_byte_order);
+#if PG_VERSION_NUM >= 180000
+	return pg_newlocale_from_collation(collation)->collate_is_c;
+#else
+	return lc_collate_is_c(collation);
+#endif
+}
+
+Oid
+ordering_comparator(Oid ordering)
+{
+	Oid family;
+	Oid type;
+#if PG_VERSION_NUM >= 180000
+	CompareType direction;
+#else
+	int16 direction;
+#endif
+
+	if (!get_ordering_op_properties(ordering, &family, &type, &direction))
+		return InvalidOid;
+	return get_opfamily_proc(family, type, type, BTORDER_PROC);
+}

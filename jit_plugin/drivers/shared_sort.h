@@ -1,0 +1,45 @@
+/*
+ * A Sort node whose work_mem is shared with the early states in front of it, by the rules of
+ * runtime/sort_share.h.  The states are granted no more than the rows that they have absorbed would
+ * have taken in the sort, so it never spills where it would not have alone.
+ */
+#ifndef SPECJIT_DRIVERS_SHARED_SORT_H
+#define SPECJIT_DRIVERS_SHARED_SORT_H
+
+#include "ir_templates/distinct.h"
+#include "node.h"
+
+typedef struct SharedSort
+{
+	EarlyMemory early;
+	const NodeSite *hook; /* on the Sort */
+	Feed *feed;
+	int64 absorbed; /* rows, which the driver counts */
+	size_t granted; /* to the early states */
+	bool exhausted; /* they will be granted no more */
+
+	/* Private. */
+	MemoryContext caller;  /* in which the Sort's input runs */
+	MemoryContext sorting; /* holds the sort, so that it can be measured */
+	size_t sorted_bytes;   /* the most that it has been seen to take */
+	uint32 rows;
+	int saved_work_mem; /* while a sort is being begun; otherwise 0 */
+	bool outgrown;		/* it is to be begun again */
+	bool paused;		/* it has been told that its input has ended, though that has not */
+	Tuplesortstate *old;
+	TupleTableSlot *old_row; /* that has been read from the old sort, and not yet passed on */
+} SharedSort;
+
+/* Makes the early states' memory, in the current context. */
+extern EarlyMemory *shared_sort_memory(SharedSort *self);
+
+/* Frees the early states, and takes back what they were granted. */
+extern void shared_sort_reset(SharedSort *self);
+
+/* Runs a Sort that has yet to read its input, and returns its first row. */
+extern TupleTableSlot *shared_sort_fill(SharedSort *self);
+
+/* For the feed's function.  "next" gives the input's next row that is to be sorted. */
+extern TupleTableSlot *shared_sort_input(SharedSort *self, ExecProcNodeMtd next);
+
+#endif

@@ -1,0 +1,215 @@
+/*
+ * Parts of an expression that a kernel gives to the interpreter, always or when it fails.  The
+ * server's own ExprState cannot be entered in the middle, so each part is prepared a second time.
+ *
+ * That happens here, long after the query started, and as whoever the user now is.  The server's
+ * copy goes on working if a right has been lost or an object dropped since, so preparing ours must
+ * not raise an error.  Whatever it would look up is checked first, and the site declined instead.
+ */
+#include "internal.h"
+
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+
+#include "jit_plugin/compat/catalog.h"
+
+typedef struct Survey
+{
+	const char *obstacle;
+	bool has_users_type;
+	bool looks_into_types;
+} Survey;
+
+/* Other people's functions may keep state in fn_extra, which a second copy would split. */
+static bool
+cannot_call(Oid function, void *argument)
+{
+	Survey *survey = argument;
+
+	if (!is_built_in(function))
+		survey->obstacle =
+			"it calls a function that is not built in, in a place that is not compiled";
+	else if (!may_execute(function))
+		survey->obstacle = "the current user may not execute one of its functions";
+	return survey->obstacle != NULL;
+}
+
+/* Is it prepared without asking more of a type than its layout, which can never change? */
+static bool
+reads_only_layouts(const Node *node)
+{
+	switch (nodeTag(node))
+	{
+		case T_Var:
+		case T_Const:
+		case T_Param:
+		case T_FuncExpr:
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_NullIfExpr:
+		case T_ScalarArrayOpExpr:
+		case T_BoolExpr:
+		case T_NullTest:
+		case T_BooleanTest:
+		case T_CaseExpr:
+		case T_CaseTestExpr:
+		case T_CoalesceExpr:
+		case T_RelabelType:
+		case T_CoerceViaIO:
+		case T_ArrayCoerceExpr:
+		case T_ArrayExpr:
+		case T_FieldSelect:
+			return true;
+		case T_RowExpr:
+			return ((const RowExpr *) node)->row_typeid == RECORDOID;
+		case T_SubscriptingRef:
+			return OidIsValid(get_element_type(((const SubscriptingRef *) node)->refcontainertype));
+		default:
+			return false;
+	}
+}
+
+static bool
+are_built_in(const List *objects)
+{
+	ListCell *cell;
+
+	foreach(cell, objects)
+	{
+		if (!is_built_in(lfirst_oid(cell)))
+			return false;
+	}
+	return true;
+}
+
+/* Why the node, apart from its operands, cannot be evaluated away from its plan node; or NULL. */
+static const char *
+needs_its_original(const Node *node)
+{
+	const RowCompareExpr *comparison = (const RowCompareExpr *) node;
+
+	switch (nodeTag(node))
+	{
+		case T_SubPlan:
+			return "it has a subplan";
+		case T_Aggref:
+		case T_GroupingFunc:
+		case T_WindowFunc:
+			return "it has a window function, or an aggregate in a place that is not compiled";
+		case T_CoerceToDomain:
+			return "it checks a domain";
+		case T_Var:
+			return ((const Var *) node)->varattno == 0 ? "it has a whole-row reference" : NULL;
+		case T_RowCompareExpr:
+			return are_built_in(comparison->opnos) && are_built_in(comparison->opfamilies)
+					   ? NULL
+					   : "it compares rows by an operator that is not built in";
+		default:
+			return node_needs_statement(node) ? "it belongs to a MERGE or a RETURNING" : NULL;
+	}
+}
+
+/* A long IN list is hashed, and NOT IN then uses "=".  The server's walk visits neither function.
+ */
+static bool
+cannot_hash(const ScalarArrayOpExpr *list, Survey *survey)
+{
+	return (OidIsValid(list->hashfuncid) && cannot_call(list->hashfuncid, survey)) ||
+		   (OidIsValid(list->negfuncid) && cannot_call(list->negfuncid, survey));
+}
+
+static bool
+finds_obstacle(Node *node, Survey *survey)
+{
+	if (node == NULL)
+		return false;
+	survey->obstacle = stack_is_too_deep() ? TOO_LARGE : needs_its_original(node);
+	/* The operands come first, since a cast's functions are found from its operand's type. */
+	if (survey->obstacle != NULL || expression_tree_walker(node, finds_obstacle, survey))
+		return true;
+	if (IsA(node, List))
+		return false;
+	if (!type_exists(exprType(node)))
+	{
+		survey->obstacle = TYPE_IS_GONE;
+		return true;
+	}
+	survey->has_users_type |= !is_built_in(exprType(node));
+	survey->looks_into_types |= !reads_only_layouts(node);
+	return check_functions_in_node(node, cannot_call, survey) ||
+		   (IsA(node, ScalarArrayOpExpr) && cannot_hash((ScalarArrayOpExpr *) node, survey));
+}
+
+static bool
+reads_outer(Node *node, void *context)
+{
+	if (node != NULL && IsA(node, Var))
+		return ((Var *) node)->varno == OUTER_VAR;
+	return node != NULL && expression_tree_walker(node, reads_outer, context);
+}
+
+void
+subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr)
+{
+	Survey survey = {0};
+
+	*subtree = (Subtree) {.expr = expr};
+	if (expr == NULL || lowering->reason != NULL)
+		return;
+	if (finds_obstacle((Node *) expr, &survey))
+		lowering->reason = survey.obstacle;
+	else if (survey.has_users_type && survey.looks_into_types)
+		lowering->reason =
+			"it depends on the definition of a type that is not built in, in a place that is not "
+			"compiled";
+	else
+	{
+		subtree->reads_outer = reads_outer((Node *) expr, NULL);
+		lowering->subtrees = lappend(lowering->subtrees, subtree);
+	}
+}
+
+/* With no parent node, the result assumes nothing about its slots and is not offered to us. */
+void
+subtrees_prepare(const Lowering *lowering)
+{
+	ListCell *cell;
+
+	foreach(cell, lowering->subtrees)
+	{
+		Subtree *subtree = lfirst(cell);
+
+		subtree->state = ExecInitExpr(subtree->expr, NULL);
+	}
+}
+
+static int
+bind_subtree(Lowering *lowering, Expr *expr)
+{
+	Subtree *subtree = palloc(sizeof(Subtree));
+
+	subtree_init(lowering, subtree, expr);
+	return bind_pointer(lowering, subtree);
+}
+
+Term
+lower_interpreted(Lowering *lowering, Expr *expr)
+{
+	int binding = bind_subtree(lowering, expr);
+
+	if (lowering->reason == NULL)
+		inputs_note_interpreted(lowering, (Node *) expr);
+	return term(LEAF(OP_interpret, binding), expr);
+}
+
+/* After this, a failure sends only that term to the interpreter, and not the whole row. */
+void
+guard_all(Lowering *lowering, Term *terms, int count)
+{
+	for (Term *value = terms; value < terms + count; value++)
+	{
+		if (value->node->traits & SPEC_FALLIBLE)
+			value->node = NODE(OP_GUARD, IMMEDIATES(bind_subtree(lowering, value->expr)),
+							   as(lowering, *value, SPEC_DATUM));
+	}
+}

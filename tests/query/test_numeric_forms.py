@@ -1,0 +1,39 @@
+"""Numerics come out in the form that the server gives them, and long products are left to it."""
+
+import pytest
+
+from support import TRANSITION
+
+
+@pytest.mark.parametrize("declared", ["numeric(12, 2)", "numeric"])
+@pytest.mark.parametrize("grouping", ["", "group by g"])
+def test_the_size_of_a_least_or_greatest_value(db, batching, declared, grouping):
+    db.execute(f"""
+        create table t (g int, v {declared});
+        insert into t values (1, null), (1, 5), (2, 1), (2, 2), (3, 2), (3, 1), (4, 7), (4, 7),
+                             (5, 0), (5, null), (6, null), (6, 3), (6, 9), (6, 1)
+    """)
+    extremes = ("min(v)", "max(v)", "max(v) filter (where g = 1)")
+    sizes = ", ".join(f"pg_column_size({extreme})" for extreme in extremes)
+    has = "packed_extreme" if declared == "numeric" else "fixed_extreme"
+    db.check(f"select {sizes} from t {grouping}", TRANSITION, has=has, handed_back=0)
+
+
+def test_a_toasted_extreme_is_detoasted_by_a_comparison(db):
+    db.execute("""
+        create table t as select g, repeat('1234', 2000)::numeric * n as v
+        from (values (1, null), (1, 1), (2, 2), (2, 1)) as listed (g, n)
+    """)
+    sql = "select g, pg_column_size(max(v)), pg_column_size(min(v)) from t group by g"
+    db.check(sql, TRANSITION, has="packed_extreme", handed_back=0)
+
+
+@pytest.mark.parametrize("declared", ["numeric(38, 18)", "numeric(65, 30)"])
+def test_a_product_that_would_seldom_fit_is_not_tried(db, declared):
+    db.execute(f"""
+        create table t as select n % 5 as g, (n % 1000 * 0.25)::{declared} as p,
+                                 (n % 777 * 1.5)::{declared} as q
+        from generate_series(1, 3000) n
+    """)
+    sql = "select g, sum(p * q), avg(p * q - p), max(p * q * 2) from t group by g"
+    db.check(sql, TRANSITION, has="advance call", lacks="fixed_multiply fixed_sum", handed_back=0)

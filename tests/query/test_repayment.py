@@ -1,0 +1,47 @@
+"""In adaptive mode, a kernel that is already compiled is used only where it repays its cost."""
+
+from support import FUSED, QUAL
+
+
+def compile_then_adapt(db, sql):
+    db.explain(sql)
+    db.set("specjit.mode", "adaptive")
+
+
+def test_a_long_expression_over_few_rows_is_not_lowered(db):
+    db.execute("""
+        create table t as select n % 4 as g, (n / 7.0)::numeric(12, 2) as v
+        from generate_series(1, 20000) n;
+        create table few as table t limit 530; analyze t, few
+    """)
+    arms = " ".join(f"when g = {n} then v * {n}" for n in range(60))
+    sql = f"select sum(case {arms} end) from {{}}"
+    compile_then_adapt(db, sql.format("few"))
+    before = db.counter("lowered")
+    for _ in range(5):
+        db.rows(sql.format("few"))
+    assert db.counter("lowered") == before
+    assert db.site(sql.format("t"), FUSED).source == "memory"
+
+
+def test_a_repeated_query_that_stops_early_is_judged_by_its_last_run(db):
+    db.execute("create table t as select n from generate_series(1, 50000) n; analyze t")
+    sql = "select n from t where n % 100 = 0 limit {}"
+    compile_then_adapt(db, sql.format(1))
+    db.rows(sql.format(3))
+    assert db.site(sql.format(3), QUAL).kernel is None
+    db.rows(sql.format(15))
+    assert db.site(sql.format(15), QUAL).rows > 1000
+
+
+def test_a_kernel_retires_if_a_few_costly_rows_are_done_twice(db):
+    """The roots take thousands of times as long as the test that rejects the other rows."""
+    db.execute("""
+        create table t as select n % 10 as g, (n + 1)::numeric(400, 300) as v
+        from generate_series(1, 10000) n; analyze t
+    """)
+    sql = "select count(*) from t where g = 0 and sqrt(v) + 1 > 0"
+    compile_then_adapt(db, sql)
+    site = db.site(sql, FUSED)
+    assert site.reason == "the kernel handed back costly rows, and was retired"
+    assert site.handed_back < 200
