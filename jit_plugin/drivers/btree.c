@@ -152,6 +152,7 @@ position_scan(SearchSite *self, IndexScanDesc scan)
 	if (!lock_root(search))
 		return false;
 
+	Assert(!BTScanPosIsValid(state->currPos));
 	state->numKilled = 0;
 	state->markItemIndex = -1;
 	state->currPos.moreLeft = false;

@@ -40,6 +40,7 @@ insert_oldest(BuildSite *self, HashJoinTable table)
 {
 	const Formed *row = &self->waiting[self->inserted++ % WAITING_ROWS];
 
+	Assert(self->added - self->inserted < WAITING_ROWS);
 	store_minimal_tuple(row->tuple, self->slot);
 	if (table->parallel_state != NULL)
 	{

@@ -148,6 +148,8 @@ probe(JoinSite *self, HashJoinState *join)
 		caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
 		status = site->function(&site->frame);
 		MemoryContextSwitchTo(caller);
+		/* The join has moved on, so there is no way to hand a row back. */
+		Assert(!status_hands_back(status));
 		result = status == KERNEL_DONE ? take_match(join, site->frame.result)
 									   : finish_outer_row(join, status);
 	}

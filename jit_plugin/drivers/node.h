@@ -38,6 +38,7 @@ node_hook(NodeSite *self, ExecProcNodeMtd function)
 {
 	PlanState *node = self->site.node;
 
+	Assert(!node->inneropsset);
 	self->original = node->ExecProcNodeReal;
 	self->below = node_site(node);
 	node->innerops = (const TupleTableSlotOps *) self;
@@ -48,6 +49,7 @@ node_hook(NodeSite *self, ExecProcNodeMtd function)
 static inline void
 node_unhook(NodeSite *self)
 {
+	Assert(node_site(self->site.node) == self);
 	self->site.node->innerops = (const TupleTableSlotOps *) self->below;
 	ExecSetExecProcNode(self->site.node, self->original);
 }
@@ -83,6 +85,7 @@ feed_run(Feed *feed, PlanState *consumer, const NodeSite *hook)
 
 	feed_insert(feed, consumer);
 	result = hook->original(hook->site.node);
+	Assert(outerPlanState(consumer) == feed);
 	outerPlanState(consumer) = outerPlanState(feed);
 	return result;
 }
@@ -117,6 +120,7 @@ qual_hook(QualHook *hook, ExprState **place, ExprStateEvalFunc function, void *s
 static inline void
 qual_unhook(const QualHook *hook)
 {
+	Assert(*hook->place == &hook->stand_in || *hook->place == hook->original);
 	*hook->place = hook->original;
 }
 

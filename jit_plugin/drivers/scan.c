@@ -110,6 +110,7 @@ enter_page(ScanSite *self, HeapScanDesc scan)
 	PageScan *page = &site->frame.page;
 	int count = (int) scan->rs_ntuples;
 
+	Assert(count > 0 && BufferIsValid(scan->rs_cbuf));
 	if (!self->checked)
 		check_expressions(self);
 	page->rows = (PageRows) {
@@ -184,6 +185,8 @@ run_kernel(ScanSite *self, ScanState *node)
 	int taken = page->row - first + (status != KERNEL_REJECTED);
 
 	MemoryContextSwitchTo(caller);
+	/* The server would read past its list if the position were left at the count. */
+	Assert(taken > 0 && first + taken <= page->rows.count && page->consumed <= taken);
 	heap_scan(node)->rs_cindex = first + taken - 1;
 	count_rows_before(self, node, first + taken);
 	InstrCountFiltered1(node, page->row - first - page->consumed);
@@ -211,6 +214,7 @@ finish_row(ScanSite *self, ScanState *node, int status)
 		return output_row(node);
 	if (status == KERNEL_HAND_BACK)
 		return passes_by_server(node) ? output_row(node) : NULL;
+	Assert(self->fusion != NULL);
 	finish_transitions(frame, frame->grouping.states, status);
 	return NULL;
 }

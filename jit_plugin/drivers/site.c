@@ -73,6 +73,7 @@ site_lower(Site *site)
 static void
 adopt_kernel(Site *site, bool was_loaded, int64 waited)
 {
+	Assert(!site->declined && site->kernel->function != NULL);
 	if (was_loaded)
 		counter_add(COUNT_MEMORY_HITS, 1);
 	site->source = site->kernel->compiled_here ? "compiled" : "disk";

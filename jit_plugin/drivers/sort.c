@@ -56,6 +56,7 @@ break_tie(TupleDesc descriptor, const void *a, const void *b)
 		((Described *) ((char *) descriptor - offsetof(Described, descriptor)))->site;
 	Frame *frame = &self->site.frame;
 
+	Assert(self->site.function != NULL && self->comparison.keys != NULL);
 	frame->outer_tuple = header_of(a);
 	frame->inner_tuple = header_of(b);
 	self->site.rows++;

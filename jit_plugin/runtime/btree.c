@@ -59,6 +59,7 @@ specjit_btree_save(BTScanOpaque state, IndexTuple tuple, OffsetNumber offset)
 	int count = is_posting ? BTreeTupleGetNPosting(tuple) : 1;
 	LocationIndex copy = state->currTuples != NULL ? save_tuple(state, tuple) : 0;
 
+	Assert(state->currPos.lastItem + count < MaxTIDsPerBTreePage);
 	for (int i = 0; i < count; i++)
 		state->currPos.items[++state->currPos.lastItem] =
 			(BTScanPosItem) {.heapTid = rows[i], .indexOffset = offset, .tupleOffset = copy};

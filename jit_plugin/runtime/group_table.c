@@ -81,7 +81,7 @@ group_table_add_missed(GroupTable *table, AggStatePerGroup groups)
 {
 	GroupEntry *entry = free_entry(table, table->missed_tag);
 
-	Assert(groups != NULL);
+	Assert(groups != NULL && entry->groups == NULL);
 	for (int i = 0; i < table->nkeys; i++)
 	{
 		Bytes bytes = table->missed[i].bytes;

@@ -103,6 +103,8 @@ finish_transitions(Frame *frame, AggStatePerGroup states, int status)
 {
 	MemoryContext caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
 
+	Assert(status >= KERNEL_HAND_BACK_FROM &&
+		   status - KERNEL_HAND_BACK_FROM < frame->agg->numtrans);
 	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
 		specjit_interpret_transition(frame, states, transno);
 	MemoryContextSwitchTo(caller);

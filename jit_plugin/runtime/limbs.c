@@ -59,6 +59,7 @@ limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits)
 	int16 *end = digits->room + MAX_DIGITS;
 	int16 *first = end;
 
+	Assert(count <= SQUARES_LIMBS && scale >= 0);
 	memcpy(magnitude, limbs, count * sizeof(uint64));
 	digits->negative = limbs_are_negative(limbs, count);
 	if (digits->negative)
@@ -100,6 +101,7 @@ limbs_to_numeric(const uint64 *limbs, int count, int scale)
 	uint16 *words;
 
 	limbs_to_digits(limbs, count, scale, &digits);
+	Assert(scale <= PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT);
 	size = VARHDRSZ + (1 + digits.count) * sizeof(uint16);
 	numeric = palloc(size);
 	SET_VARSIZE(numeric, size);

@@ -93,6 +93,8 @@ set_capacity(DistinctSet *set, const SetRules *rules, void *slots, uint32 capaci
 {
 	bool sparse = !rules->grouped && capacity * slot_size(rules) <= SPARSE_BYTES;
 
+	/* A search ends only at a free slot. */
+	Assert(capacity == pg_nextpower2_32(capacity) && set->count + 1 < capacity);
 	set->slots = slots;
 	set->mask = capacity - 1;
 	set->shift = 64 - pg_leftmost_one_pos32(capacity);
