@@ -11,13 +11,13 @@ from random import Random
 
 from fuzzing.schema import Column
 from fuzzing.tree import Slot, Sql, listed, optional, sql
-from fuzzing.values import FAMILIES, Type, quote
+from fuzzing.values import FAMILIES, ZERO_BYTE, Type, quote
 
 _COMPARE = "«=¦<>¦<¦<=¦>¦>=»"
 _UNITS = "year¦quarter¦month¦week¦day¦hour¦minute¦second"
 _DAY_FIELDS = "year¦quarter¦month¦week¦day¦dow¦isodow¦doy¦epoch¦century"
 _INTEGER = "«int2¦int4¦int8¦int8»"
-_NUMERIC = "numeric«¦(6,2)¦(10,0)¦(12,4)¦(18,2)¦(19,1)¦(38,6)¦(40,20)¦(8,-1)»"
+_NUMERIC = "numeric«¦(6,2)¦(10,0)¦(12,4)¦(18,2)¦(19,1)¦(38,6)¦(38,18)¦(65,30)¦(40,20)¦(8,-1)»"
 
 _RULES = {
     "int": (
@@ -31,6 +31,8 @@ _RULES = {
         "{bool}::int4",
         "({date} - {date})",
         "«length¦octet_length¦ascii»({text})",
+        "«octet_length¦pg_column_size»({text})",
+        "pg_column_size({numeric})",
         "({array})[«1¦2»]",
     ),
     "float": (
@@ -47,6 +49,7 @@ _RULES = {
     ),
     "numeric": (
         *["({numeric} «+¦-¦*» {numeric})"] * 5,
+        "({numeric} * {numeric})",
         "({numeric} «+¦-¦*» {int})",
         "({numeric} * (1 «+¦-» {numeric}))",
         "({numeric} «/¦%» nullif({numeric}, 0))",
@@ -60,6 +63,8 @@ _RULES = {
     ),
     "text": (
         "({text} || {text})",
+        f"({{text}} || {ZERO_BYTE})",
+        "array[{text}]::text",
         "«upper¦lower¦rtrim»({text})",
         "«left¦right»({text}, «1¦2¦9»)",
         "{text}::«text¦varchar¦varchar(3)¦char(4)»",
@@ -172,9 +177,9 @@ class Expressions:
             return self.condition(depth)
         rules, at_hand = self._rules(family), family in self.families
         if at_hand and depth > 0 and rng.random() < 0.2:
-            return self._expand(rng.choice(_GENERIC).replace("{T", "{" + family), family, depth)
+            return self.expand(rng.choice(_GENERIC).replace("{T", "{" + family), family, depth)
         if rules and depth > 0:
-            return self._expand(rng.choice(rules), family, depth)
+            return self.expand(rng.choice(rules), family, depth)
         return self.column(family).sql() if at_hand else self.literal(family)
 
     def condition(self, depth: int) -> Sql:
@@ -183,21 +188,17 @@ class Expressions:
         if family == "bool" and chance < 0.7:
             return subject.sql()
         if depth > 0 and chance < 0.35:
-            return self._expand(rng.choice(self._usable(_CONDITIONS)), "bool", depth)
+            return self.expand(rng.choice(self._usable(_CONDITIONS)), "bool", depth)
+        if subject.column.type.toasted and chance > 0.6:
+            return self._in_list(subject, subject.sql())
         if family == "text" and chance > 0.6:
             operator = rng.choice((" like ", " like ", " not like ", " ilike "))
             return sql("(", self.of("text", depth - 1), operator, self._like(), ")", family="bool")
         if family not in ("array", "bool") and rng.random() < 0.2:
-            slot = self._slot(subject.column.type, subject.column.spread, 0)
-            items: list[Slot | str] = [slot] * rng.choice((2, 4, 5, 8, 9, 20))
-            items += ["null"] * (rng.random() < 0.2)
-            operator = rng.choice((" in (", " in (", " not in ("))
-            return sql(
-                "(", self.of(family, depth - 1), operator, listed(items), "))", family="bool"
-            )
+            return self._in_list(subject, self.of(family, depth - 1))
         if family == "bool":
             return sql("(", subject.sql(), " <> ", self.literal("bool"), ")", family="bool")
-        return self._expand(rng.choice(_PREDICATES).replace("{T", "{" + family), "bool", depth)
+        return self.expand(rng.choice(_PREDICATES).replace("{T", "{" + family), "bool", depth)
 
     def aggregate(self, depth: int, *, any_order: bool, distinct: bool) -> Sql:
         """With `any_order`, one that has the same result for any order of its rows."""
@@ -208,7 +209,7 @@ class Expressions:
         else:
             rules = [count, *self._usable(_AGGREGATES)]
             rules += [] if any_order else self._usable(_AGGREGATES_OF_ORDERED_ROWS)
-        call = self._expand(rng.choice(rules), None, depth + 1)
+        call = self.expand(rng.choice(rules), None, depth + 1)
         if rng.random() < 0.15:
             return sql(call, optional(" filter (where ", self.condition(0), ")"))
         return call
@@ -223,6 +224,15 @@ class Expressions:
         if rng.random() < 0.08:  # which makes it a parameter
             return sql("(select ", sql(slot, family=family), ")", family=family)
         return sql(slot, family=family)
+
+    def _in_list(self, like: Reference, value: Sql) -> Sql:
+        rng = self.rng
+        lengths = (2, 4, 5, 8, 9, 20, *((70, 70, 300) if like.family in ("numeric", "int") else ()))
+        slot = self._slot(like.column.type, like.column.spread, rng.choice((0, 0, 0.1)))
+        items: list[Slot | str] = [slot] * rng.choice(lengths)
+        items += ["null"] * (rng.random() < 0.2)
+        operator = rng.choice((" in (", " in (", " not in ("))
+        return sql("(", value, operator, listed(items), "))", family="bool")
 
     def _slot(self, type_: Type, spread: int, wildness: float) -> Slot:
         name = type_.name.removesuffix(' collate "C"')
@@ -244,7 +254,8 @@ class Expressions:
     def _like(self) -> Slot:
         first, *rest = self.rng.choice(_LIKE_SHAPES).split("@")
         pieces = self.rng.choice(("abc1 ", "abc1 ", ("ab", "bc", "é", "b "), ("abcdefgh", "a" * 8)))
-        return lambda rng: quote(first + "".join(rng.choice(pieces) + part for part in rest))
+        end = f" || {ZERO_BYTE} || '%'" * (self.rng.random() < 0.1)
+        return lambda rng: quote(first + "".join(rng.choice(pieces) + part for part in rest)) + end
 
     def _rules(self, family: str) -> list[str]:
         return self._usable(_RULES.get(family, ()))
@@ -252,7 +263,7 @@ class Expressions:
     def _usable(self, rules: Sequence[str]) -> list[str]:
         return [r for r in rules if not (first := _PLACE.search(r)) or first[1] in self.families]
 
-    def _expand(self, rule: str, family: str | None, depth: int) -> Sql:
+    def expand(self, rule: str, family: str | None, depth: int) -> Sql:
         rng = self.rng
         rule = re.sub("«(.*?)»", lambda choice: rng.choice(choice[1].split("¦")), rule)
         text, *rest = _PLACE.split(rule)

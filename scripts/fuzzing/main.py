@@ -1,5 +1,5 @@
 """Compare the answers, errors and notices of random queries with those of jit = off, in a throwaway
-server in which everything is compiled. Each failure is shrunk to a psql script."""
+server in which kernels arrive at chosen rows. Each failure is shrunk to a psql script."""
 
 from pathlib import Path
 

@@ -1,274 +1,164 @@
-"""Random shapes: tables, settings, and a query with slots for literals.
+"""Random shapes and their trials: what a query makes of its source, and how it is run.
 
-The same serial plan returns the same rows in the same order, so most shapes are compared exactly,
-with LIMIT and sums of floats and no ORDER BY. Parallel plans and hashed aggregates that may spill
-have no such order, and their queries are made so that nothing else depends on it.
+The same serial plan returns the same rows in the same order, so most queries may have LIMIT and sums
+of floats and no ORDER BY. Parallel plans and hashed aggregates that may spill have no such order,
+and their queries are made so that nothing else depends on it.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from random import Random
 
-from fuzzing.expressions import Expressions, Reference
-from fuzzing.schema import Change, Column, Table, random_change, random_tables, with_index
-from fuzzing.tree import Slot, Sql, listed, optional, sql
-from fuzzing.values import FAMILIES, quote
+from fuzzing import delivery
+from fuzzing.arrival import random_arrival
+from fuzzing.cases import Shape, Trial
+from fuzzing.draft import LARGE, Draft
+from fuzzing.expressions import Expressions
+from fuzzing.readers import Readers
+from fuzzing.schema import random_change, zero_bytes
+from fuzzing.sources import random_source
+from fuzzing.tree import Sql, listed, number, optional, sql
 
-_PARALLEL = (
-    "max_parallel_workers_per_gather = 2",
-    "min_parallel_table_scan_size = 0",
-    "parallel_setup_cost = 0",
-    "parallel_tuple_cost = 0",
-)
-_OCCASIONAL_SETTINGS = {
-    "timezone = 'America/New_York'": 0.1,
-    "timezone = 'Etc/GMT-5'": 0.15,
-    "datestyle = 'German'": 0.04,
-    "extra_float_digits = 0": 0.04,
-    "bytea_output = 'escape'": 0.04,
-    "specjit.enable_batching = off": 0.08,
-    "specjit.enable_numeric = off": 0.02,
-    "jit_tuple_deforming = off": 0.03,
-}
-_COPY_OPTIONS = (
-    *("format text", "format csv", "format binary", "format csv, force_quote *, header"),
-    *("delimiter '1', null 'x', format csv", "delimiter '-', null ''"),
-    "format csv, quote 'a', escape '\\'",
-)
-
-# A FROM clause, the columns that it provides, and conditions that belong with it.
-_Source = tuple[Sql, list[Reference], list[Sql]]
-
-
-@dataclass(frozen=True)
-class Shape:
-    tables: tuple[Table, ...]
-    settings: tuple[str, ...]
-    query: Sql
-    #: The statements that run the query, which takes the place of the "@".
-    wrapper: str = "@"
-    #: False if the plan leaves open the order of rows, and so which of two errors comes first.
-    ordered: bool = True
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One set of values for a shape: changes to the data, and then the query with its literals."""
-
-    changes: tuple[Change, ...]
-    query: Sql
+_SETS_FOR_LARGE_TABLES = 8
 
 
 def generate(seed: int, sets: int) -> tuple[Shape, list[Trial]]:
     """A shape depends only on its seed, and more sets only add to its trials."""
     rng = Random(seed)
-    shape = _Builder(rng).shape()
-
-    def trials() -> Iterator[Trial]:
-        for number in range(sets):
-            changed = [rng.choice(shape.tables)] if number and rng.random() < 0.15 else []
-            changes = tuple(random_change(rng, table) for table in changed)
-            yield Trial(changes, shape.query.bind(rng))
-
-    return shape, list(trials())
-
-
-def _number(low: int, high: int) -> Slot:
-    return lambda rng: str(rng.randint(low, high))
+    draft = Draft(rng)
+    query = _Builder(draft).query()
+    shape = Shape(draft.tables, tuple(draft.settings), query)
+    usual = _usual_delivery(draft)
+    changes = tuple(zero_bytes(rng, table) for table in shape.tables if draft.chance(0.15))
+    trials = []
+    for _ in range(min(sets, _SETS_FOR_LARGE_TABLES) if draft.size > LARGE else sets):
+        arrival = random_arrival(rng, rng.choice(shape.tables))
+        trials.append(Trial(changes, query.bind(rng), _delivery(draft, usual), arrival))
+        changes = (random_change(rng, rng.choice(shape.tables)),) if draft.chance(0.15) else ()
+    return shape, trials
 
 
-def _references(*tables: Table) -> list[Reference]:
-    return [Reference(f"{t.name}.{c.name}", c) for t in tables for c in t.visible]
+def _usual_delivery(draft: Draft) -> delivery.Delivery:
+    if not (draft.ordered and draft.chance(0.15)):
+        return delivery.PLAIN
+    whole = draft.chance(0.3) and not draft.tables[0].partitioned
+    return delivery.random_copy(draft.rng, of_table=whole)
+
+
+def _delivery(draft: Draft, usual: delivery.Delivery) -> delivery.Delivery:
+    if draft.cursor and draft.chance(0.85):
+        if draft.ordered:
+            return delivery.random_cursor(draft.rng, draft.read)
+        return delivery.forward_cursor(draft.rng)
+    # A scan may drop the rows that a hash join above it would not match, and count fewer.
+    if draft.ordered and not draft.joins and draft.chance(0.06):
+        return delivery.ROW_COUNTS
+    return usual
 
 
 class _Builder:
-    def __init__(self, rng: Random) -> None:
-        self.rng = rng
-        self.spills = self.chance(0.07)
-        self.parallel = self.chance(0.02)
-        self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
-        self.settings = [text for text, odds in _OCCASIONAL_SETTINGS.items() if self.chance(odds)]
-        if self.spills:
-            self.size = rng.randint(1200, 2400)
-            self.settings += ["work_mem = '64kB'", "hash_mem_multiplier = 1"]
-        if self.parallel:
-            self.settings += _PARALLEL
-        self.noisy = self.size <= 120 and not self.parallel and self.chance(0.12)
-        self.ordered = not self.parallel
-        self.tables: tuple[Table, ...] = ()
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.rng, self.chance = draft, draft.rng, draft.chance
+        self.source = random_source(draft)
+        self.make = Expressions(self.rng, self.source.scope, noisy=draft.noisy)
+        self.readers = Readers(self.make, draft.read, changes=draft.turns) if draft.read else None
+        #: Whether a parallel join reads a row at all can depend on timing, so nothing may raise.
+        self.must_not_raise = draft.parallel and draft.joins
 
-    def chance(self, probability: float) -> bool:
-        return self.rng.random() < probability
-
-    def shape(self) -> Shape:
-        rng = self.rng
-        sources: list[Callable[[], _Source]]
-        sources = [self._scan] * 5 + [self._join] * 3
-        if not self.parallel and not self.spills:
-            sources += [self._search, self._search, self._rescan]
-        source, scope, conditions = rng.choice(sources)()
-        make = Expressions(rng, scope, noisy=self.noisy)
-        if not (self.parallel and len(self.tables) > 1):
-            count = rng.choice((0, 0, 1) if conditions else (0, 1, 1, 1, 2))
-            conditions += [self._filter(make) for _ in range(count)]
-        if conditions:
-            source = sql(source, optional(" where ", listed(conditions, " and ")))
+    def query(self) -> Sql:
         tops = [self._projection] * 3 + [self._aggregation] * 5 + [self._sort]
-        query = rng.choice(tops)(make, sql(" from ", source))
-        if self.ordered and self.chance(0.15):
-            query = sql(query, optional(" limit ", _number(0, 40), " offset ", _number(0, 3)))
-        wrapper = self._wrapper()
-        return Shape(self.tables, tuple(self.settings), query, wrapper, self.ordered)
+        query = self.rng.choice(tops)(sql(" from ", self.source.clause, self._where()))
+        if self.draft.ordered and self.chance(0.15):
+            return sql(query, optional(" limit ", number(0, 40), " offset ", number(0, 3)))
+        return query
 
-    def _filter(self, make: Expressions) -> Sql:
+    def _where(self) -> Sql:
+        conditions = list(self.source.conditions)
+        if not self.must_not_raise:
+            count = self.rng.choice((0, 0, 1) if conditions else (0, 0, 1, 1, 1, 2))
+            conditions += [self._filter() for _ in range(count)]
+        if self.readers and self.chance(0.25):
+            conditions.append(self.readers.condition())
+        return optional(" where ", listed(conditions, " and ")) if conditions else sql()
+
+    def _filter(self) -> Sql:
         """Most random conditions hold for few rows, and an empty answer shows little."""
-        first, second = (make.condition(self.rng.randint(0, 2)) for _ in range(2))
+        first, second = (self.make.condition(self.rng.randint(0, 2)) for _ in range(2))
         either = sql("(", first, " or ", second, ")", family="bool")
         return self.rng.choice((first, either, sql("(", first, " is not true)", family="bool")))
 
-    def _wrapper(self) -> str:
-        if self.ordered and self.chance(0.12):
-            options = self.rng.choice(_COPY_OPTIONS)
-            whole = self.chance(0.3) and not self.tables[0].partitioned
-            return f"copy t to stdout ({options}); " * whole + f"copy (@) to stdout ({options})"
-        if self.ordered and self.chance(0.04):
-            moves = ("3", "backward 2", "20", "absolute 2", "all", "backward 5")
-            fetches = "".join(f"fetch {move} from c; " for move in self.rng.sample(moves, 4))
-            return f"begin; declare c scroll cursor for @; {fetches}rollback"
-        return "@"
+    def _sized(self, value: Sql) -> Sql:
+        """Equal text can hide another header or other padding."""
+        return sql("pg_column_size(", value, ")") if self.chance(0.12) else value
 
-    def _disable(self, *methods: str) -> None:
-        self.settings += [f"enable_{method} = off" for method in methods]
+    def _targets(self) -> Sql:
+        rng, count = self.rng, self.rng.randint(1, 5)
+        if self.draft.parallel:
+            return listed(self.make.any(0) for _ in range(count))
+        depths = (0,) if self.chance(0.25) else (0, 1, 2, 2, 3)
+        targets = [self._sized(self.make.any(rng.choice(depths))) for _ in range(count)]
+        if self.readers:
+            targets[2:] = [self.readers.expression() for _ in range(rng.randint(1, 3))]
+        if self.chance(0.25):
+            targets.append(self.make.condition(2))
+        return listed(targets)
 
-    def _scan(self) -> _Source:
-        self.tables = random_tables(self.rng, 1, self.size)
-        return sql("t"), _references(*self.tables), []
+    def _projection(self, source: Sql) -> Sql:
+        window = f"partition by {self.make.column().text} order by {self.make.column().text}"
+        windowed = self.draft.ordered and self.chance(0.05)
+        last = optional(f", count(*) over ({window})") if windowed else ""
+        return sql("select ", self._targets(), last, source)
 
-    def _search(self) -> _Source:
-        rng = self.rng
-        size = rng.choice((self.size, self.size, 900))  # which needs several leaves
-        table = with_index(rng, *random_tables(rng, 1, size))
-        self.tables, self.noisy = (table,), self.noisy and size == self.size
-        self._disable("seqscan", rng.choice(("bitmapscan",) * 4 + ("indexscan",)))
-        make, columns = Expressions(rng, _references(table)), table.indexes[0].columns
-        *leading, last = columns[: rng.randint(1, len(columns))]
-        ranges = (["="], ["="], ["<"], ["<="], [">"], [">="], [">", "<="], [">=", "<"])
-        keys = [(column, "=") for column in leading] + [(last, op) for op in rng.choice(ranges)]
-
-        def key(column: Column) -> Slot | Sql:
-            stored = [value for row in table.rows if (value := row[column.name]) is not None]
-            if stored and self.chance(0.6):
-                return lambda rng: quote(rng.choice(stored))
-            return make.literal(column.type.family, column)
-
-        conditions = [sql(f"t.{column.name} {op} ", key(column)) for column, op in keys]
-        covered = [reference for reference in make.scope if reference.column in columns]
-        return sql("t"), covered if self.chance(0.25) else list(make.scope), conditions
-
-    def _keys(self, left: Table, right: Table) -> Sql:
-        keys = [sql(f"{left.name}.k = {right.name}.k")]
-        pairs = [(a, b) for a in _references(left) for b in _references(right)]
-        if self.chance(0.3):
-            a, b = self.rng.choice([(a, b) for a, b in pairs if a.family == b.family])
-            keys.append(sql(f"{a.text} = {b.text}"))
-        # Whether a parallel join reads a row at all can depend on timing, so it must not raise.
-        if self.chance(0.3) and not self.parallel:
-            make = Expressions(self.rng, _references(left, right), noisy=self.noisy)
-            keys.append(make.condition(1))
-        return listed(keys, " and ")
-
-    def _join(self) -> _Source:
-        rng = self.rng
-        self.tables = random_tables(rng, 2 if self.spills else rng.choice((2, 2, 2, 3)), self.size)
-        first, *others = self.tables
-        self._disable("nestloop", "hashjoin" if self.chance(0.1) else "mergejoin")
-        source, scope, conditions = sql("t"), _references(first), []
-        for other in others:
-            keys = self._keys(first, other)
-            kind = rng.choice(("inner", "inner", "left", "right", "full", "exists", "not exists"))
-            if kind.endswith("exists"):
-                conditions.append(sql(f"{kind} (select from {other.name} where ", keys, ")"))
-            else:
-                source = sql(source, optional(f" {kind} join {other.name} on ", keys))
-                scope += _references(other)
-        return source, scope, conditions
-
-    def _rescan(self) -> _Source:
-        """A subquery that runs again for each row of t."""
-        rng = self.rng
-        outer, inner, third = random_tables(rng, 3, min(self.size, 40))
-        self.tables = (outer, with_index(rng, inner) if self.chance(0.6) else inner)
-        source = sql("u")
-        if self.chance(0.3):
-            self.tables += (third,)
-            self._disable("mergejoin")
-            source = sql("u", optional(" join v on ", self._keys(inner, third)))
-        elif self.chance(0.7):
-            self._disable("seqscan", "bitmapscan")
-        make = Expressions(rng, _references(inner), noisy=self.noisy)
-        where = sql(" from ", source, f" where u.k {rng.choice(('=', '=', '<', '>='))} t.k")
-        picked = make.column()
-        match rng.choice(("rows", "sorted", "groups", "total")):
-            case "rows":
-                body = sql(picked.sql(), " as x, 0 as y", where, " limit ", _number(1, 4))
-            case "sorted":
-                body = sql(picked.sql(), " as x, u.id as y", where, " order by 1, 2 desc limit 3")
-            case kind:
-                total = make.aggregate(1, any_order=False, distinct=self.chance(0.3))
-                x = picked.text if kind == "groups" else f"null::{picked.column.type.name}"
-                group = " group by 1 limit 3" * (kind == "groups")
-                body = sql(f"{x} as x, ", total, " as y", where, group)
-        # The type of y is not known, so only its text is used.
-        lateral = sql("t left join lateral (select ", body, ") as s on true")
-        text = Reference("s.y::text", Column("y", FAMILIES["text"][0], spread=12))
-        return lateral, [*_references(outer), Reference("s.x", picked.column), text, text], []
-
-    def _targets(self, make: Expressions) -> list[Sql]:
-        depths = (0,) if self.parallel or self.chance(0.25) else (0, 1, 2, 2, 3)
-        return [make.any(self.rng.choice(depths)) for _ in range(self.rng.randint(1, 5))]
-
-    def _projection(self, make: Expressions, source: Sql) -> Sql:
-        targets = self._targets(make)
-        if not self.parallel and self.chance(0.25):
-            targets.append(make.condition(2))
-        if self.ordered and self.chance(0.05):
-            window = f"partition by {make.column().text} order by {make.column().text}"
-            targets.append(sql(f"count(*) over ({window})"))
-        return sql("select ", listed(targets), source)
-
-    def _sort(self, make: Expressions, source: Sql) -> Sql:
+    def _sort(self, source: Sql) -> Sql:
         orders = ("", "", " desc", " nulls first", " desc nulls last")
-        keys = [sql(make.column().sql(), self.rng.choice(orders)) for _ in range(3)]
+        keys = [sql(self.make.column().sql(), self.rng.choice(orders)) for _ in range(3)]
         order = optional(" order by ", listed(keys[: self.rng.randint(1, 3)]))
-        return sql("select ", listed(self._targets(make)), source, order)
+        return sql("select ", self._targets(), source, order)
 
-    def _aggregation(self, make: Expressions, source: Sql) -> Sql:
-        rng = self.rng
-        depth = 0 if self.parallel and len(self.tables) > 1 else rng.choice((0, 1, 1, 2))
-        distinct = 0.7 if self.chance(0.3) else 0
-        aggregates = [
-            make.aggregate(depth, any_order=self.parallel, distinct=self.chance(distinct))
-            for _ in range(rng.randint(1, 5))
-        ]
-        count = rng.choice((0, 1, 1, 1, 2, 3))
-        if self.parallel:
-            canonical = [reference for reference in make.scope if reference.column.type.canonical]
-            keys = [rng.choice(canonical).sql() for _ in range(count)]
-        else:
-            plain = Expressions(rng, make.scope)
-            keys = [plain.any(rng.choice((0, 0, 0, 1))) for _ in range(count)]
+    def _aggregation(self, source: Sql) -> Sql:
+        draft, keys = self.draft, self._group_keys()
         if not keys:
-            return sql("select ", listed(aggregates), source)
-        if self.chance(0.3):
-            self._disable("hashagg")
+            return sql("select ", self._aggregates(), source)
+        # A spill changes the order in which arguments are evaluated, which a setting would show.
+        if draft.disabled("hashagg") or (draft.may_spill and draft.read) or self.chance(0.3):
+            draft.disable("hashagg")
         else:
-            self._disable("sort")
-            self.ordered = self.ordered and not self.spills
-        if self.spills and self.chance(0.6):
-            keys[0] = sql("t.id / 2")
-        places = ", ".join(str(place + 1) for place in range(count))
-        group = rng.choice([places] * 19 + [f"rollup ({places})"])
-        having = optional(" having count(*) > ", _number(0, 2)) if self.chance(0.1) else sql()
+            draft.disable("sort")
+            draft.ordered = draft.ordered and not draft.may_spill
+        group = places = ", ".join(str(place + 1) for place in range(len(keys)))
+        order = ""
+        if draft.size > LARGE and not draft.disabled("hashagg"):
+            # The group cache can change the order of thousands of groups, even without a spill.
+            order = f" order by {places}"
+        elif self.chance(0.05):
+            group = f"rollup ({places})"
+        having = optional(" having count(*) > ", number(0, 2)) if self.chance(0.1) else sql()
         # The list of keys keeps its length as it shrinks, since GROUP BY counts on that.
         keyed = sql(*(part for key in keys for part in (key, ", ")))
-        return sql("select ", keyed, listed(aggregates), source, f" group by {group}", having)
+        return sql("select ", keyed, self._aggregates(), source, f" group by {group}", having, order)
+
+    def _group_keys(self) -> list[Sql]:
+        rng, scope = self.rng, self.make.scope
+        count = rng.choice((0, 1, 1, 1, 2, 3))
+        spelt = [reference for reference in scope if not reference.column.type.canonical]
+        if self.draft.parallel:
+            keys = [rng.choice([r for r in scope if r not in spelt]).sql() for _ in range(count)]
+        else:
+            keys = [Expressions(rng, scope).any(rng.choice((0, 0, 0, 1))) for _ in range(count)]
+            if keys and spelt and self.chance(0.3):
+                keys[0] = rng.choice(spelt).sql()
+        if keys and self.draft.may_spill and self.chance(0.6):
+            keys[0] = sql("t.id / 2")
+        return keys
+
+    def _aggregates(self) -> Sql:
+        rng, draft = self.rng, self.draft
+        depth = 0 if self.must_not_raise else rng.choice((0, 1, 1, 2))
+        distinct = 0.7 if self.chance(0.3) else 0
+        calls = [
+            self.make.aggregate(depth, any_order=draft.parallel, distinct=self.chance(distinct))
+            for _ in range(rng.randint(1, 5))
+        ]
+        if self.readers:
+            calls[2:] = [self.readers.aggregate() for _ in range(rng.randint(1, 3))]
+        if distinct and self.chance(0.3) and any(r.text == "t.id" for r in self.make.scope):
+            calls.append(sql(f"count(distinct t.id{rng.choice(('', '::int8', '::text'))})"))
+        return listed(map(self._sized, calls) if draft.ordered else calls)

@@ -1,32 +1,25 @@
-"""Runs a shape's trials with jit off and on, as one psql script, and compares what psql prints."""
+"""Runs a shape's trials with jit off and on, and compares what psql prints.
+
+Output is compared exactly. A trial that differs is run again under EXPLAIN ANALYZE, and only if its
+plan had workers or spilled groups may its rows come in another order, or another error come first.
+"""
 
 import re
-import subprocess
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from fuzzing.queries import Shape, Trial
-from fuzzing.values import quote
-from harness import Cluster, HarnessError
-from harness.process import environment
+from fuzzing import plans, psql, script
+from fuzzing.cases import Shape, Trial
+from harness import Cluster
 
-_PROLOGUE = r"""\set VERBOSITY verbose
-\pset null '<null>'
-set jit = off; set jit_above_cost = 0; set specjit.mode = eager;
-set client_min_messages = warning;
-drop schema if exists specjit_fuzz cascade; create schema specjit_fuzz;
-set search_path = specjit_fuzz; reset client_min_messages;"""
-_NOISY = """create function noisy(x anyelement) returns anyelement language plpgsql
-as $$ begin raise notice '%', left(x::text, 40); return x; end $$;"""
-_SECTION = re.compile(rb"\n?^==== (\w+) (\d+)\n", re.MULTILINE)
-_ERROR = re.compile(rb"ERROR:  (\w{5}): ")
-_LOCATION = re.compile(rb"^LOCATION:  .*\n?", re.MULTILINE)
-_INSPECTED_TRIALS = (0, 7, 30)
+PATIENCE_SECONDS = 30
+ERROR = re.compile(rb"ERROR:  (\w{5}): ")
 
 
 @dataclass(frozen=True)
 class Failure:
-    #: "difference", "crash", "internal error" or "logged fault"
+    #: "difference", "crash", "hang" or "internal error"
     kind: str
     trial: int
     detail: str
@@ -34,121 +27,87 @@ class Failure:
 
 @dataclass
 class Result:
-    comparisons: int = 0
-    with_rows: int = 0
-    with_notices: int = 0
-    #: The SQLSTATE of each comparison in which both runs raised an error.
-    errors: list[str] = field(default_factory=list)
-    #: The kinds of site at which a kernel took rows.
-    sites: set[str] = field(default_factory=set)
+    #: What psql printed, by the section's name and then by trial.
+    printed: dict[str, dict[int, bytes]] = field(default_factory=lambda: defaultdict(dict))
+    #: The trials that differed only as their plans allow, with their plans under jit = off.
+    excused: dict[int, plans.Plan] = field(default_factory=dict)
     #: What the server said if it refused the tables or a change, which is the generator's fault.
     refused: str | None = None
     failure: Failure | None = None
 
 
-def script(shape: Shape, trials: Sequence[Trial], *, inspect: bool = True) -> str:
-    tables = {table.name: table for table in shape.tables}
-    lines = [_PROLOGUE, *([_NOISY] if "noisy(" in str(trials[0].query) else [])]
-    lines += [table.script() for table in shape.tables]
-    lines += [f"set {setting};" for setting in shape.settings]
-    for number, trial in enumerate(trials):
-        if trial.changes:
-            lines += [_heading("change", number), "set jit = off;"]
-            lines += [change.script(tables[change.table]) for change in trial.changes]
-        statement = shape.wrapper.replace("@", str(trial.query))
-        # Kernels go first, to meet tuples and index entries that have no hints yet.
-        for jit in ("on", "off"):
-            lines += [_heading(jit, number), f"set jit = {jit};", f"{statement};"]
-        if inspect and number in _INSPECTED_TRIALS:
-            lines += [_heading("sites", number), "set jit = on;", _inspection(shape, trial)]
-    return "\n".join(lines) + "\n"
-
-
-def _heading(section: str, trial: int) -> str:
-    return rf"\echo '\n==== {section} {trial}'"
-
-
-def _inspection(shape: Shape, trial: Trial) -> str:
-    explain = f"specjit.explain({quote(str(trial.query))})"
-    sites = (
-        "select case when reason like '%internal error%' then 'fault: ' || reason"
-        " when rows > 0 and kernel <> 'library' and reason is null"
-        f" then 'site: ' || site end from {explain};"
-    )
-    if not shape.wrapper.startswith("copy"):
-        return sites
-    # specjit.explain() takes no COPY, whose kernel shows as rows beyond those of its query.
-    counter = "set jit = off; select rows as {} from specjit.stats \\gset\nset jit = on;".format
-    return (
-        f"{sites}\n{counter('a')}\n{trial.query} \\g /dev/null\n{counter('b')}\n"
-        f"copy ({trial.query}) to stdout \\g /dev/null\n{counter('c')}\n"
-        "select 'site: copy' where :c - :b > :b - :a;"
-    )
-
-
-def run(cluster: Cluster, shape: Shape, trials: Sequence[Trial]) -> Result:
-    since = cluster.log_position()
-    done = subprocess.run(
-        [cluster.installation.program("psql"), "-XAqt"],
-        input=script(shape, trials).encode(),
-        env=environment(cluster.client_environment()),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
-    setup, *rest = _SECTION.split(done.stdout)
-    sections = [
-        (name.decode(), int(number), _LOCATION.sub(b"", output))
-        for name, number, output in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
-    ]
-    if done.returncode != 0:
-        if not sections:
-            raise HarnessError(f"psql failed:\n{setup.decode(errors='replace')}")
-        cluster.wait_until(lambda: cluster.crashed(since), "the cause of a lost connection")
-        cluster.wait_until(lambda: "ready to accept" in cluster.log(since), "it to recover")
-        return Result(failure=Failure("crash", sections[-1][1], cluster.log(since)[-3000:]))
-    result = _compare(shape, [("change", 0, setup), *sections])
-    if not result.failure and (fault := re.search(r"  specjit: .*", cluster.log(since))):
-        result.failure = Failure("logged fault", len(trials) - 1, fault[0])
-    return result
-
-
-def _compare(shape: Shape, sections: list[tuple[str, int, bytes]]) -> Result:
-    result, actual = Result(), b""
+def run(
+    cluster: Cluster,
+    shape: Shape,
+    trials: Sequence[Trial],
+    *,
+    inspect: bool = True,
+    patience: float = PATIENCE_SECONDS,
+) -> Result:
+    since, result = cluster.log_position(), Result()
+    done = psql.run(cluster, script.comparisons(shape, trials, inspect=inspect), patience)
+    sections = script.sections(done.output)
+    if done.end != "done":
+        name, trial, _ = sections[-1]
+        log = cluster.log(since)[-3000:] if done.end == "crash" else ""
+        return Result(failure=Failure(done.end, trial, f"in the section '{name}'\n{log}"))
     for name, trial, output in sections:
-        if name == "change" and _ERROR.search(output):
+        result.printed[name][trial] = output
+        if name in ("setup", "change") and ERROR.search(output):
             result.refused = output.decode(errors="replace")
-        elif name == "sites":
-            text = output.decode(errors="replace")
-            result.sites.update(re.findall(r"^site: (.*)", text, re.MULTILINE))
-            if fault := re.search(r"^fault: (.*)", text, re.MULTILINE):
-                result.failure = Failure("internal error", trial, fault[1])
-        elif name == "on":
-            actual = output
-        elif name == "off":
-            result.comparisons += 1
-            if detail := _difference(_lines(shape, output), _lines(shape, actual)):
-                result.failure = Failure("difference", trial, detail)
-                break
-            if error := _ERROR.search(output):
-                result.errors.append(error[1].decode())
-            else:
-                result.with_rows += bool(output)
-            result.with_notices += b"NOTICE:  " in output
+    result.failure = _internal_error(sections, cluster.log(since))
+    result.failure = result.failure or _first_difference(cluster, shape, trials, result)
     return result
 
 
-def _lines(shape: Shape, output: bytes) -> list[bytes]:
-    if shape.ordered:
-        return output.split(b"\n")
-    if error := _ERROR.search(output):
+def _internal_error(sections: list[script.Section], log: str) -> Failure | None:
+    """The log leaves out a message that it has just had, but the counter never misses one."""
+    logged = re.search(r"  (specjit: .*)", log)
+    counts = [(trial, output) for name, trial, output in sections if name == "failures"]
+    for name, trial, output in sections:
+        if name in ("late", "sites") and (fault := re.search(rb"^fault: (.*)", output, re.M)):
+            return Failure("internal error", trial, fault[1].decode(errors="replace"))
+    for trial, count in counts:
+        if int(count) > int(counts[0][1]):
+            detail = logged[1] if logged else "specjit.stats counted a failure"
+            return Failure("internal error", trial, detail)
+    return Failure("internal error", sections[-1][1], logged[1]) if logged else None
+
+
+def _first_difference(
+    cluster: Cluster, shape: Shape, trials: Sequence[Trial], result: Result
+) -> Failure | None:
+    off, on = result.printed["off"], result.printed["on"]
+    differing = [trial for trial in off if off[trial] != on[trial]]
+    # No plan excuses other rows, so those trials need not be explained.
+    reordered = [trial for trial in differing if _any_order(off[trial]) == _any_order(on[trial])]
+    explained = _explain(cluster, shape, trials, reordered) if reordered else {}
+    for trial in differing:
+        if not any(plan.leaves_order_open for plan in explained.get(trial, {}).values()):
+            what = "in order only" if trial in reordered and not ERROR.search(off[trial]) else ""
+            return Failure("difference", trial, _describe(off[trial], on[trial]) + what)
+        result.excused[trial] = explained[trial]["off"]
+    return None
+
+
+def _explain(
+    cluster: Cluster, shape: Shape, trials: Sequence[Trial], chosen: list[int]
+) -> dict[int, dict[str, plans.Plan]]:
+    done = psql.run(cluster, script.explanations(shape, trials, chosen), PATIENCE_SECONDS)
+    explained: dict[int, dict[str, plans.Plan]] = defaultdict(dict)
+    for name, trial, output in script.sections(done.output) if done.end == "done" else ():
+        if name in ("on", "off"):
+            explained[trial][name] = plans.read(output)
+    return explained
+
+
+def _any_order(output: bytes) -> list[bytes]:
+    if error := ERROR.search(output):
         return [b"an error of class " + error[1][:2]]
     return sorted(output.split(b"\n"))
 
 
-def _difference(expected: list[bytes], actual: list[bytes]) -> str | None:
-    if expected == actual:
-        return None
-    pairs = zip([*expected, b"<end>"], [*actual, b"<end>"], strict=False)
+def _describe(expected: bytes, actual: bytes) -> str:
+    pairs = zip([*expected.split(b"\n"), b"<end>"], [*actual.split(b"\n"), b"<end>"], strict=False)
     line, (off, on) = next((i, pair) for i, pair in enumerate(pairs, 1) if pair[0] != pair[1])
-    return f"line {line} with jit off: {off!r:.500}\nline {line} with jit on:  {on!r:.500}"
+    return f"line {line} with jit off: {off!r:.500}\nline {line} with jit on:  {on!r:.500}\n"

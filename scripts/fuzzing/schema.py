@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
-from fuzzing.values import FAMILIES, INT4, Type, quote
+from fuzzing.values import AWKWARD_TYPES, FAMILIES, INT4, ZERO_BYTE, Type, quote
 
 Row = dict[str, str | None]
 
@@ -26,6 +26,8 @@ class Column:
     #: Whether it is dropped, or added, once the first rows are in.
     history: Literal["kept", "dropped", "added"] = "kept"
     default: str | None = None
+    #: Whether each row has the next ordinary value, in place of a random one.
+    ascending: bool = False
 
     def draw(self, rng: Random) -> str | None:
         if rng.random() < self.nulls:
@@ -106,8 +108,8 @@ def _copy(table: str, columns: list[Column], rows: tuple[Row, ...]) -> str:
 
 def _rows(rng: Random, columns: tuple[Column, ...], count: int) -> tuple[Row, ...]:
     def values(column: Column) -> list[str | None]:
-        if column.name == "id":
-            return [str(number) for number in range(count)]
+        if column.ascending:
+            return [column.type.ordinary(number) for number in range(count)]
         if column.name == "k" or count <= 300:
             return [column.draw(rng) for _ in range(count)]
         return rng.choices([column.draw(rng) for _ in range(300)], k=count)
@@ -120,7 +122,9 @@ def _rows(rng: Random, columns: tuple[Column, ...], count: int) -> tuple[Row, ..
 def _index(rng: Random, table: Table) -> Index:
     # An entry for several long strings would not fit in a page.
     candidates = [
-        c for c in table.visible if c.name == "k" or not (c.wildness and c.type.family in _LONG)
+        c
+        for c in table.visible
+        if c.name == "k" or not (c.type.toasted or (c.wildness and c.type.family in _LONG))
     ]
     columns = rng.sample(candidates, min(len(candidates), rng.choice((1, 1, 2, 2, 3))))
     if rng.random() < 0.5:
@@ -131,20 +135,26 @@ def _index(rng: Random, table: Table) -> Index:
     return Index(tuple(columns), f"({keys})" + " include (id)" * (rng.random() < 0.2))
 
 
-def random_tables(rng: Random, count: int, size: int) -> tuple[Table, ...]:
-    """Tables of up to `size` rows that share a few families of types, so that they can be mixed."""
+def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tuple[Table, ...]:
+    """Tables of up to `size` rows that share a few families of types, so that they can be mixed.
+
+    Each has a column of the family that is `needed`.
+    """
     families = [*rng.sample(_COMMON, 2), *rng.sample(list(FAMILIES), 2)]
     keys = [type_ for type_ in FAMILIES[rng.choice(_KEY_FAMILIES)] if type_.name not in _NARROW]
     wildness = rng.choice((0, 0.01, 0.03, *[0.2 if size < 200 else 0.02] * 2))
     nulls = rng.choice((0, 0.02, 0.2))
 
     def column(name: str) -> Column:
+        family = rng.choice(families)
+        awkward = [t for t in AWKWARD_TYPES if t.family == family and (size <= 400 or not t.toasted)]
         made = Column(
             name,
-            rng.choice(FAMILIES[rng.choice(families)]),
+            rng.choice(awkward if awkward and rng.random() < 0.35 else FAMILIES[family]),
             spread=rng.choice((3, 12, 12, 40, 40, 400)),
             wildness=rng.choice((0, wildness, wildness)),
             nulls=rng.choice((0, nulls, nulls, nulls * 4)),
+            ascending=rng.random() < 0.08,
         )
         if rng.random() < 0.1:
             return replace(made, history="dropped")
@@ -155,7 +165,10 @@ def random_tables(rng: Random, count: int, size: int) -> tuple[Table, ...]:
     def table(name: str, rows: int) -> Table:
         width = rng.choice((9, 17, 70)) if size < 200 and rng.random() < 0.1 else rng.randint(2, 7)
         columns = [column(f"c{i}") for i in range(width)]
-        columns += [Column("id", INT4, size), Column("k", rng.choice(keys), size, wildness, nulls)]
+        columns.append(Column("id", INT4, size, ascending=True))
+        columns.append(Column("k", rng.choice(keys), size, wildness, nulls))
+        if needed:
+            columns.append(Column("n", rng.choice(FAMILIES[needed]), 40, wildness, nulls))
         rng.shuffle(columns)
         columns.sort(key=lambda column: column.history == "added")
         made = Table(
@@ -168,11 +181,23 @@ def random_tables(rng: Random, count: int, size: int) -> tuple[Table, ...]:
         return replace(made, indexes=(_index(rng, made),) if rng.random() < 0.3 else ())
 
     sizes = [size, *(rng.choice((*[size] * 5, size // 4, size % 4)) for _ in range(count))]
-    return tuple(table(name, rows) for name, rows in zip("tuv"[:count], sizes, strict=False))
+    return tuple(table(name, rows) for name, rows in zip("tuvwx"[:count], sizes, strict=False))
 
 
 def with_index(rng: Random, table: Table) -> Table:
     return table if table.indexes else replace(table, indexes=(_index(rng, table),))
+
+
+def zero_bytes(rng: Random, table: Table) -> Change:
+    """It puts a zero byte in some of the table's strings, which COPY cannot do."""
+    place = rng.randint(0, 2)
+    updates = (
+        f"update {table.name} set {c.name} = overlay({c.name} placing {ZERO_BYTE} from {place + 1}"
+        f" for 1)::{c.type.name} where id % 3 = {place};"
+        for c in table.visible
+        if c.type.family == "text" and c.name != "k"
+    )
+    return Change(table.name, "\n".join(updates))
 
 
 def random_change(rng: Random, table: Table) -> Change:

@@ -5,13 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from fuzzing import runner
-from fuzzing.queries import Shape, Trial
+from fuzzing import arrival, runner, script
+from fuzzing.cases import Shape, Trial
+from fuzzing.delivery import PLAIN
 from fuzzing.runner import Failure
 from fuzzing.schema import Table
+from fuzzing.settings import LEAST_MEMORY
 from harness import Cluster
 
 T = TypeVar("T")
+
+# Every step that still hangs costs this long.
+_PATIENCE_WITH_A_HANG_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -26,27 +31,30 @@ def reproduction(
     """A psql script that shows the failure, as small as can be made in that time."""
     deadline = time.monotonic() + seconds
     trials = trials[: failure.trial + 1]
+    # A failure that only an inspection meets would be lost without one.
+    inspect = failure.kind != "difference"
+    patience = _PATIENCE_WITH_A_HANG_SECONDS if failure.kind == "hang" else runner.PATIENCE_SECONDS
 
     def still_fails(case: _Case) -> bool:
         nonlocal failure
-        result = runner.run(cluster, case.shape, [case.trial])
+        result = runner.run(cluster, case.shape, [case.trial], inspect=inspect, patience=patience)
         if result.refused or not result.failure or result.failure.kind != failure.kind:
             return False
         failure = result.failure
         return True
 
     changes = tuple(change for trial in trials for change in trial.changes)
-    case = _Case(shape, Trial(changes, trials[-1].query))
+    case = _Case(shape, replace(trials[-1], changes=changes))
     # Otherwise it needs the queries that ran before it, and the script keeps them all.
     if still_fails(case):
         before = None
         while case is not before:
             before = case
-            for step in (_simpler_queries, _simpler_setups, _narrower_tables, _fewer_rows):
+            for step in _STEPS:
                 case = _descend(case, step, still_fails, deadline)
         shape, trials = case.shape, [case.trial]
     comment = "".join(f"-- {line}\n" for line in [failure.kind, *failure.detail.splitlines()])
-    return comment + runner.script(shape, trials, inspect=failure.kind != "difference")
+    return comment + script.comparisons(shape, trials, inspect=inspect)
 
 
 def _descend(
@@ -86,9 +94,19 @@ def _with_table(case: _Case, table: Table) -> _Case:
     return _with_shape(case, replace(case.shape, tables=tables))
 
 
+def _simpler_runs(case: _Case) -> Iterator[_Case]:
+    shape, trial = case.shape, case.trial
+    if trial.arrival:
+        yield _Case(shape, replace(trial, arrival=None))
+    if trial.arrival not in (None, arrival.at_row(2)):  # which needs the fewest rows
+        yield _Case(shape, replace(trial, arrival=arrival.at_row(2)))
+    if trial.delivery != PLAIN:
+        yield _Case(shape, replace(trial, delivery=PLAIN))
+    for steps in _without_a_run(trial.delivery.steps):
+        yield _Case(shape, replace(trial, delivery=replace(trial.delivery, steps=steps)))
+
+
 def _simpler_queries(case: _Case) -> Iterator[_Case]:
-    if case.shape.wrapper != "@":
-        yield _with_shape(case, replace(case.shape, wrapper="@"))
     for query in case.trial.query.reductions():
         yield _Case(case.shape, replace(case.trial, query=query))
 
@@ -102,7 +120,8 @@ def _simpler_setups(case: _Case) -> Iterator[_Case]:
             yield _with_shape(case, replace(shape, tables=tables))
     for settings in _without_one(shape.settings):
         # With hashing allowed again, an aggregate could spill, and the order would be open.
-        if ("enable_hashagg = off" in settings) == ("enable_hashagg = off" in shape.settings):
+        rehashes = "enable_hashagg = off" in set(shape.settings) - set(settings)
+        if not (rehashes and LEAST_MEMORY in settings):
             yield _with_shape(case, replace(shape, settings=settings))
     for table in shape.tables:
         for indexes in _without_one(table.indexes):
@@ -128,3 +147,6 @@ def _fewer_rows(case: _Case) -> Iterator[_Case]:
         for rows in _without_a_run(change.rows):
             fewer = (*changes[:i], replace(change, rows=rows), *changes[i + 1 :])
             yield _Case(case.shape, replace(case.trial, changes=fewer))
+
+
+_STEPS = (_simpler_runs, _simpler_queries, _simpler_setups, _narrower_tables, _fewer_rows)

@@ -39,6 +39,10 @@ class Sql:
         if self.optional and self.parts:
             yield Sql(())
         if self.separator and len(self.parts) > 1:
+            half = len(self.parts) // 2
+            if half > 1:
+                yield replace(self, parts=self.parts[:half])
+                yield replace(self, parts=self.parts[half:])
             for i in range(len(self.parts)):
                 yield replace(self, parts=self.parts[:i] + self.parts[i + 1 :])
         if self.family:
@@ -51,6 +55,10 @@ class Sql:
 
 def sql(*parts: str | Slot | Sql, family: str | None = None) -> Sql:
     return Sql(parts, family)
+
+
+def number(low: int, high: int) -> Slot:
+    return lambda rng: str(rng.randint(low, high))
 
 
 def optional(*parts: str | Slot | Sql) -> Sql:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from random import Random
 
@@ -17,12 +17,18 @@ class Type:
     edges: tuple[str, ...]
     #: Whether equal values always print alike, unlike 1.0 and 1.00, or 0 and -0.
     canonical: bool = True
+    #: Whether its ordinary values are long enough to be compressed or stored out of line.
+    toasted: bool = False
 
     def draw(self, rng: Random, spread: int, wildness: float) -> str:
         """One of about `spread` ordinary values or, with probability `wildness`, an extreme one."""
         if rng.random() < wildness:
             return rng.choice(self.edges)
         return self.ordinary(int(rng.random() * spread) - spread // 4)
+
+
+#: No input text can hold one, but this cast makes one.
+ZERO_BYTE = """''::"char"::char(1)::text"""
 
 
 def quote(text: str) -> str:
@@ -109,6 +115,7 @@ _NUMERICS = (
 _TYPMODS = (
     *((1, 0), (4, 2), (4, 4), (9, 0), (9, 4), (12, 2), (15, 2), (18, 0), (18, 6), (19, 0)),
     *((19, 4), (20, 10), (30, 15), (38, 0), (38, 10), (38, 38), (39, 2), (60, 40), (5, -2), (3, 5)),
+    *((38, 18), (65, 30)),
 )
 
 INT4 = _integer("int4", 32)
@@ -158,3 +165,40 @@ FAMILIES = {
     family: [type_ for type_ in TYPES if type_.family == family]
     for family in dict.fromkeys(type_.family for type_ in TYPES)
 }
+
+
+def _padded(k: int) -> str:
+    """Neighbours are equal, with different padding."""
+    return _word(k // 3) + " " * (k % 4)
+
+
+def _toasted(k: int) -> str:
+    """Short, compressed, out of line, or both. Some differ only at their ends."""
+    noise = _LONG_TEXTS[-1]
+    return ("", "ab" * 1500, noise, noise * 2)[k % 4] + _word(k // 4)
+
+
+def _with_all_digits(precision: int, scale: int) -> Type:
+    """Products of these pass 128 bits, or nearly do."""
+
+    def ordinary(k: int) -> str:
+        digits = min(scale + 1 + k % 4 * 6, precision)
+        return _decimal(int(_digest(k), 16) % 10**digits * (-1 if k < 0 else 1), scale)
+
+    return replace(fixed_numeric(precision, scale), ordinary=ordinary)
+
+
+def _often_infinite(name: str) -> Type:
+    base = next(type_ for type_ in TYPES if type_.name == name)
+    infinities = {2: "infinity", 5: "-infinity"}
+    return replace(base, ordinary=lambda k: infinities.get(k % 9) or base.ordinary(k))
+
+
+#: Types whose ordinary values are what is rare in the others. They would make poor keys for joins.
+AWKWARD_TYPES = (
+    *[replace(_string("bpchar", canonical=False), ordinary=_padded)] * 3,
+    *[replace(_string("text"), ordinary=_toasted, toasted=True)] * 2,
+    _with_all_digits(38, 18),
+    _with_all_digits(65, 30),
+    *map(_often_infinite, ("numeric", "float8", "date", "timestamp", "timestamptz")),
+)

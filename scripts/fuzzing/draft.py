@@ -1,0 +1,56 @@
+"""The choices that are made first for a shape, and what its parts add as they are made."""
+
+from random import Random
+
+from fuzzing import settings
+from fuzzing.schema import Table, random_tables
+
+#: A table with more rows than this can fill the buffers and filters that smaller ones never reach.
+LARGE = 2400
+
+
+class Draft:
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+        self.tables: tuple[Table, ...] = ()
+        self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
+        self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
+        self.may_spill = self.chance(0.14)
+        self._choose_memory()
+        self.parallel = self.chance(0.07)
+        if self.parallel:
+            self.settings += settings.PARALLEL
+            self.settings += ["parallel_leader_participation = off"] * self.chance(0.4)
+        self.cursor = not self.parallel and self.chance(0.3)
+        #: Whether the query changes the setting that it reads, and that setting.
+        self.turns = not self.parallel and self.size <= LARGE and self.chance(0.2)
+        reads = self.turns or (self.cursor and self.chance(0.6))
+        self.read = rng.choice(settings.READABLE) if reads else None
+        self.noisy = self.size <= 120 and not self.parallel and self.chance(0.12)
+        #: False once the plan may leave the order of rows open. Nothing may then depend on it.
+        self.ordered = not self.parallel
+        self.joins = False
+
+    def _choose_memory(self) -> None:
+        if self.may_spill:
+            self.size = self.rng.randint(1200, LARGE)
+            self.settings += [settings.LEAST_MEMORY, "hash_mem_multiplier = 1"]
+        elif self.chance(0.05):
+            self.size = self.rng.randint(*self.rng.choice([(4000, 9000), (16500, 20000)]))
+            self.settings.append(self.rng.choice(("work_mem = '256MB'", *settings.HUGE_MEMORY[:2])))
+        elif self.chance(0.12):
+            self.settings.append(self.rng.choice(settings.HUGE_MEMORY))
+            self.settings += ["hash_mem_multiplier = 1000"] * self.chance(0.2)
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def disable(self, *methods: str) -> None:
+        self.settings += [f"enable_{name} = off" for name in methods if not self.disabled(name)]
+
+    def disabled(self, method: str) -> bool:
+        return f"enable_{method} = off" in self.settings
+
+    def new_tables(self, count: int, size: int | None = None) -> tuple[Table, ...]:
+        family = self.read.family if self.read else None
+        return random_tables(self.rng, count, size or self.size, family)
