@@ -8,7 +8,9 @@ from fuzzing.totals import Totals
 from harness import Cluster
 
 
-def compare(cluster: Cluster, seeds: Sequence[int], sets: int, out: Path, shrink_seconds: float) -> Totals:
+def compare(
+    cluster: Cluster, seeds: Sequence[int], sets: int, out: Path, shrink_seconds: float
+) -> Totals:
     totals = Totals()
     for seed in seeds:
         shape, trials = queries.generate(seed, sets)

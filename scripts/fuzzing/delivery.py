@@ -50,7 +50,9 @@ ROW_COUNTS = Delivery("select row_counts($query$@$query$)")
 
 def random_copy(rng: Random, *, of_table: bool) -> Delivery:
     options = rng.choice(_COPY_OPTIONS)
-    return Delivery(f"copy t to stdout ({options}); " * of_table + f"copy (@) to stdout ({options})")
+    return Delivery(
+        f"copy t to stdout ({options}); " * of_table + f"copy (@) to stdout ({options})"
+    )
 
 
 def forward_cursor(rng: Random) -> Delivery:

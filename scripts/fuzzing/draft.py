@@ -15,7 +15,8 @@ class Draft:
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
-        self.may_spill = self.chance(0.14)
+        self.may_spill = self.chance(0.16)
+        self.huge_memory = not self.may_spill and self.chance(0.15)
         self._choose_memory()
         self.parallel = self.chance(0.07)
         if self.parallel:
@@ -35,12 +36,14 @@ class Draft:
         if self.may_spill:
             self.size = self.rng.randint(1200, LARGE)
             self.settings += [settings.LEAST_MEMORY, "hash_mem_multiplier = 1"]
-        elif self.chance(0.05):
+            return
+        if self.chance(0.06):
             self.size = self.rng.randint(*self.rng.choice([(4000, 9000), (16500, 20000)]))
-            self.settings.append(self.rng.choice(("work_mem = '256MB'", *settings.HUGE_MEMORY[:2])))
-        elif self.chance(0.12):
+        if self.huge_memory:
             self.settings.append(self.rng.choice(settings.HUGE_MEMORY))
             self.settings += ["hash_mem_multiplier = 1000"] * self.chance(0.2)
+        elif self.size > LARGE:
+            self.settings.append("work_mem = '256MB'")
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

@@ -1,8 +1,8 @@
 """Random shapes and their trials: what a query makes of its source, and how it is run.
 
-The same serial plan returns the same rows in the same order, so most queries may have LIMIT and sums
-of floats and no ORDER BY. Parallel plans and hashed aggregates that may spill have no such order,
-and their queries are made so that nothing else depends on it.
+The same serial plan returns the same rows in the same order, so most queries may have LIMIT and
+sums of floats and no ORDER BY. Parallel plans and hashed aggregates that may spill have no such
+order, and their queries are made so that nothing else depends on it.
 """
 
 from random import Random
@@ -74,6 +74,7 @@ class _Builder:
         conditions = list(self.source.conditions)
         if not self.must_not_raise:
             count = self.rng.choice((0, 0, 1) if conditions else (0, 0, 1, 1, 1, 2))
+            count *= not self.draft.may_spill or self.chance(0.3)  # as few rows would not spill
             conditions += [self._filter() for _ in range(count)]
         if self.readers and self.chance(0.25):
             conditions.append(self.readers.condition())
@@ -115,10 +116,13 @@ class _Builder:
 
     def _aggregation(self, source: Sql) -> Sql:
         draft, keys = self.draft, self._group_keys()
+        # DISTINCT aggregates run ahead of their sort, and size their sets by work_mem.
+        distinct = self.chance(0.6 if draft.read or draft.huge_memory else 0.25)
         if not keys:
-            return sql("select ", self._aggregates(), source)
+            return sql("select ", self._aggregates(distinct=distinct), source)
         # A spill changes the order in which arguments are evaluated, which a setting would show.
-        if draft.disabled("hashagg") or (draft.may_spill and draft.read) or self.chance(0.3):
+        sorts = distinct or draft.disabled("hashagg") or (draft.may_spill and draft.read)
+        if sorts or self.chance(0.15):
             draft.disable("hashagg")
         else:
             draft.disable("sort")
@@ -133,7 +137,15 @@ class _Builder:
         having = optional(" having count(*) > ", number(0, 2)) if self.chance(0.1) else sql()
         # The list of keys keeps its length as it shrinks, since GROUP BY counts on that.
         keyed = sql(*(part for key in keys for part in (key, ", ")))
-        return sql("select ", keyed, self._aggregates(), source, f" group by {group}", having, order)
+        return sql(
+            "select ",
+            keyed,
+            self._aggregates(distinct=distinct),
+            source,
+            f" group by {group}",
+            having,
+            order,
+        )
 
     def _group_keys(self) -> list[Sql]:
         rng, scope = self.rng, self.make.scope
@@ -145,20 +157,31 @@ class _Builder:
             keys = [Expressions(rng, scope).any(rng.choice((0, 0, 0, 1))) for _ in range(count)]
             if keys and spelt and self.chance(0.3):
                 keys[0] = rng.choice(spelt).sql()
-        if keys and self.draft.may_spill and self.chance(0.6):
+        if keys and self.draft.may_spill and self.chance(0.7):
             keys[0] = sql("t.id / 2")
         return keys
 
-    def _aggregates(self) -> Sql:
+    def _aggregates(self, *, distinct: bool) -> Sql:
         rng, draft = self.rng, self.draft
         depth = 0 if self.must_not_raise else rng.choice((0, 1, 1, 2))
-        distinct = 0.7 if self.chance(0.3) else 0
         calls = [
-            self.make.aggregate(depth, any_order=draft.parallel, distinct=self.chance(distinct))
-            for _ in range(rng.randint(1, 5))
+            self.make.aggregate(
+                depth, any_order=draft.parallel, distinct=distinct and self.chance(0.6)
+            )
+            # Mostly few, as one that cannot be compiled keeps the others from a fused kernel.
+            for _ in range(rng.choice((1, 1, 2, 3, 4, 5)))
         ]
         if self.readers:
-            calls[2:] = [self.readers.aggregate() for _ in range(rng.randint(1, 3))]
-        if distinct and self.chance(0.3) and any(r.text == "t.id" for r in self.make.scope):
-            calls.append(sql(f"count(distinct t.id{rng.choice(('', '::int8', '::text'))})"))
-        return listed(map(self._sized, calls) if draft.ordered else calls)
+            count = rng.choice((1, 1, 2, 3))
+            calls[rng.choice((0, 0, 2)) :] = [self.readers.aggregate() for _ in range(count)]
+        if distinct:
+            unique = [reference for reference in self.make.scope if reference.column.ascending]
+            counted = rng.choice(unique) if unique and self.chance(0.5) else self.make.column()
+            calls.append(sql("count(distinct ", counted.sql(), ")"))
+        if not draft.ordered:
+            return listed(calls)
+        stored = [r for r in self.make.scope if r.family in ("numeric", "text")]
+        if stored and self.chance(0.1):  # which can keep the header that it had in its table
+            value = rng.choice(stored).text
+            calls.append(sql(f"pg_column_size({rng.choice(('min', 'max'))}({value}))"))
+        return listed(map(self._sized, calls))

@@ -10,18 +10,20 @@ from fuzzing.expressions import Expressions
 from fuzzing.settings import UNSEEN, Changing
 from fuzzing.tree import Sql, optional, sql
 
-# R is one expression that reads the setting, wherever it stands. L is a literal of its family, and
-# T changes the setting and returns one of the two. The result's family is R's unless it is given.
+# R is one expression that reads the setting, wherever it stands. L is a literal of its family.
+# T changes the setting and returns one of the two, and U does so and returns a literal. The
+# result's family is R's unless it is given.
 _PATTERNS = (
+    *[("case R when U then 1 when R then 2 else 3 end", "int")] * 2,
     ("case R when T then 1 when R then 2 when L then 3 else 4 end", "int"),
     ("case T when R then 1 when T then 2 else 3 end", "int"),
     ("case when R = T then R else R end", None),
-    ("nullif(R, T)", None),
+    ("nullif(R, U)", None),
     ("nullif(T, R)", None),
     ("coalesce(nullif(T, L), R)", None),
     ("greatest(R, T, R)", None),
     ("T", None),
-    ("(R in (T, R, L))::int4", "int"),
+    ("(R in (U, R, L))::int4", "int"),
     ("(R not in (L, T, L))::int4", "int"),
     ("(R between T and R)::int4", "int"),
     ("((R is distinct from T)::int4 + (R < L)::int4 * 2)", "int"),
@@ -45,11 +47,11 @@ class Readers:
         pattern, result = self.rng.choice(_PATTERNS)
 
         def part(piece: str) -> str | Sql:
-            if piece == "T":
-                return self._changing(reader if self.rng.random() < 0.6 else part("L"), family)
+            if piece in ("T", "U"):
+                return self._changing(part(self.rng.choice("RRL") if piece == "T" else "L"), family)
             return reader if piece == "R" else self.make.literal(family) if piece == "L" else piece
 
-        return sql(*map(part, re.split("([RLT])", pattern)), family=result or family)
+        return sql(*map(part, re.split("([RLTU])", pattern)), family=result or family)
 
     def condition(self) -> Sql:
         value = self.expression()

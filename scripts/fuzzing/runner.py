@@ -84,7 +84,11 @@ def _first_difference(
     explained = _explain(cluster, shape, trials, reordered) if reordered else {}
     for trial in differing:
         if not any(plan.leaves_order_open for plan in explained.get(trial, {}).values()):
-            what = "in order only" if trial in reordered and not ERROR.search(off[trial]) else ""
+            what = (
+                "only the order differs"
+                if trial in reordered and not ERROR.search(off[trial])
+                else ""
+            )
             return Failure("difference", trial, _describe(off[trial], on[trial]) + what)
         result.excused[trial] = explained[trial]["off"]
     return None

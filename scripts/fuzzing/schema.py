@@ -147,7 +147,9 @@ def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tup
 
     def column(name: str) -> Column:
         family = rng.choice(families)
-        awkward = [t for t in AWKWARD_TYPES if t.family == family and (size <= 400 or not t.toasted)]
+        awkward = [
+            t for t in AWKWARD_TYPES if t.family == family and (size <= 400 or not t.toasted)
+        ]
         made = Column(
             name,
             rng.choice(awkward if awkward and rng.random() < 0.35 else FAMILIES[family]),

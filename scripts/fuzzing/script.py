@@ -20,10 +20,10 @@ _FUNCTIONS = {
 as $$ begin raise notice '%', left(x::text, 40); return x; end $$;""",
     "turn(": """create function turn(x anyelement, setting text, a text, b text) returns anyelement
 language plpgsql as $$ begin
-  perform set_config('fuzz.turned', (current_setting('fuzz.turned', true) is distinct from 'true')::text, true);
-  perform set_config(setting, case current_setting('fuzz.turned') when 'true' then a else b end, true);
+  if current_setting('fuzz.turned', true) = a then a := b; end if;
+  perform set_config('fuzz.turned', a, true), set_config(setting, a, true);
   return x;
-end $$;""",  # noqa: E501
+end $$;""",
     "row_counts(": """create function row_counts(query text) returns jsonb language plpgsql as $$
 declare plan jsonb; begin
   execute 'explain (analyze, timing off, format json) ' || query into plan;
@@ -40,12 +40,16 @@ Section = tuple[str, int, bytes]
 
 def comparisons(shape: Shape, trials: Sequence[Trial], *, inspect: bool = True) -> str:
     """Runs each trial with jit on and off. With `inspect`, it also asks what specjit did."""
-    lines = [*_setup(shape, trials), *(_failures(0) if inspect else ())]
+    lines = [*_setup(shape), *(_failures(0) if inspect else ())]
     for number, trial in enumerate(trials):
         lines += _preparation(shape, trials, number)
         # Kernels go first, to meet tuples and index entries that have no hints yet.
         for jit in ("on", "off"):
-            lines += [_heading(jit, number), f"set jit = {jit};", trial.delivery.script(trial.query)]
+            lines += [
+                _heading(jit, number),
+                f"set jit = {jit};",
+                trial.delivery.script(trial.query),
+            ]
         if inspect and number in _INSPECTED_TRIALS:
             lines += _inspection(trial, number)
         if inspect:
@@ -55,7 +59,7 @@ def comparisons(shape: Shape, trials: Sequence[Trial], *, inspect: bool = True) 
 
 def explanations(shape: Shape, trials: Sequence[Trial], chosen: Collection[int]) -> str:
     """Prints the plans of the chosen trials, as they run with jit on and off."""
-    lines = _setup(shape, trials)
+    lines = _setup(shape)
     for number, trial in enumerate(trials[: max(chosen) + 1]):
         lines += _preparation(shape, trials, number)
         for jit in ("on", "off") if number in chosen else ():
@@ -76,19 +80,24 @@ def _heading(section: str, trial: int) -> str:
     return rf"\echo '\n==== {section} {trial}'"
 
 
-def _setup(shape: Shape, trials: Sequence[Trial]) -> list[str]:
-    statements = "".join(trial.delivery.around(trial.query) for trial in trials)
+def _setup(shape: Shape) -> list[str]:
     return [
         _PROLOGUE,
-        *(definition for call, definition in _FUNCTIONS.items() if call in statements),
         *(table.script() for table in shape.tables),
         *(f"set {setting};" for setting in shape.settings),
     ]
 
 
+def _calls(trials: Sequence[Trial]) -> set[str]:
+    """All the trials of a shape have the same query, but for its literals."""
+    texts = [*(str(trial.query) for trial in trials[:1]), *(t.delivery.statement for t in trials)]
+    return {call for call in _FUNCTIONS if any(call in text for text in texts)}
+
+
 def _preparation(shape: Shape, trials: Sequence[Trial], number: int) -> list[str]:
     trial, tables = trials[number], {table.name: table for table in shape.tables}
     lines = [change.script(tables[change.table]) for change in trial.changes]
+    lines += [_FUNCTIONS[call] for call in sorted(_calls([trial]) - _calls(trials[:number]))]
     if number and trials[number - 1].arrival:
         lines.append(f"{EAGER};")
     if trial.arrival:
@@ -105,7 +114,8 @@ def _inspection(trial: Trial, number: int) -> Iterator[str]:
     sites = (
         "select case when reason like '%internal error%' then 'fault: ' || reason"
         " when rows > 0 and kernel <> 'library' and reason is null"
-        f" then 'site: ' || site || ', ' || rows end from specjit.explain({quote(str(trial.query))});"
+        " then 'site: ' || site || ', ' || rows end"
+        f" from specjit.explain({quote(str(trial.query))});"
     )
     if trial.arrival:
         yield from (_heading("late", number), sites, f"{EAGER};")

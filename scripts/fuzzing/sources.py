@@ -110,7 +110,9 @@ def _exists(draft: Draft, table: Table, keys: Sql) -> Sql:
 def _rescan(draft: Draft) -> Source:
     """A subquery s(x, y) that runs again, or is rewound, for each row of t."""
     rng = draft.rng
-    outer, inner, third = draft.new_tables(3, draft.size if draft.may_spill else rng.randint(20, 90))
+    outer, inner, third = draft.new_tables(
+        3, draft.size if draft.may_spill else rng.randint(20, 90)
+    )
     outer = replace(outer, rows=outer.rows[: rng.randint(2, 6 if draft.may_spill else 30)])
     draft.tables = (outer, with_index(rng, inner) if draft.chance(0.5) else inner)
     clause = sql("u")
@@ -146,10 +148,19 @@ def _subquery(draft: Draft, make: Expressions, picked: Reference, source: Sql) -
     if kind == "rows":
         return sql("select ", picked.sql(), " as x, u.id as y", source, limit)
     if kind == "sorted":
-        return sql("select ", picked.sql(), " as x, u.id as y", source, " order by 1, 2 desc", limit)
+        return sql(
+            "select ", picked.sql(), " as x, u.id as y", source, " order by 1, 2 desc", limit
+        )
     total = make.aggregate(1, any_order=False, distinct=draft.chance(0.45))
     if kind == "total":
         return sql(f"select null::{picked.column.type.name} as x, ", total, " as y", source)
     # Sorted groups come in one order even if they were spilled.
     group = " group by 1" + " order by 1" * draft.may_spill
-    return sql(f"select {picked.text} as x, ", total, " as y", source, group, limit if draft.chance(0.6) else "")
+    return sql(
+        f"select {picked.text} as x, ",
+        total,
+        " as y",
+        source,
+        group,
+        limit if draft.chance(0.6) else "",
+    )

@@ -74,7 +74,8 @@ class Totals:
             "through a held cursor": COMMIT in steps,
             "with a setting changed between fetches": re.search("(?s)fetch.*set .*fetch", steps),
             "whose order was excused": excuse,
-            "excused by a spill that jit = off did not have": excuse and not excuse.leaves_order_open,
+            "excused by a spill that jit = off did not have": excuse
+            and not excuse.leaves_order_open,
         }
         self._count("comparisons", facts)
 
