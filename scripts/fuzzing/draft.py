@@ -24,8 +24,12 @@ class Draft:
             self.settings += ["parallel_leader_participation = off"] * self.chance(0.4)
         self.cursor = not self.parallel and self.chance(0.3)
         #: Whether the query changes the setting that it reads, and that setting.
-        self.turns = not self.parallel and self.size <= LARGE and self.chance(0.2)
-        reads = self.turns or (self.cursor and self.chance(0.6))
+        self.turns = (
+            not self.parallel
+            and self.size <= LARGE
+            and self.chance(0.1 if self.may_spill else 0.22)
+        )
+        reads = self.turns or (self.cursor and self.chance(0.3 if self.may_spill else 0.6))
         self.read = rng.choice(settings.READABLE) if reads else None
         self.noisy = self.size <= 120 and not self.parallel and self.chance(0.12)
         #: False once the plan may leave the order of rows open. Nothing may then depend on it.

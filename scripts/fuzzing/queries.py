@@ -64,7 +64,8 @@ class _Builder:
         self.must_not_raise = draft.parallel and draft.joins
 
     def query(self) -> Sql:
-        tops = [self._projection] * 3 + [self._aggregation] * 5 + [self._sort]
+        tops = [self._projection] * (1 if self.draft.may_spill else 3)
+        tops += [self._aggregation] * 5 + [self._sort]
         query = self.rng.choice(tops)(sql(" from ", self.source.clause, self._where()))
         if self.draft.ordered and self.chance(0.15):
             return sql(query, optional(" limit ", number(0, 40), " offset ", number(0, 3)))

@@ -124,7 +124,8 @@ def _rescan(draft: Draft) -> Source:
     elif draft.chance(0.5):
         draft.disable("seqscan", "bitmapscan")
     make = Expressions(rng, _references(inner), noisy=draft.noisy)
-    picked = make.column()
+    many_groups = draft.may_spill and draft.chance(0.6)
+    picked = next(r for r in make.scope if r.text == "u.k") if many_groups else make.column()
     # The type of y is not known, so only its text is used.
     text = Reference("s.y::text", Column("y", FAMILIES["text"][0], spread=12))
     scope = [*_references(outer), text, text]
