@@ -79,6 +79,9 @@ class _Builder:
             conditions += [self._filter() for _ in range(count)]
         if self.readers and self.chance(0.25):
             conditions.append(self.readers.condition())
+        if self.draft.cursor and self.chance(0.12):  # an error that comes after some rows
+            row = number(0, len(self.draft.tables[0].rows) * 2)
+            conditions.append(sql("1 / (t.id - ", row, ") < 2"))
         return optional(" where ", listed(conditions, " and ")) if conditions else sql()
 
     def _filter(self) -> Sql:

@@ -14,6 +14,8 @@ from fuzzing.values import INT4
 from harness import Cluster
 
 JIT_IS_ON = "current_setting('jit')::bool"
+# Between them, these have all that follows. A change to the generator may call for others.
+SEEDS = (*range(8, 37), 92)
 EXERCISED = (
     "shapes in which a kernel arrived mid-query",
     "shapes that changed a setting as they ran",
@@ -48,7 +50,7 @@ def planted(expression):
 
 
 def test_random_queries_agree_with_the_interpreter(fuzzed, tmp_path):
-    totals = compare(fuzzed, range(1, 31), sets=10, out=tmp_path, shrink_seconds=20)
+    totals = compare(fuzzed, SEEDS, sets=10, out=tmp_path, shrink_seconds=20)
     assert not totals.scripts, totals.scripts[0].read_text()
     assert totals.counts["comparisons"] > 250
     assert totals.counts["comparisons of rows"] > 150
