@@ -27,7 +27,7 @@ def generate(seed: int, sets: int) -> tuple[Shape, list[Trial]]:
     query = _Builder(draft).query()
     shape = Shape(draft.tables, tuple(draft.settings), query)
     usual = _usual_delivery(draft)
-    changes = tuple(zero_bytes(rng, table) for table in shape.tables if draft.chance(0.15))
+    changes = tuple(c for t in shape.tables if draft.chance(0.15) for c in zero_bytes(rng, t))
     trials = []
     for _ in range(min(sets, _SETS_FOR_LARGE_TABLES) if draft.size > LARGE else sets):
         arrival = random_arrival(rng, rng.choice(shape.tables))

@@ -190,8 +190,8 @@ def with_index(rng: Random, table: Table) -> Table:
     return table if table.indexes else replace(table, indexes=(_index(rng, table),))
 
 
-def zero_bytes(rng: Random, table: Table) -> Change:
-    """It puts a zero byte in some of the table's strings, which COPY cannot do."""
+def zero_bytes(rng: Random, table: Table) -> list[Change]:
+    """They put a zero byte in some of the table's strings, which COPY cannot do."""
     place = rng.randint(0, 2)
     updates = (
         f"update {table.name} set {c.name} = overlay({c.name} placing {ZERO_BYTE} from {place + 1}"
@@ -199,7 +199,7 @@ def zero_bytes(rng: Random, table: Table) -> Change:
         for c in table.visible
         if c.type.family == "text" and c.name != "k"
     )
-    return Change(table.name, "\n".join(updates))
+    return [Change(table.name, update) for update in updates]
 
 
 def random_change(rng: Random, table: Table) -> Change:
