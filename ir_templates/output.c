@@ -9,13 +9,20 @@ field(const Frame *frame, Datum value, bool isnull, Datum binding, Encoder encod
 				 escaped);
 }
 
+/* The buffer is the result, so a cast keeps no memory from one row to the next. */
 Datum
 cast_to_text(Datum value, Datum binding, Encoder encoder)
 {
-	Cast *cast = (Cast *) DatumGetPointer(binding);
-	Output *out = &cast->scratch;
+	Column *column = (Column *) DatumGetPointer(binding);
+	Output out;
 
-	out->end = out->start;
-	encode_value(out, value, false, &cast->column, encoder, false);
-	return PointerGetDatum(cstring_to_text_with_len(out->start, (int) (out->end - out->start)));
+	output_allocate(&out, 2 * SMALL_FIELD);
+	out.end += VARHDRSZ;
+	if (unlikely(!encode_value(&out, &value, column, encoder, false)))
+	{
+		pfree(out.start);
+		return CStringGetTextDatum(OutputFunctionCall(&column->function, value));
+	}
+	SET_VARSIZE(out.start, output_length(&out));
+	return PointerGetDatum(out.start);
 }

@@ -2,6 +2,11 @@
  * Writing values in their external forms, straight into a buffer.  An encoder that meets a value or
  * a setting that it does not handle writes nothing, and the server's own function is called.
  * Settings are read for each value, because a query can change them as it runs.
+ *
+ * The buffer has the limit of the server's, just under 1 GB, but an encoder never raises that
+ * error: it declines a value that might not fit.  What the server's function returns is then
+ * appended in the same pieces as the server would append it, since the error's detail gives their
+ * sizes.
  */
 #ifndef SPECJIT_OUTPUT_H
 #define SPECJIT_OUTPUT_H
@@ -49,6 +54,9 @@ typedef struct Output
 	char quote;
 	char escape;
 	Bytes null;
+	Bytes converted_null;
+	bool converts; /* text goes out in another encoding, so no encoder of ours may write it */
+	int encoding;
 } Output;
 
 typedef struct Column
@@ -65,6 +73,8 @@ typedef struct Column
 	char align;
 } Column;
 
+/* Each makes that many bytes free.  At the limit, one returns false and the other raises. */
+RUNTIME bool specjit_output_try_grow(Output *out, size_t size);
 RUNTIME void specjit_output_grow(Output *out, size_t size);
 
 /* The encoders that are too long to repeat in every kernel.  SMALL_FIELD bytes are free. */
@@ -74,17 +84,49 @@ RUNTIME bool specjit_encode_timestamp(Output *out, Datum value, bool zoned);
 RUNTIME bool specjit_encode_uuid(Output *out, Datum value);
 RUNTIME bool specjit_encode_numeric(Output *out, Datum value, bool binary);
 RUNTIME bool specjit_encode_string(Output *out, Datum value, bool is_text, bool binary);
-RUNTIME bool specjit_encode_array(Output *out, Datum value, Column *column, bool binary);
-RUNTIME void specjit_encode_by_server(Output *out, Datum value, Column *column, bool binary);
+RUNTIME bool specjit_encode_array(Output *out, Datum *value, Column *column, bool binary);
 
-/* Escapes or quotes, for COPY, what has been written since that offset. */
+/* These write a whole field of a COPY, and in text leave a byte free for the delimiter. */
+RUNTIME void specjit_field_by_server(Output *out, Datum value, Column *column, bool binary);
+RUNTIME void specjit_null_field(Output *out);
+
+/* Escapes or quotes, for COPY, what has been written since that offset.  Keeps a byte free. */
 RUNTIME void specjit_escape_field(Output *out, size_t offset, bool force_quote);
 
+/* The last byte is never used, as in a StringInfo, which is what the buffer grows as. */
 INLINE void
+output_allocate(Output *out, int size)
+{
+	out->start = out->end = palloc(size);
+	out->limit = out->start + size - 1;
+}
+
+INLINE size_t
+output_length(const Output *out)
+{
+	return out->end - out->start;
+}
+
+/* Makes that many bytes free, or returns false. */
+INLINE bool
 output_reserve(Output *out, size_t size)
+{
+	return likely((size_t) (out->limit - out->end) >= size) || specjit_output_try_grow(out, size);
+}
+
+/* Makes that many bytes free, or raises the server's error. */
+INLINE void
+output_require(Output *out, size_t size)
 {
 	if (unlikely((size_t) (out->limit - out->end) < size))
 		specjit_output_grow(out, size);
+}
+
+INLINE void
+output_append(Output *out, const void *data, size_t length)
+{
+	output_require(out, length);
+	out->end = (char *) memcpy(out->end, data, length) + length;
 }
 
 /* The low "size" bytes, most significant first.  It writes eight. */
@@ -99,7 +141,7 @@ put_big_endian(Output *out, uint64 value, int size)
 }
 
 INLINE bool
-encode_binary(Output *out, Datum value, Column *column, Encoder encoder)
+encode_binary(Output *out, Datum value, Encoder encoder)
 {
 	switch (encoder)
 	{
@@ -121,7 +163,6 @@ encode_binary(Output *out, Datum value, Column *column, Encoder encoder)
 		case ENCODE_BYTEA:
 			return specjit_encode_string(out, value, encoder == ENCODE_TEXT, true);
 		case ENCODE_ARRAY:
-			return specjit_encode_array(out, value, column, true);
 		case ENCODE_SERVER:
 			return false;
 		default:
@@ -130,7 +171,7 @@ encode_binary(Output *out, Datum value, Column *column, Encoder encoder)
 }
 
 INLINE bool
-encode_text(Output *out, Datum value, Column *column, Encoder encoder)
+encode_text(Output *out, Datum value, Encoder encoder)
 {
 	switch (encoder)
 	{
@@ -160,37 +201,38 @@ encode_text(Output *out, Datum value, Column *column, Encoder encoder)
 		case ENCODE_TEXT:
 		case ENCODE_BYTEA:
 			return specjit_encode_string(out, value, encoder == ENCODE_TEXT, false);
-		case ENCODE_ARRAY:
-			return specjit_encode_array(out, value, column, false);
 		default:
 			return false;
 	}
 }
 
-/* In binary it comes after its length.  Leaves a byte free.  True if the server wrote it. */
+/*
+ * Writes a value that is not NULL, in binary after its length, and leaves a byte free.  Or writes
+ * nothing and returns false; an array is then left in *value as it was detoasted.
+ */
 INLINE bool
-encode_value(Output *out, Datum value, bool isnull, Column *column, Encoder encoder, bool binary)
+encode_value(Output *out, Datum *value, Column *column, Encoder encoder, bool binary)
 {
-	size_t offset;
+	size_t offset = output_length(out);
 	uint32 length;
-	bool by_server;
+	bool written;
 
-	output_reserve(out, SMALL_FIELD);
-	if (binary)
-		put_big_endian(out, -1, sizeof(length));
-	if (isnull)
+	if (encoder == ENCODE_SERVER || !output_reserve(out, SMALL_FIELD))
 		return false;
-	offset = out->end - out->start;
-	by_server = !(binary ? encode_binary(out, value, column, encoder)
-						 : encode_text(out, value, column, encoder));
-	if (unlikely(by_server))
-		specjit_encode_by_server(out, value, column, binary);
 	if (binary)
+		out->end += sizeof(length);
+	if (encoder == ENCODE_ARRAY)
+		written = specjit_encode_array(out, value, column, binary);
+	else
+		written = binary ? encode_binary(out, *value, encoder) : encode_text(out, *value, encoder);
+	if (unlikely(!written))
+		out->end = out->start + offset;
+	else if (binary)
 	{
-		length = pg_hton32(out->end - out->start - offset);
-		memcpy(out->start + offset - sizeof(length), &length, sizeof(length));
+		length = pg_hton32(output_length(out) - offset - sizeof(length));
+		memcpy(out->start + offset, &length, sizeof(length));
 	}
-	return by_server;
+	return written;
 }
 
 /* One column of a COPY row.  Text is followed by a delimiter, which the row's end replaces. */
@@ -198,28 +240,19 @@ INLINE void
 encode_field(Output *out, Datum value, bool isnull, Column *column, Encoder encoder, bool binary,
 			 bool escaped)
 {
-	size_t offset = out->end - out->start;
+	size_t offset = output_length(out);
+	const int32 null_length = -1;
 
-	if (binary)
-	{
-		encode_value(out, value, isnull, column, encoder, true);
-		return;
-	}
-	if (unlikely(isnull))
-	{
-		output_reserve(out, out->null.length + 1);
-		out->end = (char *) memcpy(out->end, out->null.data, out->null.length) + out->null.length;
-	}
-	else if (encode_value(out, value, false, column, encoder, false) || escaped)
+	if (unlikely(isnull) && binary)
+		output_append(out, &null_length, sizeof(null_length));
+	else if (unlikely(isnull))
+		specjit_null_field(out);
+	else if (unlikely(!encode_value(out, &value, column, encoder, binary)))
+		specjit_field_by_server(out, value, column, binary);
+	else if (!binary && escaped)
 		specjit_escape_field(out, offset, column->force_quote);
-	*out->end++ = out->delimiter;
+	if (!binary)
+		*out->end++ = out->delimiter;
 }
-
-/* A Column with a buffer of its own, for a cast. */
-typedef struct Cast
-{
-	Output scratch;
-	Column column;
-} Cast;
 
 #endif

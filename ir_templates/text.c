@@ -2,6 +2,7 @@
 #include "like.h"
 
 #include "catalog/pg_collation_d.h"
+#include "miscadmin.h"
 #include "utils/fmgrprotos.h"
 
 /* For toasted values the server is asked, because it can often answer from their sizes alone. */
@@ -73,6 +74,9 @@ skip_past(Bytes *text, Bytes needle)
 					(Bytes) {text->data + at + needle.length, text->length - at - needle.length};
 				return true;
 			}
+
+			/* Near misses can take as long as the text's length times the needle's. */
+			CHECK_FOR_INTERRUPTS();
 		}
 	}
 	return false;

@@ -1,5 +1,5 @@
 /*
- * The server's pq_putmessage and PqCommMethods.  Their header includes that of the connection's
+ * The server's pq_putmessage.  Its header includes that of the connection's
  * struct, which needs the headers of OpenSSL and Kerberos; we do not, so it is kept out.
  */
 #ifndef SPECJIT_COMPAT_CLIENT_H

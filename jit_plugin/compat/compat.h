@@ -91,19 +91,6 @@ aggregate_sorts(const AggStatePerTransData *pertrans)
 /* For a DISTINCT aggregate whose input is in order: is its argument the same as the last? */
 extern bool compat_is_repeat(AggState *agg, AggStatePerTrans pertrans);
 
-/* Gives a plan the range table of a query over one table, and the privileges to check on it. */
-static inline void
-plan_takes_only_table(PlannedStmt *plan, const Query *query)
-{
-	plan->rtable = query->rtable;
-#if PG_VERSION_NUM >= 160000
-	plan->permInfos = query->rteperminfos;
-#endif
-#if PG_VERSION_NUM >= 180000
-	plan->unprunableRelids = bms_make_singleton(1);
-#endif
-}
-
 /* Moves a by-reference state into the aggregate's memory, and frees the one that it replaces. */
 extern Datum compat_adopt_state(AggState *agg, AggStatePerTrans pertrans, Datum value, bool isnull,
 								AggStatePerGroup group);

@@ -1,24 +1,31 @@
-/* LIKE with a constant pattern. */
+/*
+ * LIKE with a constant pattern whose only wildcard is %.  Such a pattern is a list of byte strings
+ * to be found in order.  Neither it nor the text need be valid in its encoding, or free of zero
+ * bytes.
+ */
 #include "internal.h"
 
 #include "access/detoast.h"
 #include "mb/pg_wchar.h"
-#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
 #include "ir_templates/like.h"
 
-/* NULL if it has a _, has no %, or ends in an escape.  The text is unescaped where it is. */
+/* The server recurses for each %, so with many it may find its stack too small. */
+#define MOST_MIDDLES 64
+
+/* NULL if it has a _, has no %, or ends in an escape. */
 static LikePattern *
-parse_pattern(char *text)
+parse_pattern(Bytes text)
 {
 	LikePattern *pattern =
-		palloc0(offsetof(LikePattern, middles) + (strlen(text) / 2 + 1) * sizeof(Bytes));
-	Bytes part = {text, 0};
-	char *out = text;
+		palloc0(offsetof(LikePattern, middles) + (text.length / 2 + 1) * sizeof(Bytes));
+	const char *end = text.data + text.length;
+	char *out = palloc(text.length);
+	Bytes part = {out, 0};
 	bool wild = false;
 
-	for (const char *at = text; *at != '\0'; at++)
+	for (const char *at = text.data; at < end; at++)
 	{
 		if (*at == '%')
 		{
@@ -30,13 +37,31 @@ parse_pattern(char *text)
 			wild = true;
 			continue;
 		}
-		if (*at == '_' || (*at == '\\' && *++at == '\0'))
+		if (*at == '_' || (*at == '\\' && ++at == end))
 			return NULL;
 		*out++ = *at;
 		part.length++;
 	}
 	pattern->suffix = part;
 	return wild ? pattern : NULL;
+}
+
+static bool
+starts_inside_character(Bytes part)
+{
+	return GetDatabaseEncoding() == PG_UTF8 && part.length > 0 && (part.data[0] & 0xC0) == 0x80;
+}
+
+/* A % passes over whole characters, so the server misses a part that starts inside one. */
+static bool
+matches_by_bytes(const LikePattern *pattern)
+{
+	for (int i = 0; i < pattern->nmiddles; i++)
+	{
+		if (starts_inside_character(pattern->middles[i]))
+			return false;
+	}
+	return !starts_inside_character(pattern->suffix);
 }
 
 const SpecNode *
@@ -51,8 +76,8 @@ lower_like(Lowering *lowering, Oid function, Oid collation, const Term *argument
 		(GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1) ||
 		toast_raw_datum_size(arguments[1].constant) > BLCKSZ)
 		return NULL;
-	pattern = parse_pattern(TextDatumGetCString(arguments[1].constant));
-	if (pattern == NULL)
+	pattern = parse_pattern(bytes_of(arguments[1].constant, BYTES_TEXT));
+	if (pattern == NULL || pattern->nmiddles > MOST_MIDDLES || !matches_by_bytes(pattern))
 		return NULL;
 	node = NODE(OP_text_like,
 				IMMEDIATES(bind_pointer(lowering, pattern), pattern->prefix.length > 0,

@@ -9,18 +9,16 @@ Term
 lower_text_cast(Lowering *lowering, CoerceViaIO *expr)
 {
 	Oid type = exprType((Node *) expr->arg);
-	Cast *cast = palloc0(sizeof(Cast));
+	Column *column = palloc0(sizeof(Column));
 	Term value;
 
-	cast->column.encoder = ENCODE_SERVER;
+	column->encoder = ENCODE_SERVER;
 	if (settings.enable_copy && (expr->resulttype == TEXTOID || expr->resulttype == VARCHAROID))
-		column_init(&cast->column, type, false);
-	if (cast->column.encoder == ENCODE_SERVER)
+		column_init(column, type, false);
+	if (column->encoder == ENCODE_SERVER)
 		return lower_interpreted(lowering, (Expr *) expr);
-	output_init(&cast->scratch);
 	value = lower_expr(lowering, expr->arg);
-	return term(NODE(OP_cast_to_text,
-					 IMMEDIATES(bind_pointer(lowering, cast), cast->column.encoder),
+	return term(NODE(OP_cast_to_text, IMMEDIATES(bind_pointer(lowering, column), column->encoder),
 					 as(lowering, value, SPEC_DATUM)),
 				(Expr *) expr);
 }

@@ -39,7 +39,6 @@ provider_is_active(void)
 static void
 executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RUN_EXTRA_PARAMETER)
 {
-	DestReceiver *dest = query->dest;
 	uint32 *tiny_runs;
 
 	jobs_reap();
@@ -48,11 +47,8 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 		execution_find(query->estate) == NULL)
 		attach(query, false)->tiny_runs = tiny_runs;
 
-	/* COPY reads its own receiver afterwards.  After an error, nothing does. */
-	query->dest = copy_command_receiver(query);
 	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
 		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
-	query->dest = dest;
 }
 
 /* Kernels own nothing, and executions clean up with their memory. */

@@ -1,6 +1,12 @@
-/* The external forms of floats, dates, uuids, numerics, strings and arrays. */
+/*
+ * The external forms of floats, dates, uuids, numerics, strings and arrays.  Nothing is assumed of
+ * a value but its type's layout: a date may be out of range, and text may hold zero bytes or bytes
+ * that its encoding forbids.  An encoder that returns false may have written something, which its
+ * caller takes back.
+ */
 #include "output.h"
 
+#include "access/detoast.h"
 #include "access/tupmacs.h"
 #include "common/shortest_dec.h"
 #include "mb/pg_wchar.h"
@@ -8,9 +14,13 @@
 #include "utils/array.h"
 #include "utils/bytea.h"
 #include "utils/float.h"
+#include "utils/memutils.h"
 
 #include "ir_templates/calendar.h"
 #include "unpacked.h"
+
+/* How many bytes of a bytea are written between two checks for interrupts. */
+#define HEX_STRETCH 65536
 
 #define DECADE(tens) \
 	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
@@ -132,7 +142,7 @@ digit_or_zero(const Unpacked *number, int index)
 	return index >= 0 && index < number->count ? digit(number, index) : 0;
 }
 
-static void
+static bool
 write_numeric(Output *out, const Unpacked *number)
 {
 	int first = number->weight >= 0 ? digit_or_zero(number, 0) : 0;
@@ -140,8 +150,9 @@ write_numeric(Output *out, const Unpacked *number)
 	char leading[8] = {0};
 	char *at;
 
-	output_reserve(out, (size_t) Max(number->weight, 0) * PACKED_BASE_DIGITS + number->scale +
-							SMALL_FIELD);
+	if (!output_reserve(out, (size_t) Max(number->weight, 0) * PACKED_BASE_DIGITS + number->scale +
+								 SMALL_FIELD))
+		return false;
 	at = after(out->end, '-') - (number->rank >= 0);
 	four_digits(leading, first);
 	memcpy(at, leading + zeros, PACKED_BASE_DIGITS);
@@ -154,6 +165,7 @@ write_numeric(Output *out, const Unpacked *number)
 		four_digits(at + place,
 					digit_or_zero(number, number->weight + 1 + place / PACKED_BASE_DIGITS));
 	out->end = at + number->scale;
+	return true;
 }
 
 bool
@@ -164,11 +176,9 @@ specjit_encode_numeric(Output *out, Datum value, bool binary)
 	if (!take_apart(value, &number) || !is_finite(&number))
 		return false;
 	if (!binary)
-	{
-		write_numeric(out, &number);
-		return true;
-	}
-	output_reserve(out, number.count * sizeof(int16) + SMALL_FIELD);
+		return write_numeric(out, &number);
+	if (!output_reserve(out, number.count * sizeof(int16) + SMALL_FIELD))
+		return false;
 	put_big_endian(out,
 				   (uint64) number.count << 48 | (uint64) (uint16) number.weight << 32 |
 					   (number.rank < 0 ? PACKED_LONG_NEGATIVE << 16 : 0) | number.scale,
@@ -178,61 +188,127 @@ specjit_encode_numeric(Output *out, Datum value, bool binary)
 	return true;
 }
 
-/* A text's send function converts to the client's encoding, whatever COPY's is. */
+static void
+write_hex(Output *out, Bytes bytes)
+{
+	out->end = after(after(out->end, '\\'), 'x');
+	for (size_t done = 0; done < bytes.length; done += HEX_STRETCH)
+	{
+		CHECK_FOR_INTERRUPTS();
+		out->end = hex_digits(out->end, bytes.data + done, Min(bytes.length - done, HEX_STRETCH));
+	}
+}
+
+/*
+ * A text's send function converts to the client's encoding, whatever COPY's is, and otherwise
+ * passes every byte.  Its output function returns a C string, which ends at the first zero byte.
+ * Room is found before detoasting, so that a value which is declined is not fetched twice.
+ */
 bool
 specjit_encode_string(Output *out, Datum value, bool is_text, bool binary)
 {
+	bool in_hex = !is_text && !binary;
 	Bytes bytes;
+	bool in_place = bytes_in_place(value, &bytes);
+	size_t size = in_place ? bytes.length : toast_raw_datum_size(value);
 
-	if (binary ? is_text && pg_get_client_encoding() != GetDatabaseEncoding()
-			   : !is_text && bytea_output != BYTEA_OUTPUT_HEX)
+	if ((in_hex && bytea_output != BYTEA_OUTPUT_HEX) ||
+		(is_text && binary && pg_get_client_encoding() != GetDatabaseEncoding()) ||
+		!output_reserve(out, (in_hex ? 2 * size : size) + SMALL_FIELD))
 		return false;
-	bytes = bytes_of(value, BYTES_TEXT);
-	if (is_text || binary)
-	{
-		output_append(out, bytes.data, bytes.length);
-		return true;
-	}
-	output_reserve(out, 2 * bytes.length + SMALL_FIELD);
-	out->end = hex_digits(after(after(out->end, '\\'), 'x'), bytes.data, bytes.length);
+	if (!in_place)
+		bytes = bytes_of(value, BYTES_TEXT);
+	if (in_hex)
+		write_hex(out, bytes);
+	else
+		output_append(out, bytes.data, binary ? bytes.length : strnlen(bytes.data, bytes.length));
 	return true;
 }
 
-static void
+#define QUOTED 1
+#define ESCAPED 2
+
+/* What each byte makes an array do to an element's text. */
+static const uint8 in_element[256] = {
+	['{'] = QUOTED,	 ['}'] = QUOTED,  [','] = QUOTED,	[' '] = QUOTED,
+	['\t'] = QUOTED, ['\n'] = QUOTED, ['\v'] = QUOTED,	['\f'] = QUOTED,
+	['\r'] = QUOTED, ['"'] = ESCAPED, ['\\'] = ESCAPED,
+};
+
+static bool
 quote_element(Output *out, size_t offset)
 {
-	size_t length = out->end - out->start - offset;
-	bool needed =
-		length == 0 || (length == 4 && pg_strncasecmp(out->start + offset, "NULL", 4) == 0);
+	size_t length = output_length(out) - offset;
+	int needs = length == 0 || (length == 4 && pg_strncasecmp(out->start + offset, "NULL", 4) == 0)
+					? QUOTED
+					: 0;
 	size_t extra = 2;
 	const char *from;
 	char *to;
 
 	for (const char *at = out->start + offset; at < out->end; at++)
 	{
-		extra += *at == '"' || *at == '\\';
-		needed |=
-			*at == '{' || *at == '}' || *at == ',' || *at == ' ' || (*at >= '\t' && *at <= '\r');
+		CHECK_FOR_INTERRUPTS();
+		needs |= in_element[(uint8) *at];
+		extra += in_element[(uint8) *at] == ESCAPED;
 	}
-	if (!needed && extra == 2)
-		return;
+	if (needs == 0)
+		return true;
+	if (!output_reserve(out, extra + 1))
+		return false;
 
 	/* From the end, where there is room. */
-	output_reserve(out, extra + 1);
 	from = out->end;
 	to = out->end += extra;
 	*--to = '"';
 	while (from > out->start + offset)
 	{
+		CHECK_FOR_INTERRUPTS();
 		*--to = *--from;
-		if (*from == '"' || *from == '\\')
+		if (in_element[(uint8) *from] == ESCAPED)
 			*--to = '\\';
 	}
 	*--to = '"';
+	return true;
+}
+
+static bool
+element_by_server(Output *out, Datum value, Column *element, bool binary)
+{
+	Bytes bytes = column_call_server(element, value, binary);
+
+	if (!output_reserve(out, bytes.length + SMALL_FIELD))
+		return false;
+	if (binary)
+		put_big_endian(out, bytes.length, sizeof(int32));
+	output_append(out, bytes.data, bytes.length);
+	return true;
+}
+
+static bool
+null_element(Output *out, bool binary)
+{
+	if (!output_reserve(out, SMALL_FIELD))
+		return false;
+	output_append(out, binary ? "\377\377\377\377" : "NULL", 4);
+	return true;
+}
+
+/* Leaves a byte free. */
+INLINE bool
+encode_element(Output *out, Datum value, Column *element, Encoder encoder, bool binary)
+{
+	size_t offset = output_length(out);
+	bool may_need_quotes =
+		!binary && encoder >= ENCODE_DATE && encoder != ENCODE_UUID && encoder != ENCODE_NUMERIC;
+
+	return (likely(encode_value(out, &value, element, encoder, binary)) ||
+			element_by_server(out, value, element, binary)) &&
+		   (!may_need_quotes || quote_element(out, offset));
 }
 
 /* Inlined once for each of the commonest encoders. */
-INLINE void
+INLINE bool
 encode_elements(Output *out, ArrayType *array, Column *element, Encoder encoder, bool binary)
 {
 	const bits8 *present = ARR_NULLBITMAP(array);
@@ -241,44 +317,51 @@ encode_elements(Output *out, ArrayType *array, Column *element, Encoder encoder,
 
 	for (int i = 0; i < count; i++)
 	{
-		bool isnull = present != NULL && att_isnull(i, present);
-		size_t offset = out->end - out->start;
-		Datum value = 0;
+		bool written;
 
-		if (!isnull)
+		CHECK_FOR_INTERRUPTS();
+		if (present != NULL && att_isnull(i, present))
+			written = null_element(out, binary);
+		else
 		{
-			value = fetch_att(at, element->byval, element->length);
+			written = encode_element(out, fetch_att(at, element->byval, element->length), element,
+									 encoder, binary);
 			at = att_addlength_pointer(at, element->length, at);
 			at = (char *) att_align_nominal(at, element->align);
 		}
-		encode_value(out, value, isnull, element, encoder, binary);
-		if (binary)
-			continue;
-		if (isnull)
-			output_append(out, "NULL", 4);
-		else if (encoder >= ENCODE_DATE && encoder != ENCODE_UUID && encoder != ENCODE_NUMERIC)
-			quote_element(out, offset);
-		*out->end++ = i < count - 1 ? ',' : '}';
+		if (unlikely(!written))
+			return false;
+		if (!binary)
+			*out->end++ = i < count - 1 ? ',' : '}';
 	}
+	return output_reserve(out, 1);
 }
 
-/* The usual array has one dimension, counted from 1.  Others are the server's. */
+/*
+ * The usual array has one dimension, counted from 1.  The server allocates a pointer for each
+ * element, and so refuses some arrays whose text would fit.
+ */
+static bool
+is_usual_array(const ArrayType *array, const Column *element)
+{
+	return ARR_NDIM(array) == 1 && ARR_LBOUND(array)[0] == 1 && ARR_DIMS(array)[0] > 0 &&
+		   AllocSizeIsValid(ARR_DIMS(array)[0] * sizeof(char *)) &&
+		   ARR_ELEMTYPE(array) == element->type;
+}
+
 bool
-specjit_encode_array(Output *out, Datum value, Column *column, bool binary)
+specjit_encode_array(Output *out, Datum *value, Column *column, bool binary)
 {
 	Column *element = column->element;
 	ArrayType *array;
 
 	/* An expanded array has its own idea of whether it has NULLs. */
-	if (VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(value)))
+	if (VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(*value)))
 		return false;
-	array = DatumGetArrayTypeP(value);
-	if (ARR_NDIM(array) != 1 || ARR_DIMS(array)[0] == 0 || ARR_LBOUND(array)[0] != 1 ||
-		ARR_ELEMTYPE(array) != element->type)
-	{
-		specjit_encode_by_server(out, PointerGetDatum(array), column, binary);
-		return true;
-	}
+	array = DatumGetArrayTypeP(*value);
+	*value = PointerGetDatum(array);
+	if (!is_usual_array(array, element))
+		return false;
 	if (binary)
 	{
 		put_big_endian(out, UINT64CONST(1) << 32 | ARR_HASNULL(array), 8);
@@ -289,11 +372,8 @@ specjit_encode_array(Output *out, Datum value, Column *column, bool binary)
 		*out->end++ = '{';
 
 	if (element->encoder == ENCODE_UUID)
-		encode_elements(out, array, element, ENCODE_UUID, binary);
-	else if (element->encoder == ENCODE_INT4)
-		encode_elements(out, array, element, ENCODE_INT4, binary);
-	else
-		encode_elements(out, array, element, element->encoder, binary);
-	output_reserve(out, 1);
-	return true;
+		return encode_elements(out, array, element, ENCODE_UUID, binary);
+	if (element->encoder == ENCODE_INT4)
+		return encode_elements(out, array, element, ENCODE_INT4, binary);
+	return encode_elements(out, array, element, element->encoder, binary);
 }

@@ -1,6 +1,9 @@
 /* The buffer, choosing an encoder, and COPY's escapes and quotes. */
 #include "output.h"
 
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -10,47 +13,47 @@
 void
 output_init(Output *out)
 {
-	out->start = out->end = palloc(FIRST_SIZE);
-	out->limit = out->start + FIRST_SIZE;
+	output_allocate(out, FIRST_SIZE);
 }
 
-/* The limit on a row, and the error, are the server's. */
 void
 specjit_output_grow(Output *out, size_t size)
 {
-	size_t used = out->end - out->start;
-	size_t capacity = Max(Min(2 * (used + size), MaxAllocSize), used + size);
+	StringInfoData buffer = {
+		.data = out->start,
+		.len = (int) output_length(out),
+		.maxlen = (int) (out->limit - out->start) + 1,
+	};
 
-	if (!AllocSizeIsValid(capacity))
-		ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("out of memory")));
-	out->start = repalloc(out->start, capacity);
-	out->end = out->start + used;
-	out->limit = out->start + capacity;
+	Assert(out->end <= out->limit);
+	enlargeStringInfo(&buffer, (int) Min(size, INT_MAX));
+	out->start = buffer.data;
+	out->end = buffer.data + buffer.len;
+	out->limit = buffer.data + buffer.maxlen - 1;
 }
 
-void
-output_append(Output *out, const char *data, size_t length)
+bool
+specjit_output_try_grow(Output *out, size_t size)
 {
-	output_reserve(out, length + 1);
-	memcpy(out->end, data, length);
-	out->end += length;
+	if (size >= MaxAllocSize - output_length(out))
+		return false;
+	specjit_output_grow(out, size);
+	return true;
 }
 
-void
-specjit_encode_by_server(Output *out, Datum value, Column *column, bool binary)
+Bytes
+column_call_server(Column *column, Datum value, bool binary)
 {
+	const bytea *sent;
+	const char *string;
+
 	if (binary)
 	{
-		const bytea *sent = SendFunctionCall(&column->function, value);
-
-		output_append(out, VARDATA(sent), VARSIZE(sent) - VARHDRSZ);
+		sent = SendFunctionCall(&column->function, value);
+		return (Bytes) {VARDATA(sent), VARSIZE(sent) - VARHDRSZ};
 	}
-	else
-	{
-		const char *string = OutputFunctionCall(&column->function, value);
-
-		output_append(out, string, strlen(string));
-	}
+	string = OutputFunctionCall(&column->function, value);
+	return (Bytes) {string, strlen(string)};
 }
 
 /* By the function, so that a domain gets its base type's encoder. */
@@ -141,18 +144,136 @@ bytes_below(uint64 word, uint8 bound)
 	return (word - EVERY_BYTE(bound)) & ~word & EVERY_BYTE(0x80);
 }
 
-/* Does the text have a control character, or either of two others?  It may err towards yes. */
-static bool
-may_have(const char *at, const char *end, char first, char second)
+/* Marks the first byte that is a control character or one of two others, and perhaps later ones. */
+static inline uint64
+special_bytes(uint64 word, char first, char second)
 {
-	for (; at < end; at += 8)
-	{
-		uint64 word = end - at >= 8
-						  ? load_word(at)
-						  : bytes_tail((Bytes) {at, end - at}) | EVERY_BYTE(0xFF) << 8 * (end - at);
+	return bytes_below(word, ' ') | bytes_below(word ^ EVERY_BYTE(first), 1) |
+		   bytes_below(word ^ EVERY_BYTE(second), 1);
+}
 
-		if ((bytes_below(word, ' ') | bytes_below(word ^ EVERY_BYTE(first), 1) |
-			 bytes_below(word ^ EVERY_BYTE(second), 1)) != 0)
+/* Does text in the buffer have such a byte?  It may err towards yes. */
+static bool
+may_have(Bytes text, char first, char second)
+{
+	const char *end = text.data + text.length;
+
+	for (const char *at = text.data; end - at > 8; at += 8)
+	{
+		if (special_bytes(load_word(at), first, second) != 0)
+			return true;
+		CHECK_FOR_INTERRUPTS();
+	}
+	return special_bytes(bytes_tail(text) |
+							 (text.length < 8 ? ~UINT64CONST(0) << 8 * text.length : 0),
+						 first, second) != 0;
+}
+
+/* Only in an encoding that no database can have may an ASCII byte be part of a longer character. */
+static inline bool
+embeds_ascii(const Output *out)
+{
+	return out->converts && PG_ENCODING_IS_CLIENT_ONLY(out->encoding);
+}
+
+static inline const char *
+next_character(const Output *out, const char *at)
+{
+	return at +
+		   (IS_HIGHBIT_SET(*at) && embeds_ascii(out) ? pg_encoding_mblen(out->encoding, at) : 1);
+}
+
+/* The next control character or one of the two others, or else the end. */
+static const char *
+next_special(const Output *out, const char *at, const char *end, char first, char second)
+{
+	for (; !embeds_ascii(out) && end - at >= 8; at += 8)
+	{
+		uint64 found = special_bytes(load_word(at), first, second);
+
+		CHECK_FOR_INTERRUPTS();
+		if (found != 0)
+			return at + __builtin_ctzll(found) / 8;
+	}
+	while (at < end && (uint8) *at >= ' ' && *at != first && *at != second)
+	{
+		at = next_character(out, at);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return Min(at, end);
+}
+
+static inline void
+put(Output *out, char c)
+{
+	output_append(out, &c, 1);
+}
+
+static void
+append_escaped(Output *out, Bytes text)
+{
+	const char *end = text.data + text.length;
+	const char *run = text.data;
+
+	for (const char *at = run; (at = next_special(out, at, end, '\\', out->delimiter)) < end; at++)
+	{
+		bool has_letter = *at >= '\b' && *at <= '\r';
+
+		if (!has_letter && *at != '\\' && *at != out->delimiter)
+			continue;
+		output_append(out, run, at - run);
+		put(out, '\\');
+		run = at;
+		if ((uint8) *at < ' ')
+		{
+			put(out, (char) (has_letter ? "btnvfr"[*at - '\b'] : *at));
+			run++;
+		}
+	}
+	output_append(out, run, end - run);
+}
+
+static void
+append_quoted(Output *out, Bytes text)
+{
+	const char *end = text.data + text.length;
+	const char *run = text.data;
+
+	put(out, out->quote);
+	for (const char *at = run; (at = next_special(out, at, end, out->quote, out->escape)) < end;
+		 at = next_character(out, at))
+	{
+		if (*at != out->quote && *at != out->escape)
+			continue;
+		output_append(out, run, at - run);
+		put(out, out->escape);
+		run = at;
+	}
+	output_append(out, run, end - run);
+	put(out, out->quote);
+}
+
+static inline bool
+reads_as_null(const Output *out, Bytes text)
+{
+	return text.length == out->null.length && memcmp(text.data, out->null.data, text.length) == 0;
+}
+
+static inline bool
+reads_as_end_marker(const Output *out, Bytes text)
+{
+	return out->single_column && text.length == 2 && text.data[0] == '\\' && text.data[1] == '.';
+}
+
+static bool
+has_csv_syntax(const Output *out, Bytes text)
+{
+	const char *end = text.data + text.length;
+
+	for (const char *at = text.data;
+		 (at = next_special(out, at, end, out->delimiter, out->quote)) < end; at++)
+	{
+		if (*at == out->delimiter || *at == out->quote || *at == '\n' || *at == '\r')
 			return true;
 	}
 	return false;
@@ -162,85 +283,90 @@ may_have(const char *at, const char *end, char first, char second)
 static Bytes
 take_back(Output *out, size_t offset)
 {
-	size_t length = out->end - out->start - offset;
+	size_t length = output_length(out) - offset;
 
 	out->end = out->start + offset;
 	return (Bytes) {memcpy(palloc(length), out->end, length), length};
 }
 
-static inline void
-put(Output *out, char c)
-{
-	output_reserve(out, 2);
-	*out->end++ = c;
-}
-
 static void
-escape_text(Output *out, Bytes text)
+quote_in_buffer(Output *out, size_t offset)
 {
-	for (const char *at = text.data; at < text.data + text.length; at++)
-	{
-		bool has_letter = *at >= '\b' && *at <= '\r';
+	size_t length = output_length(out) - offset;
 
-		if (has_letter || *at == '\\' || *at == out->delimiter)
-			put(out, '\\');
-		put(out, (char) (has_letter ? "btnvfr"[*at - '\b'] : *at));
+	if (may_have((Bytes) {out->start + offset, length}, out->quote, out->escape) ||
+		!output_reserve(out, 2))
+	{
+		append_quoted(out, take_back(out, offset));
+		return;
 	}
+	memmove(out->start + offset + 1, out->start + offset, length);
+	out->end += 2;
+	out->start[offset] = out->end[-1] = out->quote;
 }
 
-static bool
-needs_quotes(const Output *out, Bytes text)
-{
-	const char triggers[] = {out->delimiter, out->quote, '\n', '\r'};
-
-	if (bytes_equal(text, out->null) ||
-		(out->single_column && text.length == 2 && text.data[0] == '\\' && text.data[1] == '.'))
-		return true;
-	if (!may_have(text.data, text.data + text.length, out->delimiter, out->quote))
-		return false;
-	for (int i = 0; i < lengthof(triggers); i++)
-	{
-		if (memchr(text.data, triggers[i], text.length) != NULL)
-			return true;
-	}
-	return false;
-}
-
-static void
-quote_text(Output *out, size_t offset)
-{
-	Bytes text = {out->start + offset, out->end - out->start - offset};
-
-	if (!may_have(text.data, out->end, out->quote, out->escape))
-	{
-		output_reserve(out, 1);
-		memmove(out->start + offset + 1, out->start + offset, text.length);
-		out->start[offset] = out->quote;
-		out->end++;
-	}
-	else
-	{
-		text = take_back(out, offset);
-		put(out, out->quote);
-		for (const char *at = text.data; at < text.data + text.length; at++)
-		{
-			if (*at == out->quote || *at == out->escape)
-				put(out, out->escape);
-			put(out, *at);
-		}
-	}
-	put(out, out->quote);
-}
-
-/* No server encoding has an ASCII byte inside a longer character, and the text is in the server's.
- */
 void
 specjit_escape_field(Output *out, size_t offset, bool force_quote)
 {
-	Bytes text = {out->start + offset, out->end - out->start - offset};
+	Bytes text = {out->start + offset, output_length(out) - offset};
 
-	if (!out->csv && may_have(text.data, out->end, '\\', out->delimiter))
-		escape_text(out, take_back(out, offset));
-	else if (out->csv && (force_quote || needs_quotes(out, text)))
-		quote_text(out, offset);
+	Assert(!out->converts);
+	if (!out->csv && may_have(text, '\\', out->delimiter))
+		append_escaped(out, take_back(out, offset));
+	else if (out->csv &&
+			 (force_quote || reads_as_null(out, text) || reads_as_end_marker(out, text) ||
+			  (may_have(text, out->delimiter, out->quote) && has_csv_syntax(out, text))))
+		quote_in_buffer(out, offset);
+	output_require(out, 1);
+}
+
+Bytes
+output_convert(const Output *out, Bytes text)
+{
+	const char *converted;
+
+	if (!out->converts)
+		return text;
+	converted = pg_server_to_any(text.data, (int) text.length, out->encoding);
+	return converted == text.data ? text : (Bytes) {converted, strlen(converted)};
+}
+
+void
+output_append_field(Output *out, const char *string, bool force_quote)
+{
+	Bytes original = {string, strlen(string)};
+	Bytes text = output_convert(out, original);
+
+	if (!out->csv)
+		append_escaped(out, text);
+	else if (force_quote || reads_as_null(out, original) || reads_as_end_marker(out, text) ||
+			 has_csv_syntax(out, text))
+		append_quoted(out, text);
+	else
+		output_append(out, text.data, text.length);
+	output_require(out, 1);
+}
+
+void
+specjit_field_by_server(Output *out, Datum value, Column *column, bool binary)
+{
+	Bytes sent;
+	uint32 length;
+
+	if (!binary)
+	{
+		output_append_field(out, OutputFunctionCall(&column->function, value), column->force_quote);
+		return;
+	}
+	sent = column_call_server(column, value, true);
+	length = pg_hton32(sent.length);
+	output_append(out, &length, sizeof(length));
+	output_append(out, sent.data, sent.length);
+}
+
+void
+specjit_null_field(Output *out)
+{
+	output_append(out, out->converted_null.data, out->converted_null.length);
+	output_require(out, 1);
 }

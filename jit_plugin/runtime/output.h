@@ -6,8 +6,14 @@
 
 extern void output_init(Output *out);
 
-/* Appends, and leaves at least one byte free. */
-extern void output_append(Output *out, const char *data, size_t length);
+/* A string of the database's, in the output's encoding.  Both end with a zero byte. */
+extern Bytes output_convert(const Output *out, Bytes text);
+
+/* Appends a string as a field of text or CSV, and leaves a byte free. */
+extern void output_append_field(Output *out, const char *string, bool force_quote);
+
+/* The value's external form, from the type's own function, in the current memory context. */
+extern Bytes column_call_server(Column *column, Datum value, bool binary);
 
 /* The type must have an output function, or for binary a send function. */
 extern void column_init(Column *column, Oid type, bool binary);

@@ -6,7 +6,7 @@ import psycopg
 
 from support import Database
 
-#: No plan costs this much, so only the copy kernel, and the scan of a copied table, count rows.
+#: No plan costs this much, so only the copy kernel counts rows.
 ALONE = "set local jit_above_cost = 1e30"
 STOCK = "set local jit = off"
 ADAPTIVE = "set local specjit.mode = adaptive"
@@ -86,6 +86,14 @@ SAMPLES = {
 }
 
 
+#: Functions that make a value of any bytes, as an old server, another encoding or a cast can.
+UNCHECKED = """
+    create function raw_text(bytea) returns text immutable strict language internal as 'byteasend';
+    create function raw_date(int4) returns date immutable strict language internal as 'int4up';
+    create function raw_stamp(int8) returns timestamp immutable strict language internal as 'int8up'
+"""
+
+
 def literals(db, type_name):
     """NULL and the type's samples, as an SQL array."""
     return f"array[null, {', '.join(map(db.quote, SAMPLES[type_name]))}]::{type_name}[]"
@@ -102,6 +110,21 @@ def create_samples(db, rows=40):
     db.execute(f"""
         set jit = off;
         create table samples as select {", ".join(columns)} from generate_series(1, {rows}) n;
+        reset jit
+    """)
+
+
+def create_odd_strings(db):
+    """The table "odd", whose text, varchar, bpchar and arrays hold zero bytes and invalid UTF-8."""
+    strings = [b"\0", b"a\0b", b"\0,", b"NULL\0x", b"\\.\0x", b"\\N\0", b'12345678\0"\n', b"a\t\0"]
+    strings += [b"\xc3", b"\xc3,", b"\xe2\\", b'\xf0"', b"\x80\xff", b"x" * 9000 + b"\0y"]
+    listed = ", ".join(f"('\\x{text.hex()}'::bytea)" for text in strings)
+    db.execute(f"""
+        set jit = off;
+        {UNCHECKED};
+        create table odd as
+        select s, s::varchar v, s::bpchar c, array[s, null, s] a, array[s::bpchar] p
+        from (values {listed}) listed (b), raw_text(b) s;
         reset jit
     """)
 
@@ -128,13 +151,21 @@ class CopyDatabase(Database):
                     cursor.execute(f"copy {source} to {target} {options}")
                 else:
                     with cursor.copy(f"copy {source} to stdout {options}") as copy:
-                        data = [bytes(message) for message in copy]
+                        data = []
+                        for message in copy:
+                            data.append(bytes(message))  # one by one, as an error may follow
                 count = cursor.rowcount
         except psycopg.Error as failure:
             if failure.sqlstate is None or self.connection.closed:
                 raise
             report = failure.diag
-            error = (failure.sqlstate, report.message_primary, report.message_hint)
+            error = (
+                failure.sqlstate,
+                report.message_primary,
+                report.message_detail,
+                report.message_hint,
+            )
+            error += (report.statement_position, report.context)
         if self.path.exists():
             data = self.path.read_bytes()
         return Copied(data, count, error, list(self.notices)), self.counter("rows") - before
@@ -145,7 +176,7 @@ class CopyDatabase(Database):
         It runs with the copy kernel alone, with the plan's kernels too, and in adaptive mode, where
         a short query is encoded by the library's loop.
 
-        ran: whether the kernel must take every row but the first, or none.
+        ran: whether the kernel must take every row, or none.
         error: the SQLSTATE that every run must raise.
         to: False for the client, True for a file, or what is to follow TO.
         """
@@ -159,11 +190,7 @@ class CopyDatabase(Database):
                 context = f"copy {source:.300} {options}, to_file={to_file}, after {setup!r}"
                 assert_same(actual, expected, context)
                 if setup == ALONE and not error:
-                    assert not ran or expected.count > 1, f"too few rows to prove it: {context}"
-                    # A table's scan has a kernel too if it has to choose among the columns.
-                    scanned = 0 if source.startswith("(") or not ran else expected.count
-                    encoded = expected.count - 1 if ran else 0
-                    assert rows in (encoded, encoded + scanned), context
+                    assert rows == (expected.count if ran else 0), context
         return expected
 
 

@@ -1,6 +1,7 @@
 """COPY TO keeps the server's rows, order, refusals, locks and progress reports."""
 
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -41,9 +42,24 @@ def test_dropped_generated_added_and_inherited_columns(db, options):
 
 @pytest.mark.parametrize("rows", [0, 1])
 @pytest.mark.parametrize("options", ["(header)", "(format binary)"])
-def test_too_few_rows_for_the_kernel(db, rows, options):
+def test_the_header_with_no_row_or_one(db, rows, options):
     db.execute(f"delete from t where i > {rows}")
-    db.check_copy("t", options, ran=False)
+    assert db.check_copy("t", options).count == rows
+    assert db.check_copy("(table t)", options).count == rows
+
+
+@pytest.mark.parametrize("options", [*FORMATS, "(header)"])
+def test_a_query_without_columns(db, options):
+    assert db.check_copy("(select from t)", options, ran=False).count == 20
+
+
+@pytest.mark.parametrize("options", FORMATS)
+def test_the_message_that_starts_the_stream(db, options):
+    with db.connection.cursor().copy(f"copy t to stdout {options}") as copy:
+        result = copy.cursor.pgresult
+        formats = [result.binary_tuples, *map(result.fformat, range(result.nfields))]
+        list(copy)
+    assert formats == ["binary" in options] * 4
 
 
 @pytest.mark.parametrize(("count", "ran"), [(0, False), (110, True), (1600, False)])
@@ -96,7 +112,7 @@ def test_a_parallel_query(db):
 )
 def test_switches(db, setting):
     off = f"{ALONE}; set local {setting} = {-1 if setting == 'jit_above_cost' else 'off'}"
-    assert db.copy("t", setup=ALONE)[1] == 19
+    assert db.copy("t", setup=ALONE)[1] == 20
     assert db.copy("t", setup=off)[1] == 0
 
 
@@ -105,14 +121,53 @@ def test_the_library_must_be_preloaded(cluster):
         db.check_copy("(select generate_series(1, 5))", ran=False)
 
 
+def reasons(db, source, **how):
+    """What a user is told of a COPY that is left to the server."""
+    copied, _ = db.copy(source, setup="set local client_min_messages = debug1", **how)
+    return [note.partition("server: ")[2] for note in copied.notices if "this COPY" in note]
+
+
 @pytest.mark.parametrize("first", [True, False])
-def test_another_utility_hook_sees_the_command_as_it_was_given(new_cluster, first):
+def test_no_other_utility_hook_is_skipped(new_cluster, first):
     libraries = "specjit, pg_stat_statements" if first else "pg_stat_statements, specjit"
     with CopyDatabase(new_cluster({"shared_preload_libraries": libraries})) as db:
         db.execute("create table t as select generate_series(1, 5) i")
-        db.check_copy("t", ran=first)
-        db.check_copy("(select i from t)", to=[True], ran=first)
-        db.check_copy("(select i from t)", to=[False])
+        for source in ("t", "(select i from t)"):
+            db.check_copy(source, ran=first)
+            assert ["utility hook" in text for text in reasons(db, source)] == [True] * (not first)
+
+
+def test_a_user_can_see_why_the_server_ran_it(db, role):
+    db.execute(f"grant select on t to {role}; alter table t enable row level security")
+    assert reasons(db, "t") == []
+    assert reasons(db, "t", role=role) == ["the table has row security"]
+    assert reasons(db, "t", to_file=f"program 'cat > {db.path}'") == ["it writes to a program"]
+
+
+def test_a_table_whose_name_changes_its_meaning_once_it_is_locked(db):
+    """A lock on pg_attribute stops the COPY as it reads the definition of the table that it found."""
+    live, stage = f"{db.schema}_live", f"{db.schema}_stage"
+    db.set("jit_above_cost", "1e30")
+    db.copy_out(f"copy {db.schema}.t to stdout")
+    before = db.counter("rows")
+    with ThreadPoolExecutor(1) as pool, db.another() as other:
+        other.execute(f"""
+            set jit = off;
+            create schema {live}; create table {live}.t as select 1 a, 'old' b;
+            create schema {stage}; create table {stage}.t as select 2 a, 'new' b, 3 c
+        """)
+        stopped = f"""
+            select count(*) from pg_locks where pid = {db.pid}
+            and (not granted or relation = '{live}.t'::regclass)
+        """
+        other.execute("begin; lock pg_attribute")
+        copied = pool.submit(db.copy_out, f"copy {live}.t to stdout")
+        db.cluster.wait_until(lambda: other.value(stopped) == "2", "a COPY that has its table")
+        other.execute(f"alter schema {live} rename to {live}_old")
+        other.execute(f"alter schema {stage} rename to {live}; commit")
+        assert copied.result() == b"1\told\n"
+    assert db.counter("rows") - before == 1
+    assert db.copy_out(f"copy {live}.t to stdout") == b"2\tnew\t3\n"
 
 
 def test_a_program_is_the_servers(db):
@@ -137,6 +192,13 @@ def test_a_program_is_the_servers(db):
         ("t_pkey", "", "42809"),
         ("(select 'postgres=r/postgres'::aclitem from t)", "(format binary)", "42883"),
         ("(select 1 / (i - 5) from t)", "", "22012"),
+        ("(select absent from t)", "", "42703"),
+        ("(select absent from t)", "(format unknown)", "22023"),
+        ("(table t)", "(format csv, force_quote (absent))", "42703"),
+        ("(select * into other from t)", "", "0A000"),
+        ("(delete from t)", "", "0A000"),
+        ("(insert into ruled values (1) returning i)", "", "0A000"),
+        ("(delete from ruled)", "", "0A000"),
     ],
 )
 def test_errors(db, source, options, error):
@@ -144,7 +206,10 @@ def test_errors(db, source, options, error):
         alter table t add g int generated always as (i) stored;
         create view viewed as table t;
         create table parted (i int) partition by list (i);
-        create sequence counter
+        create sequence counter;
+        create table ruled (i int);
+        create rule twice as on insert to ruled do also delete from t;
+        create rule never as on delete to ruled do instead nothing
     """)
     db.check_copy(source, options, error=error)
 
@@ -155,6 +220,61 @@ def test_files_that_cannot_be_written(db):
     db.check_copy("t", to=[f"'{directory}/absent/file'"], error="58P01")
     db.check_copy("t", to=[f"'{directory}'"], error="42809")
     db.check_copy("t")
+
+
+@pytest.mark.parametrize(("rows", "message"), [(20, "close file"), (2000, "write to COPY file")])
+def test_a_full_device(db, rows, message):
+    source = f"(select n, 1 / (n - 1999) from generate_series(1, {rows}) n)"
+    assert message in db.check_copy(source, to=["'/dev/full'"], error="53100").error[1]
+
+
+def test_a_file_has_the_rows_before_an_error(db):
+    source = "(select repeat('x', 100), 1 / (n - 2000) from generate_series(1, 2000) n)"
+    assert db.check_copy(source, error="22012").data.count(b"\n") == 1999
+
+
+@pytest.mark.parametrize(
+    "value", ["repeat('x', 99)", "array[1]", "'a'::bytea", "'[1, 2, 3, 4]'::jsonb"]
+)
+@pytest.mark.parametrize("options", FORMATS[:2])
+def test_a_cancel_is_noticed_inside_a_value(db, value, options):
+    source = f"(select pg_cancel_backend(pg_backend_pid()), {value})"
+    copied, _ = db.copy(source, options, to_file=True, setup=ALONE)
+    assert (copied.error[0], copied.data) == ("57014", b"")
+
+
+def test_rows_longer_than_a_files_batch(db):
+    db.check_copy("(select n, repeat('x', n * n % 7 * 20000) from generate_series(1, 20) n)")
+
+
+def test_triggers_fire_after_the_last_row(db):
+    db.execute("""
+        create function refuse() returns trigger language plpgsql as $$ begin raise 'no'; end $$;
+        create trigger refuse after delete on t execute function refuse()
+    """)
+    assert db.check_copy("(delete from t returning i)", error="P0001").data.count(b"\n") == 20
+
+
+def test_a_copy_sees_and_is_seen_by_the_rest_of_its_function(db):
+    db.execute(f"""
+        do $$ begin
+            insert into t values (21);
+            copy (delete from t where i > 19 returning i) to '{db.path}';
+            assert (select count(*) from t) = 19;
+        end $$
+    """)
+    assert db.path.read_text() == "20\n21\n"
+
+
+def test_a_tables_statistics(db):
+    counts = (
+        "select seq_scan, seq_tup_read from pg_stat_xact_user_tables where relid = 't'::regclass"
+    )
+    with db.rolled_back():
+        (before,) = db.rows(counts)
+        db.copy_out("copy t to stdout")
+        (after,) = db.rows(counts)
+    assert [int(a) - int(b) for a, b in zip(after, before, strict=True)] == [1, 20]
 
 
 def test_a_files_mode(db):
@@ -195,8 +315,9 @@ def test_row_security(db, role):
         create policy even on t using (i % 2 = 0)
     """)
     assert db.check_copy("t").count == 20
-    assert db.check_copy("t", role=role).count == 10
-    db.check_copy("t (n, i)", "(format csv, force_quote (i))", role=role)
+    assert db.check_copy("t", role=role, ran=False).count == 10
+    db.check_copy("t (n, i)", "(format csv, force_quote (i))", role=role, ran=False)
+    assert db.check_copy("(table t)", role=role).count == 10
     db.set("row_security", False)
     db.check_copy("t", role=role, error="42501")
 
@@ -241,13 +362,12 @@ def test_a_copy_and_notices_within_a_copy(db):
         end $$
     """)
     source = "(select nested(n) from generate_series(1, 3) n)"
-    assert len(db.check_copy(source).notices) == 3
-
-    # The server runs the outer one, so the inner one is ours.
-    stock, _ = db.copy(source, setup=STOCK)
-    actual, rows = db.copy(source, to_file=f"program 'cat > {db.path}'", setup=ALONE)
-    assert actual.data == b"".join(stock.data)
-    assert rows >= 3 * 19
+    for to_file in (False, True):
+        expected, _ = db.copy(source, to_file=to_file, setup=STOCK)
+        actual, rows = db.copy(source, to_file=to_file, setup=ALONE)
+        assert_same(actual, expected, source)
+        assert len(actual.notices) == 3
+        assert rows >= 3 + 3 * 20
 
 
 @pytest.mark.parametrize("options", ["(header)", "(format binary)"])
@@ -276,11 +396,10 @@ def test_progress_names_the_table(db):
         """)
         assert sum(1 for _ in copy) == 1000
     assert report == [("big", "COPY TO", "PIPE", "10000")]
-    assert db.counter("rows") - before == 999
+    assert db.counter("rows") - before == 1000
 
 
-def test_a_small_table_is_left_alone(db):
-    db.execute("insert into t select generate_series(21, 4000)")
+def test_no_kernel_is_sought_for_a_few_rows(db):
     before = db.counter("lowered")
     assert db.copy("t", setup=ADAPTIVE)[1] == 0
     assert db.counter("lowered") == before
@@ -301,7 +420,7 @@ def test_the_loop_and_then_the_change_to_a_kernel(db, options):
     db.copy("t", options, setup=ALONE)
     actual, rows = db.copy("t", options, setup=adaptive)
     assert_same(actual, expected, "the change of tier")
-    assert 0 < rows < expected.count - 1
+    assert 0 < rows < expected.count
 
 
 def test_dump_and_restore(copier):
@@ -326,8 +445,7 @@ def test_dump_and_restore(copier):
 
     before = copier.counter("rows")
     compiled = dump("dumped", "-c jit_above_cost=1e30")
-    encoded, scanned = 39 + 2 + 1, 3 + 2
-    assert copier.counter("rows") - before == encoded + scanned
+    assert copier.counter("rows") - before == 40 + 3 + 2
     assert compiled == dump("dumped", "-c jit=off")
     cluster.run("psql", "-Xq", "--set=ON_ERROR_STOP=1", "restored", stdin="\n".join(compiled))
     # Loading puts short rows in the gaps of earlier pages.

@@ -2,9 +2,8 @@
 
 import pytest
 
-from copy_support import FORMATS, create_samples
+from copy_support import FORMATS, UNCHECKED, CopyDatabase, create_odd_strings, create_samples
 
-# As a query, so that adaptive mode takes it though it is small.
 SAMPLES = "(table samples)"
 MOMENTS = "(select c_date, c_timestamp, c_timestamptz, a_date, a_timestamptz from samples)"
 PLAIN = "(select c_bool, c_int4, c_float8, c_numeric, c_uuid, c_timestamptz, c_text from samples)"
@@ -107,6 +106,64 @@ def test_encodings(copier):
         copier.check_copy("t", options, error="22P05")
 
 
+@pytest.mark.parametrize("form", ["text", "csv", "csv, quote '|'"])
+def test_an_encoding_with_ascii_bytes_inside_its_characters(copier, form):
+    """In Shift JIS, the second byte of 表 is a backslash, and that of ポ is a bar."""
+    copier.execute(r"""
+        create table t as select n as "表", s, array[s] a
+        from unnest(array['表', 'ポ|表\', e'表\t"ポ', '無', null]) with ordinality u (s, n)
+    """)
+    options = f"(format {form}, encoding 'sjis', header, null '無')"
+    assert "表".encode("sjis") in copier.check_copy("t", options, ran=False).data
+
+
+def test_a_client_encoding_that_changes_as_the_query_is_planned(copier):
+    copier.execute("""
+        create function latin() returns text immutable language plpgsql
+        as $$ begin return set_config('client_encoding', 'latin1', true); end $$
+    """)
+    copied = copier.check_copy("(select latin(), chr(233))", ran=False)
+    assert copied.data == b"LATIN1\t\xe9\n"
+
+
+@pytest.mark.parametrize("options", [*FORMATS, "(format csv, null 'a')"])
+def test_zero_bytes_and_invalid_characters(copier, options):
+    create_odd_strings(copier)
+    data = copier.check_copy("odd", options).data
+    assert (b"a\0b" in data) == (b"\0" in data) == ("binary" in options)
+    copier.check_copy("odd (s)", options)
+    copier.set("client_encoding", "latin1")
+    copier.check_copy("odd", options, error="22021")
+
+
+def test_a_database_without_an_encoding(copier):
+    """Its text is not converted for a client that has an encoding, but it is checked."""
+    copier.execute("create database unencoded encoding 'SQL_ASCII' locale 'C' template template0")
+    with CopyDatabase(copier.cluster, dbname="unencoded", client_encoding="UTF8") as db:
+        db.execute("create extension specjit")
+        create_odd_strings(db)
+        for options in FORMATS:
+            db.check_copy("odd", options, error="22021")
+        db.check_copy("odd", "(encoding 'sql_ascii')")
+        db.check_copy(
+            "odd", r"(format csv, encoding 'sql_ascii', delimiter e'\xc3', quote e'\xff')"
+        )
+        assert db.check_copy("(select 'é')", ran=False).data == "é\n".encode()
+    copier.execute("drop database unencoded with (force)")
+
+
+@pytest.mark.parametrize("options", FORMATS[::2])
+def test_stored_dates_that_are_out_of_range(copier, options):
+    copier.execute(UNCHECKED)
+    dates = "unnest('{-2147483647, -2451546, 2147483646}'::int4[]) n"
+    copier.check_copy(f"(select raw_date(n), array[raw_date(n)] from {dates})", options)
+    for number in (-(2**63) + 1, 2**63 - 2):
+        stamp = f"raw_stamp({number})"
+        error = "22008" if number < 0 and "text" in options else None
+        copier.check_copy(f"(values (null, array[{stamp}]))", options, error=error)
+        copier.check_copy(f"(values (null), ({stamp}))", options, error=error)
+
+
 @pytest.mark.parametrize("options", FORMATS)
 def test_unusual_arrays_and_domains(copier, options):
     copier.execute("""
@@ -117,6 +174,7 @@ def test_unusual_arrays_and_domains(copier, options):
         from unnest(array['{1}', '{}', '{null}', '{1,null,2}', '{{1,2},{null,4}}', '[0:1]={1,2}',
                           '[-5:-5][2:3]={{1,2}}', '{1,2,3,4,5,6,7,8,null,10}', null]) i;
         insert into t (i) values ('{null,1}');
+        insert into t (i) select array_fill(7, '{300, 300}');
         update t set i[1] = 7 where i = '{null,1}';
         insert into t (i, s) select array_agg(n), array_agg(md5(n::text))
         from generate_series(1, 5000) n;

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from copy_support import CopyDatabase
+from copy_support import ALONE, CopyDatabase
 
 ORDERS = {
     "specjit first": "specjit, pg_stat_statements, auto_explain",
@@ -123,22 +123,25 @@ def test_auto_explain(db, sql):
     assert any("JIT" in plan for plan in compiled)
 
 
-def test_a_copy_is_counted_once_at_the_top_level(db, server):
+COPIES = ["t (i, label)", "(select i, label from t where k > 5)"]
+
+
+@pytest.mark.parametrize("source", COPIES)
+def test_pg_stat_statements_counts_a_copy(db, server, source):
     def copies(jit):
-        rows, _ = statistics(db, lambda: db.copy("t", setup=f"set local jit = {jit}"))
-        return [row[:5] for row in rows if row[1].startswith("copy")]
+        rows, _ = statistics(db, lambda: db.copy(source, setup=f"set local jit = {jit}"))
+        return [row for row in rows if row[1].startswith("copy")]
 
-    stock, ours = copies("off"), copies("on")
-    assert [row for row in ours if row[0] == "t"] == stock
-    rewritten = server.settings["shared_preload_libraries"].startswith("specjit")
-    assert [row[3:] for row in ours if row[0] == "f"] == [("1", "20000")] * rewritten
+    _, taken = db.copy(source, setup=ALONE)
+    assert (taken > 0) == server.settings["shared_preload_libraries"].startswith("specjit")
+    assert copies("on") == copies("off") != []
 
 
-def test_auto_explain_shows_a_rewritten_copy_as_a_scan(db, server):
-    expected, _ = db.copy("t (i, label)", setup="set local jit = off")
-    actual, _ = db.copy("t (i, label)", setup="set local auto_explain.log_min_duration = 0")
+@pytest.mark.parametrize("source", COPIES)
+def test_auto_explain_logs_a_copys_query(db, source):
+    setup = "set local auto_explain.log_min_duration = 0; set local jit ="
+    expected, actual = (db.copy(source, setup=f"{setup} {jit}")[0] for jit in ("off", "on"))
     assert actual.data == expected.data
-    plans = [plan["Plan"] for plan in logged_plans(actual.notices)]
-    rewritten = server.settings["shared_preload_libraries"].startswith("specjit")
-    scans = [(plan["Node Type"], plan["Actual Rows"]) for plan in plans]
-    assert scans == [("Seq Scan", 20000)] * rewritten
+    stock, compiled = logged_plans(expected.notices), logged_plans(actual.notices)
+    assert [counts(plan["Plan"]) for plan in compiled] == [counts(plan["Plan"]) for plan in stock]
+    assert len(stock) == source.startswith("(")

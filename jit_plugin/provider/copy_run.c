@@ -1,0 +1,245 @@
+/*
+ * The steps of a COPY TO.  They are taken in the order of the server's DoCopy, and each check is
+ * made by the server's own function, so that a command with several faults gets the same error, and
+ * hooks on privileges, the planner and the executor see the same calls.  A name is looked up once,
+ * and all that follows uses what was found and locked.
+ */
+#include "copy_run.h"
+
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "parser/parse_relation.h"
+#include "tcop/tcopprot.h"
+#include "utils/rel.h"
+#include "utils/rls.h"
+#include "utils/snapmgr.h"
+
+#include "copy_stream.h"
+#include "jit_plugin/compat/copy.h"
+#include "jit_plugin/drivers/copy.h"
+
+typedef struct Copy
+{
+	DestReceiver receiver; /* of a query's rows; first, so that it can be cast to the whole */
+	PlannedStmt *plan;
+	const CopyStmt *statement;
+	ParseState *parse_state;
+	CopyFormatOptions options;
+	QueryDesc *query;
+	CopyWriter *writer;
+	CopyStream stream;
+} Copy;
+
+/* Opens the destination, and sends what comes before the rows.  For a query, "table" is NULL. */
+static void
+begin_output(Copy *copy, Relation table, TupleDesc descriptor, List *attnos)
+{
+	List *quoted = copy->options.force_quote != NIL
+					   ? CopyGetAttnums(descriptor, table, copy->options.force_quote)
+					   : NIL;
+
+	Assert(list_difference_int(quoted, attnos) == NIL);
+	copy_stream_open(&copy->stream, copy->statement->filename,
+					 table != NULL ? RelationGetRelid(table) : InvalidOid, list_length(attnos),
+					 copy->options.binary);
+	copy->writer = copy_writer_create(descriptor, attnos, quoted, &copy->options);
+	copy_stream_write(&copy->stream, copy_writer_header(copy->writer, descriptor));
+}
+
+static void
+finish_output(Copy *copy)
+{
+	copy_stream_write(&copy->stream, copy_writer_trailer(copy->writer));
+	copy_stream_finish(&copy->stream);
+}
+
+static void
+check_privileges(Copy *copy, Relation table, const List *attnos)
+{
+	ParseNamespaceItem *item = addRangeTableEntryForRelation(copy->parse_state, table,
+															 AccessShareLock, NULL, false, false);
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach(cell, attnos)
+		columns = bms_add_member(columns, lfirst_int(cell) - FirstLowInvalidHeapAttributeNumber);
+	check_select_privilege(copy->parse_state, item, columns);
+}
+
+static void
+scan_table(Copy *copy, Relation table)
+{
+	EState *estate = CreateExecutorState();
+	TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
+	TupleTableSlot *slot = table_slot_create(table, NULL);
+
+	estate->es_plannedstmt = copy->plan;
+	copy_writer_attach_to_table(copy->writer, estate, table, slot);
+	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
+	{
+		CHECK_FOR_INTERRUPTS();
+		copy_stream_write_row(&copy->stream, copy_writer_row(copy->writer, slot));
+	}
+	ExecDropSingleTupleTableSlot(slot);
+	table_endscan(scan);
+	FreeExecutorState(estate);
+}
+
+static const char *
+reason_to_decline_table(Relation table)
+{
+	if (table->rd_rel->relkind != RELKIND_RELATION)
+		return "the relation is not an ordinary table";
+	if (check_enable_rls(RelationGetRelid(table), InvalidOid, true) == RLS_ENABLED)
+		return "the table has row security";
+	return NULL;
+}
+
+static const char *
+copy_table(Copy *copy)
+{
+	Relation table = table_openrv(copy->statement->relation, AccessShareLock);
+	const char *reason = reason_to_decline_table(table);
+	List *attnos;
+
+	/*
+	 * The name may mean another table by the time that the server looks it up.  With our lock gone
+	 * nothing is left of this one, and it is as if the command had arrived a moment later.
+	 */
+	if (reason != NULL)
+	{
+		table_close(table, AccessShareLock);
+		return reason;
+	}
+	attnos = CopyGetAttnums(RelationGetDescr(table), table, copy->statement->attlist);
+	check_privileges(copy, table, attnos);
+	ProcessCopyOptions(copy->parse_state, &copy->options, false, copy->statement->options);
+
+	begin_output(copy, table, RelationGetDescr(table), attnos);
+	scan_table(copy, table);
+	finish_output(copy);
+	copy_stream_close(&copy->stream);
+	table_close(table, NoLock);
+	return NULL;
+}
+
+/* By now our executor hook has made the plan's own sites, if it is going to. */
+static void
+start_receiving(DestReceiver *receiver, int operation, TupleDesc descriptor)
+{
+	Copy *copy = (Copy *) receiver;
+
+	copy_writer_attach(copy->writer, copy->query->planstate);
+}
+
+static bool
+receive_row(TupleTableSlot *slot, DestReceiver *receiver)
+{
+	Copy *copy = (Copy *) receiver;
+
+	copy_stream_write_row(&copy->stream, copy_writer_row(copy->writer, slot));
+	return true;
+}
+
+static void
+do_nothing(DestReceiver *receiver)
+{
+}
+
+/* NULL unless the rules leave one query that returns rows.  The server refuses anything else. */
+static Query *
+analyze_query(const Copy *copy)
+{
+	RawStmt *raw = makeNode(RawStmt);
+	List *queries;
+	Query *query;
+
+	raw->stmt = copyObjectImpl(copy->statement->query);
+	raw->stmt_location = copy->plan->stmt_location;
+	raw->stmt_len = copy->plan->stmt_len;
+	queries =
+		pg_analyze_and_rewrite_fixedparams(raw, copy->parse_state->p_sourcetext, NULL, 0, NULL);
+	if (list_length(queries) != 1)
+		return NULL;
+	query = linitial_node(Query, queries);
+	return query->commandType == CMD_SELECT || query->returningList != NIL ? query : NULL;
+}
+
+/* The query sees what earlier commands of the transaction have written. */
+static void
+start_query(Copy *copy, Query *query)
+{
+	const char *text = copy->parse_state->p_sourcetext;
+	PlannedStmt *plan = pg_plan_query(query, text, CURSOR_OPT_PARALLEL_OK, NULL);
+
+	PushCopiedSnapshot(GetActiveSnapshot());
+	UpdateActiveSnapshotCommandId();
+	copy->receiver =
+		(DestReceiver) {receive_row, start_receiving, do_nothing, do_nothing, DestCopyOut};
+	copy->query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, &copy->receiver,
+								  NULL, NULL, 0);
+	ExecutorStart(copy->query, 0);
+}
+
+static void
+end_query(Copy *copy)
+{
+	ExecutorFinish(copy->query);
+	ExecutorEnd(copy->query);
+	FreeQueryDesc(copy->query);
+	PopActiveSnapshot();
+}
+
+static const char *
+copy_query(Copy *copy)
+{
+	TupleDesc descriptor;
+	Query *query;
+
+	ProcessCopyOptions(copy->parse_state, &copy->options, false, copy->statement->options);
+	query = analyze_query(copy);
+	if (query == NULL)
+		return "the statement is not one query that returns rows";
+	start_query(copy, query);
+	descriptor = copy->query->tupDesc;
+
+	begin_output(copy, NULL, descriptor,
+				 CopyGetAttnums(descriptor, NULL, copy->statement->attlist));
+	ExecutorRun(copy->query, ForwardScanDirection, 0 EXECUTOR_RUN_ONCE);
+	finish_output(copy);
+	end_query(copy);
+	copy_stream_close(&copy->stream);
+	return NULL;
+}
+
+const char *
+copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment, uint64 *rows)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "specjit COPY", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	Copy *copy = palloc0(sizeof(Copy));
+	const char *volatile reason = NULL;
+
+	copy->plan = plan;
+	copy->statement = castNode(CopyStmt, plan->utilityStmt);
+	copy->parse_state = make_parsestate(NULL);
+	copy->parse_state->p_sourcetext = text;
+	copy->parse_state->p_queryEnv = environment;
+	PG_TRY();
+	{
+		reason = copy->statement->relation != NULL ? copy_table(copy) : copy_query(copy);
+	}
+	PG_CATCH();
+	{
+		copy_stream_abandon(&copy->stream);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	*rows = copy->stream.rows;
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
+	return reason;
+}

@@ -1,0 +1,15 @@
+/* Running a COPY TO, of a table or of a query, in place of the server. */
+#ifndef SPECJIT_COPY_RUN_H
+#define SPECJIT_COPY_RUN_H
+
+#include "jit_plugin/compat/compat.h"
+
+/*
+ * Runs the command, sets its count of rows and returns NULL.  Or returns why the server must run
+ * it, having sent and written nothing.  The statement is not changed.  The caller has checked the
+ * destination, and that the options name only columns that are copied.
+ */
+extern const char *copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment,
+							uint64 *rows);
+
+#endif
