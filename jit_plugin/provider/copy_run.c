@@ -20,6 +20,8 @@
 #include "jit_plugin/compat/copy.h"
 #include "jit_plugin/drivers/copy.h"
 
+#define CACHE_LINE 64
+
 typedef struct Copy
 {
 	DestReceiver receiver; /* of a query's rows; first, so that it can be cast to the whole */
@@ -68,6 +70,23 @@ check_privileges(Copy *copy, Relation table, const List *attnos)
 	check_select_privilege(copy->parse_state, item, columns);
 }
 
+/*
+ * A heap page fills from its end, so the next row is most often just below this one, and about as
+ * long. The processor does not foresee that, as it reads each row upwards.  A wrong guess does no
+ * harm.
+ */
+static inline void
+prefetch_next_row(const TupleTableSlot *slot)
+{
+	const HeapTupleData *tuple;
+
+	if (!TTS_IS_BUFFERTUPLE(slot))
+		return;
+	tuple = ((const HeapTupleTableSlot *) slot)->tuple;
+	for (size_t below = CACHE_LINE; below < tuple->t_len + 2 * CACHE_LINE; below += CACHE_LINE)
+		__builtin_prefetch((const char *) tuple->t_data - below);
+}
+
 static void
 scan_table(Copy *copy, Relation table)
 {
@@ -80,6 +99,7 @@ scan_table(Copy *copy, Relation table)
 	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
 	{
 		CHECK_FOR_INTERRUPTS();
+		prefetch_next_row(slot);
 		copy_stream_write_row(&copy->stream, copy_writer_row(copy->writer, slot));
 	}
 	ExecDropSingleTupleTableSlot(slot);

@@ -199,6 +199,22 @@ write_hex(Output *out, Bytes bytes)
 	}
 }
 
+/* A short one takes no call: the bytes after it in its word are zero, and so end it. */
+static inline void
+write_to_first_zero(Output *out, Bytes text)
+{
+	uint64 word;
+
+	if (text.length >= 8)
+	{
+		output_append(out, text.data, strnlen(text.data, text.length));
+		return;
+	}
+	word = bytes_tail(text);
+	memcpy(out->end, &word, sizeof(word));
+	out->end += __builtin_ctzll(bytes_below(word, 1)) / 8;
+}
+
 /*
  * A text's send function converts to the client's encoding, whatever COPY's is, and otherwise
  * passes every byte.  Its output function returns a C string, which ends at the first zero byte.
@@ -220,8 +236,10 @@ specjit_encode_string(Output *out, Datum value, bool is_text, bool binary)
 		bytes = bytes_of(value, BYTES_TEXT);
 	if (in_hex)
 		write_hex(out, bytes);
+	else if (binary)
+		output_append(out, bytes.data, bytes.length);
 	else
-		output_append(out, bytes.data, binary ? bytes.length : strnlen(bytes.data, bytes.length));
+		write_to_first_zero(out, bytes);
 	return true;
 }
 

@@ -136,14 +136,6 @@ column_needs_escaping(const Column *column, const Output *out)
 		   (is_plain(out->quote) || (out->null.length > 0 && is_plain(out->null.data[0])));
 }
 
-#define EVERY_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
-
-static inline uint64
-bytes_below(uint64 word, uint8 bound)
-{
-	return (word - EVERY_BYTE(bound)) & ~word & EVERY_BYTE(0x80);
-}
-
 /* Marks the first byte that is a control character or one of two others, and perhaps later ones. */
 static inline uint64
 special_bytes(uint64 word, char first, char second)
@@ -152,21 +144,25 @@ special_bytes(uint64 word, char first, char second)
 		   bytes_below(word ^ EVERY_BYTE(second), 1);
 }
 
-/* Does text in the buffer have such a byte?  It may err towards yes. */
-static bool
+/*
+ * Does a field in the buffer have such a byte?  It may err towards yes.  A short one is read as it
+ * was written, a whole word from its start, for which the encoder had room.
+ */
+INLINE bool
 may_have(Bytes text, char first, char second)
 {
 	const char *end = text.data + text.length;
 
+	if (text.length < 8)
+		return special_bytes(load_word(text.data) | ~UINT64CONST(0) << 8 * text.length, first,
+							 second) != 0;
 	for (const char *at = text.data; end - at > 8; at += 8)
 	{
 		if (special_bytes(load_word(at), first, second) != 0)
 			return true;
 		CHECK_FOR_INTERRUPTS();
 	}
-	return special_bytes(bytes_tail(text) |
-							 (text.length < 8 ? ~UINT64CONST(0) << 8 * text.length : 0),
-						 first, second) != 0;
+	return special_bytes(load_word_before(end), first, second) != 0;
 }
 
 /* Only in an encoding that no database can have may an ASCII byte be part of a longer character. */
@@ -310,7 +306,7 @@ specjit_escape_field(Output *out, size_t offset, bool force_quote)
 {
 	Bytes text = {out->start + offset, output_length(out) - offset};
 
-	Assert(!out->converts);
+	Assert(!out->converts && out->limit - text.data >= SMALL_FIELD);
 	if (!out->csv && may_have(text, '\\', out->delimiter))
 		append_escaped(out, take_back(out, offset));
 	else if (out->csv &&

@@ -4,6 +4,15 @@
 
 #include "ir_templates/output.h"
 
+#define EVERY_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
+
+/* Sets the top bit of the first byte that is less than the bound, and perhaps of later ones. */
+static inline uint64
+bytes_below(uint64 word, uint8 bound)
+{
+	return (word - EVERY_BYTE(bound)) & ~word & EVERY_BYTE(0x80);
+}
+
 extern void output_init(Output *out);
 
 /* A string of the database's, in the output's encoding.  Both end with a zero byte. */

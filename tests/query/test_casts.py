@@ -78,7 +78,8 @@ def test_zero_bytes_and_invalid_characters_in_an_array(db):
 
 def test_a_long_value_leaves_no_memory_behind(db):
     db.execute("""
-        create table t as select convert_to(repeat('x', n), 'utf8') b from unnest('{8000000, 1, 1}'::int[]) n;
+        create table t as select convert_to(repeat('x', n), 'utf8') b
+        from unnest('{8000000, 1, 1}'::int[]) n;
         create function used() returns int8 language sql set jit = off
         as 'select sum(total_bytes) from pg_backend_memory_contexts'
     """)

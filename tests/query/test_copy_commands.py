@@ -145,7 +145,7 @@ def test_a_user_can_see_why_the_server_ran_it(db, role):
 
 
 def test_a_table_whose_name_changes_its_meaning_once_it_is_locked(db):
-    """A lock on pg_attribute stops the COPY as it reads the definition of the table that it found."""
+    """A lock on pg_attribute stops the COPY as it reads the definition of its table."""
     live, stage = f"{db.schema}_live", f"{db.schema}_stage"
     db.set("jit_above_cost", "1e30")
     db.copy_out(f"copy {db.schema}.t to stdout")

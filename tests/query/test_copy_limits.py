@@ -10,16 +10,15 @@ PIECE = 2**26
 
 def repeated(text, count):
     """Empty if n is 0. It is made in two steps, as repeat() of one character would take seconds."""
-    return f"repeat(repeat('{text}', 4096), n * {count // 4096}) || repeat('{text}', n * {count % 4096})"
+    blocks, rest = divmod(count, 4096)
+    return f"repeat(repeat('{text}', 4096), n * {blocks}) || repeat('{text}', n * {rest})"
 
 
 def row(length, *last):
     """After a short row, one with that many bytes of text in 16 columns, and then other columns."""
     columns = ", ".join(["piece"] * 15 + ["rest", *last])
-    return f"""(
-        select {columns} from generate_series(0, 1) n, lateral
-        (select {repeated("x", PIECE)}, {repeated("y", length - 15 * PIECE)} offset 0) v (piece, rest)
-    )"""
+    texts = f"select {repeated('x', PIECE)}, {repeated('y', length - 15 * PIECE)} offset 0"
+    return f"(select {columns} from generate_series(0, 1) n, lateral ({texts}) v (piece, rest))"
 
 
 # In text each column adds a byte. In binary it adds four, and the row has two more.
