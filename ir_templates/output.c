@@ -21,7 +21,7 @@ cast_to_text(Datum value, Datum binding, Encoder encoder)
 	if (unlikely(!encode_value(&out, &value, column, encoder, false)))
 	{
 		pfree(out.start);
-		return CStringGetTextDatum(OutputFunctionCall(&column->function, value));
+		return specjit_cast_by_server(value, column);
 	}
 	SET_VARSIZE(out.start, output_length(&out));
 	return PointerGetDatum(out.start);

@@ -86,6 +86,8 @@ RUNTIME bool specjit_encode_numeric(Output *out, Datum value, bool binary);
 RUNTIME bool specjit_encode_string(Output *out, Datum value, bool is_text, bool binary);
 RUNTIME bool specjit_encode_array(Output *out, Datum *value, Column *column, bool binary);
 
+RUNTIME Datum specjit_cast_by_server(Datum value, Column *column);
+
 /* These write a whole field of a COPY, and in text leave a byte free for the delimiter. */
 RUNTIME void specjit_field_by_server(Output *out, Datum value, Column *column, bool binary);
 RUNTIME void specjit_null_field(Output *out);

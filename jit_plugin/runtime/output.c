@@ -1,4 +1,8 @@
-/* The buffer, choosing an encoder, and COPY's escapes and quotes. */
+/*
+ * The buffer, choosing an encoder, and COPY's escapes and quotes.  Escaped and quoted text is
+ * appended in the runs and single bytes that the server appends, so that a row of over 1 GB fails
+ * at the same place, with the same numbers in its error.
+ */
 #include "output.h"
 
 #include "lib/stringinfo.h"
@@ -54,6 +58,12 @@ column_call_server(Column *column, Datum value, bool binary)
 	}
 	string = OutputFunctionCall(&column->function, value);
 	return (Bytes) {string, strlen(string)};
+}
+
+Datum
+specjit_cast_by_server(Datum value, Column *column)
+{
+	return CStringGetTextDatum(OutputFunctionCall(&column->function, value));
 }
 
 /* By the function, so that a domain gets its base type's encoder. */

@@ -1,4 +1,5 @@
-; A cast to text calls its type's encoder, and neither an output nor an input function.
+; A cast to text calls its type's encoder, which writes straight into the result. The server's output
+; function is called only if the encoder declines, and an input function never.
 ; RUN: %{llvm} | FileCheck %s
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr}
 
@@ -9,5 +10,7 @@
 
 ; OPT-LABEL: define {{.*}}@specjit_projection(
 ; OPT-NOT: @cast_to_text
-; OPT: call {{.*}}@specjit_encode_uuid(
-; OPT: call {{.*}}@cstring_to_text_with_len(
+; OPT: call {{.*}}@palloc(
+; OPT: [[WRITTEN:%.*]] = call {{.*}}@specjit_encode_uuid(
+; OPT-NEXT: br i1 [[WRITTEN]]
+; OPT: call {{.*}}@specjit_cast_by_server(
