@@ -35,6 +35,7 @@ typedef struct SetRules
 {
 	Member member;
 	bool counts;
+	bool collated;		/* strings that are sorted by a locale */
 	bool grouped;		/* so there may be many sets */
 	uint64 seed;		/* random, so that nobody can choose values that collide */
 	uint32 offset_mask; /* the bits of a slot that locate a record; the rest are of its hash */

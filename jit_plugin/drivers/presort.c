@@ -86,6 +86,23 @@ new_states(PresortSite *self)
 	return states;
 }
 
+static bool
+sort_may_split_group(const PresortSite *self, TupleTableSlot *slot)
+{
+	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
+
+	for (int i = 0; i < plan->numCols; i++)
+	{
+		bool isnull;
+		Datum key = slot_getattr(slot, plan->grpColIdx[i], &isnull);
+
+		if (!isnull && OidIsValid(plan->grpCollations[i]) && has_zero_byte(key) &&
+			is_sorted_by_locale(plan->grpCollations[i]))
+			return true;
+	}
+	return false;
+}
+
 static void
 add_group(PresortSite *self)
 {
@@ -134,7 +151,7 @@ absorb(PresortSite *self, TupleTableSlot *slot)
 		self->sort.absorbed++;
 		return true;
 	}
-	if (status == KERNEL_NEW_GROUP)
+	if (status == KERNEL_NEW_GROUP && !sort_may_split_group(self, slot))
 		add_group(self);
 	if (++self->sorted % REVIEW_ROWS == 0)
 		review(self);

@@ -270,6 +270,20 @@ group_set(SetUse *use, AggStatePerGroup group)
 	return set;
 }
 
+bool
+is_sorted_by_locale(Oid collation)
+{
+	return OidIsValid(collation) && !collation_orders_bytes(collation);
+}
+
+bool
+has_zero_byte(Datum string)
+{
+	Bytes bytes = bytes_of(string, BYTES_TEXT);
+
+	return memchr(bytes.data, 0, bytes.length) != NULL;
+}
+
 static bool
 add_member(const SetUse *use, DistinctSet *set, Datum value)
 {
@@ -290,7 +304,7 @@ specjit_set_add(SetUse *use, AggStatePerGroup group, Datum value)
 	DistinctSet *set = group_set(use, group);
 	size_t before;
 
-	if (set == NULL)
+	if (set == NULL || (use->rules->collated && has_zero_byte(value)))
 		return false;
 	before = set_size(set, use->rules);
 	set->frozen = !add_member(use, set, value);
@@ -406,6 +420,7 @@ make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 	rules = palloc(sizeof(SetRules));
 	*rules = (SetRules) {.member = member,
 						 .counts = counts,
+						 .collated = is_sorted_by_locale(exprCollation(argument)),
 						 .grouped = agg->aggstrategy != AGG_PLAIN,
 						 .seed = pg_prng_uint64(&pg_global_prng_state),
 						 .offset_mask = pg_nextpower2_32(limit) - 1,

@@ -16,6 +16,13 @@ extern void sets_release(const AggState *agg);
 /* False where values can be equal and yet differ, like 1.0 and 1.00, or that is not known. */
 extern bool equal_values_are_identical(const Node *expr);
 
+/*
+ * A locale's comparison stops at a zero byte, but equality does not.  The server's sort may then
+ * leave equal strings apart, and they count as different.  Such strings are always left to it.
+ */
+extern bool is_sorted_by_locale(Oid collation);
+extern bool has_zero_byte(Datum string);
+
 /* The rules for a state's sets, or NULL if it can have none. */
 extern const SetRules *set_rules(AggState *agg, int transno);
 

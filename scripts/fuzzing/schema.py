@@ -191,11 +191,15 @@ def with_index(rng: Random, table: Table) -> Table:
 
 
 def zero_bytes(rng: Random, table: Table) -> list[Change]:
-    """They put a zero byte in some of the table's strings, which COPY cannot do."""
+    """They put a zero byte in some of the table's strings, which COPY cannot do.
+
+    What comes before it decides the rest. A locale sees no further, so the server would otherwise
+    sort unequal strings as ties, and its own answers would depend on their order.
+    """
     place = rng.randint(0, 2)
     updates = (
-        f"update {table.name} set {c.name} = overlay({c.name} placing {ZERO_BYTE} from {place + 1}"
-        f" for 1)::{c.type.name} where id % 3 = {place};"
+        f"update {table.name} set {c.name} = ({c.name} || '~' || {ZERO_BYTE} || {c.name})"
+        f"::{c.type.name} where id % 3 = {place};"
         for c in table.visible
         if c.type.family == "text" and c.name != "k"
     )

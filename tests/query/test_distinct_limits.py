@@ -139,3 +139,16 @@ def test_the_sort_counts_the_rows_that_it_would_have_returned(db, sql):
     sql = sql.format("select g, count(distinct x) from t group by g")
     db.check(sql, PRESORT, has="distinct_words", handed_back=0)
     assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    ["select count(distinct s) from t", "select length(s), count(distinct x) from t group by s"],
+)
+def test_strings_that_a_locale_cannot_tell_apart_are_left_to_the_sort(db, plain, sql):
+    db.execute("""
+        create table t as
+        select ('a' || ''::"char"::char(1)::text || i % 3) as s, i % 2 as x
+        from generate_series(1, 30) i
+    """)
+    assert db.outcome(sql, jit=True, ordered=True) == db.outcome(sql, jit=False, ordered=True)
