@@ -25,9 +25,13 @@
 /* 15 leaves PGDLLEXPORT empty, and the library hides its symbols by default. */
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Lets a setting be defined when the library is first loaded inside a parallel query. */
+/*
+ * Lets a setting be defined when the library is first loaded inside a parallel query.  Early minor
+ * releases of 15 and 16 leave the bit unused, so a build against their headers can set it for the
+ * sake of the later ones that it may run on.
+ */
 #ifndef GUC_ALLOW_IN_PARALLEL
-#define GUC_ALLOW_IN_PARALLEL 0
+#define GUC_ALLOW_IN_PARALLEL (PG_VERSION_NUM >= 160000 ? 0x008000 : 0x400000)
 #endif
 
 /* ExecutorRun lost its last parameter in 18. */
