@@ -1,24 +1,48 @@
+/*
+ * A backend's hints of which buffer holds each page.  A hint is only a guess, which the server
+ * checks before it pins the buffer, so two pages may share one and none is ever invalidated.
+ */
 #include "buffers.h"
 
 #include "common/hashfn.h"
 #include "pgstat.h"
+#include "port/pg_bitutils.h"
 #include "storage/buf_internals.h"
 
 #include "jit_plugin/compat/storage.h"
 
-/* Enough for eight gigabytes of pages.  Only the parts that are used take memory. */
-#define REMEMBERED (1024 * 1024)
+/* Four hints for each buffer keep most relations apart.  The most take 4 MB. */
+#define HINTS_PER_BUFFER 4
+#define MOST_HINTS (1024 * 1024)
 
 /* Index pages come between the heap pages of a table that was loaded with its indexes in place. */
 #define NEARBY_BUFFERS 8
 
-/* Hints: the server checks what a buffer holds before pinning it. */
-static Buffer remembered[REMEMBERED];
+static Buffer *remembered;
+static uint32 hint_mask;
 
-static Buffer *
+/*
+ * With calloc, only the pages that are used take memory, and no query waits for the rest to be
+ * zeroed.  If there is no memory, one hint serves for every page.
+ */
+static pg_noinline void
+allocate_hints(void)
+{
+	static Buffer only_hint;
+	uint32 count =
+		pg_nextpower2_32(Min(NBuffers, MOST_HINTS / HINTS_PER_BUFFER) * HINTS_PER_BUFFER);
+	Buffer *hints = calloc(count, sizeof(Buffer));
+
+	remembered = hints != NULL ? hints : &only_hint;
+	hint_mask = hints != NULL ? count - 1 : 0;
+}
+
+static inline Buffer *
 hint_for(Relation relation, BlockNumber block)
 {
-	return &remembered[(murmurhash32(RelationGetRelid(relation)) + block) % REMEMBERED];
+	if (unlikely(remembered == NULL))
+		allocate_hints();
+	return &remembered[(murmurhash32(RelationGetRelid(relation)) + block) & hint_mask];
 }
 
 /*
