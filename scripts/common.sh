@@ -78,7 +78,7 @@ need_build_packages() {
 # Install what the tests need, and have pytest share the test files among the processors.
 prepare_for_tests() {
 	local parallel=''
-	need_packages ccache python3-pytest python3-pytest-xdist python3-psycopg
+	need_packages ccache python3-pytest python3-pytest-xdist python3-psycopg qemu-user
 	if "$ROOT/tests/python" -c 'import xdist' 2>/dev/null; then
 		parallel="--numprocesses=$(nproc) --maxprocesses=8 --dist=loadfile"
 	fi

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "lib/ilist.h"
+#include "lib/stringinfo.h"
 
 #include "format.h"
 #include "ir_templates/frame.h"
@@ -26,24 +27,29 @@ typedef struct Kernel
 	dlist_node recency;
 	SpecKind kind;
 	int pins;
-	void *handle;
+	struct Image *image;
 	struct Job *job;
 	int64 next_poll;
+	int64 credited_work;
+	int wasted_compiles;
 } Kernel;
 
 extern Kernel *kernel_pin(const SpecNode *spec);
 extern void kernel_unpin(Kernel *kernel);
 
-/* Loads the code if it is on disk, and otherwise may start a compile.  Cheap to call often. */
+/*
+ * Loads the code if it is on disk, and otherwise may start a compile.  Cheap to call often.  In a
+ * backend that is full of code, a kernel that is not worth compiling may have to wait to be loaded.
+ */
 extern void kernel_poll(Kernel *kernel, bool compile);
 
-/* Compiles, and waits interruptibly for code or a failure. */
+/* Compiles, and waits for code or a failure: interruptibly, and for a limited time. */
 extern void kernel_await(Kernel *kernel);
 
-/* Runs the compiler for one of its --emit stages, and waits interruptibly.  NULL sets *cause. */
+/* Runs the compiler for one of its --emit stages, and waits likewise.  NULL sets *cause. */
 extern StringInfo kernel_render(const Kernel *kernel, const char *stage, char **cause);
 
-extern bool kernel_is_loaded(const char *name);
+extern bool kernel_is_loaded(const char *key);
 
 /* Empties the cache on disk and drops this backend's unpinned kernels.  Counts the files' kernels.
  */

@@ -1,38 +1,27 @@
+/*
+ * The backend's side of the cache on disk.  An entry is read whole and checked, and only that copy
+ * is used, so nothing that later happens to the file matters.  Files are opened one at a time and
+ * closed at once, without the server's rationed descriptors, for the reason that jobs.c gives.
+ */
 #include "disk.h"
 
-#include <dlfcn.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "miscadmin.h"
-#include "storage/fd.h"
 #include "utils/guc.h"
 
+#include "directory.h"
 #include "jit_plugin/spec/build_id.h"
+#include "processor.h"
 
 /* Far more than the largest spec compiles to. */
 #define MAX_ENTRY_SIZE (16L * 1024 * 1024)
 
 /* An entry's time of modification stands for its last use, and is kept to within this. */
 #define TOUCH_SECONDS 60
-
-/*
- * A level of the architecture, not this exact processor: a cache stays valid when a virtual machine
- * moves, and nothing that kernels use is lost.
- */
-const char *
-disk_cpu(void)
-{
-#ifdef __x86_64__
-	bool modern = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-				  __builtin_cpu_supports("fma");
-
-	return modern ? "x86-64-v3" : "x86-64";
-#else
-	return "generic";
-#endif
-}
 
 const char *
 disk_key_prefix(void)
@@ -41,7 +30,7 @@ disk_key_prefix(void)
 
 	if (prefix[0] == '\0')
 		snprintf(prefix, sizeof(prefix), "; specjit %s, server %s, %s\n", specjit_build_id,
-				 GetConfigOption("server_version_num", false, false), disk_cpu());
+				 GetConfigOption("server_version_num", false, false), processor_level());
 	return prefix;
 }
 
@@ -54,86 +43,81 @@ disk_name(const char *key, char *name)
 			 (unsigned long long) spec_hash(key, strlen(key)).low);
 }
 
-static bool
-is_private(const struct stat *status)
-{
-	return status->st_uid == geteuid() && (status->st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-/* The cache is code that every backend loads, so nobody else may be able to write to it. */
+/* As read_file(), but of a file that is open. */
 static char *
-check_directory(const char *path)
+read_open_file(int file, struct stat *status)
 {
-	struct stat status;
+	char *data;
+	ssize_t length;
 
-	if (lstat(path, &status) != 0)
-		return psprintf("could not examine directory \"%s\": %m", path);
-	if (!S_ISDIR(status.st_mode) || !is_private(&status))
-		return psprintf("\"%s\" is not a directory that only the server's user can write to", path);
-	return NULL;
-}
-
-static char *
-make_directory(const char *path)
-{
-	if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
-		return psprintf("could not create directory \"%s\": %m", path);
-	return check_directory(path);
-}
-
-char *
-disk_prepare(void)
-{
-	char *cause = make_directory(CACHE_DIRECTORY);
-
-	return cause != NULL ? cause : make_directory(JOBS_DIRECTORY);
+	if (fstat(file, status) != 0)
+		return NULL;
+	errno = 0;
+	if (!S_ISREG(status->st_mode) || !file_is_private(status) || status->st_size > MAX_ENTRY_SIZE)
+		return NULL;
+	data = palloc_extended(status->st_size + 1, MCXT_ALLOC_NO_OOM);
+	if (data == NULL)
+	{
+		errno = ENOMEM;
+		return NULL;
+	}
+	length = read(file, data, status->st_size);
+	if (length >= 0)
+		errno = 0;
+	data[status->st_size] = '\0';
+	return length == status->st_size ? data : NULL;
 }
 
 /* NULL with errno set, to 0 if the file is there but is not one that we wrote. */
 static char *
 read_file(const char *path, struct stat *status)
 {
-	int file = BasicOpenFile(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	char *data = NULL;
+	int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char *data;
+	int problem;
 
 	if (file < 0)
 		return NULL;
-	if (fstat(file, status) == 0 && S_ISREG(status->st_mode) && is_private(status) &&
-		status->st_size <= MAX_ENTRY_SIZE)
-		data = palloc_extended(status->st_size + 1, MCXT_ALLOC_NO_OOM);
-	if (data != NULL && read(file, data, status->st_size) == status->st_size)
-		data[status->st_size] = '\0';
-	else
-		data = NULL;
+	data = read_open_file(file, status);
+	problem = errno;
 	close(file);
-	errno = 0;
+	errno = problem;
 	return data;
 }
 
-static char *
-entry_key(const char *data, size_t size)
+/* False unless the entry is whole. */
+static bool
+split_entry(char *data, size_t size, DiskEntry *entry)
 {
 	EntryTrailer trailer;
 	SpecHash checksum;
 
 	if (size < sizeof(trailer))
-		return NULL;
+		return false;
 	size -= sizeof(trailer);
 	memcpy(&trailer, data + size, sizeof(trailer));
 	checksum = spec_hash(data, size + offsetof(EntryTrailer, checksum));
 	if (memcmp(&checksum, &trailer.checksum, sizeof(checksum)) != 0 || trailer.key_length > size)
-		return NULL;
-	return pnstrdup(data + size - trailer.key_length, trailer.key_length);
+		return false;
+	data[size] = '\0';
+	entry->object = data;
+	entry->object_size = size - trailer.key_length;
+	entry->key = data + entry->object_size;
+	return true;
+}
+
+static char *
+entry_path(const char *name)
+{
+	return psprintf(CACHE_DIRECTORY "/%s.so", name);
 }
 
 DiskResult
 disk_read(const char *name, DiskEntry *entry, char **cause)
 {
-	char path[MAXPGPATH];
-	char *data;
+	char *path = entry_path(name);
+	char *data = read_file(path, &entry->status);
 
-	snprintf(path, sizeof(path), CACHE_DIRECTORY "/%s.so", name);
-	data = read_file(path, &entry->status);
 	if (data == NULL && (errno == ENOENT || errno == ENOTDIR))
 		return DISK_ABSENT;
 	if (data == NULL && errno != 0 && errno != ELOOP)
@@ -141,62 +125,44 @@ disk_read(const char *name, DiskEntry *entry, char **cause)
 		*cause = psprintf("could not read from directory \"" CACHE_DIRECTORY "\": %m");
 		return DISK_FAULT;
 	}
-	entry->key = data != NULL ? entry_key(data, entry->status.st_size) : NULL;
-	if (data != NULL)
-		pfree(data);
-	if (entry->key != NULL)
+	if (data != NULL && split_entry(data, entry->status.st_size, entry))
 		return DISK_FOUND;
 	*cause = psprintf("cache entry \"%s\" is truncated, corrupted or not private", path);
 	return DISK_DAMAGED;
 }
 
-DiskResult
-disk_load(const char *name, const char *key, void **handle, char **cause)
+/* The clock may have been put back, and a time far ahead must not count as recent for ever. */
+static bool
+is_recent(const struct stat *status, int seconds)
 {
-	DiskEntry entry;
-	DiskResult result = disk_read(name, &entry, cause);
+	time_t now = time(NULL);
+
+	return status->st_mtime > now - seconds && status->st_mtime < now + seconds;
+}
+
+DiskResult
+disk_fetch(const char *name, const char *key, DiskEntry *entry, char **cause)
+{
+	DiskResult result = disk_read(name, entry, cause);
 	char *untrusted;
-	char *path;
 
 	if (result == DISK_ABSENT || result == DISK_FAULT)
 		return result;
-	untrusted = check_directory(CACHE_DIRECTORY);
-	if (untrusted != NULL)
+	if (!directory_is_trusted(&untrusted))
 	{
 		*cause = untrusted;
-		return DISK_FAULT;
+		return untrusted != NULL ? DISK_FAULT : DISK_ABSENT;
 	}
-
-	/* In full, so that a debugger can find the file. */
-	path = psprintf("%s/" CACHE_DIRECTORY "/%s.so", DataDir, name);
-	if (result == DISK_FOUND && strcmp(entry.key, key) != 0)
+	if (result == DISK_FOUND && strcmp(entry->key, key) != 0)
 	{
-		*cause =
-			psprintf("cache entry \"%s\" is of another spec, build, server or processor", path);
+		*cause = psprintf("cache entry \"%s\" is of another spec, build, server or processor",
+						  entry_path(name));
 		result = DISK_DAMAGED;
 	}
 	if (result == DISK_DAMAGED)
-	{
-		return unlink(path) == 0 || errno == ENOENT ? DISK_DAMAGED : DISK_FAULT;
-	}
-
-	*handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-	if (*handle == NULL)
-	{
-		const char *problem = dlerror();
-
-		if (access(path, F_OK) != 0)
-			return DISK_ABSENT;
-		/* Without the file's name, the cause is the same for every kernel and is logged once. */
-		if (strncmp(problem, path, strlen(path)) == 0)
-			problem += strlen(path) + strspn(problem + strlen(path), ": ");
-		*cause = psprintf("could not load a kernel from \"" CACHE_DIRECTORY
-						  "\" (is it mounted noexec?): %s",
-						  problem);
-		return DISK_FAULT;
-	}
-	if (time(NULL) - entry.status.st_mtime > TOUCH_SECONDS)
-		utimensat(AT_FDCWD, path, NULL, 0);
+		return unlink(entry_path(name)) == 0 || errno == ENOENT ? DISK_DAMAGED : DISK_FAULT;
+	if (!is_recent(&entry->status, TOUCH_SECONDS))
+		utimensat(AT_FDCWD, entry_path(name), NULL, 0);
 	return DISK_FOUND;
 }
 
@@ -218,24 +184,47 @@ disk_failure(const char *name, bool *first)
 		*first = true;
 		return cause;
 	}
-	return cause != NULL && time(NULL) - status.st_mtime < RETRY_SECONDS ? cause : NULL;
+	return cause != NULL && is_recent(&status, RETRY_SECONDS) ? cause : NULL;
+}
+
+static List *
+read_names(DIR *directory)
+{
+	List *files = NIL;
+	struct dirent *entry;
+
+	while ((errno = 0, entry = readdir(directory)) != NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (entry->d_name[0] != '.' && strcmp(entry->d_name, "jobs") != 0)
+			files = lappend(files, pstrdup(entry->d_name));
+	}
+	if (errno != 0)
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not read directory \"%s\": %m", CACHE_DIRECTORY)));
+	return files;
 }
 
 static List *
 list_files(void)
 {
-	DIR *directory = AllocateDir(CACHE_DIRECTORY);
-	List *files = NIL;
-	struct dirent *entry;
+	DIR *directory = opendir(CACHE_DIRECTORY);
+	List *volatile files = NIL;
 
 	if (directory == NULL && errno == ENOENT)
 		return NIL;
-	while ((entry = ReadDir(directory, CACHE_DIRECTORY)) != NULL)
+	if (directory == NULL)
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not open directory \"%s\": %m", CACHE_DIRECTORY)));
+	PG_TRY();
 	{
-		if (entry->d_name[0] != '.' && strcmp(entry->d_name, "jobs") != 0)
-			files = lappend(files, pstrdup(entry->d_name));
+		files = read_names(directory);
 	}
-	FreeDir(directory);
+	PG_FINALLY();
+	{
+		closedir(directory);
+	}
+	PG_END_TRY();
 	return files;
 }
 
@@ -271,6 +260,7 @@ disk_clear(void)
 	{
 		char *path = psprintf(CACHE_DIRECTORY "/%s", (char *) lfirst(cell));
 
+		CHECK_FOR_INTERRUPTS();
 		if (unlink(path) == 0)
 			entries += is_entry(lfirst(cell));
 		else if (errno != ENOENT)

@@ -16,6 +16,8 @@
 typedef struct DiskEntry
 {
 	char *key;
+	char *object; /* aligned as palloc aligns */
+	size_t object_size;
 	struct stat status;
 } DiskEntry;
 
@@ -27,26 +29,23 @@ typedef enum DiskResult
 	DISK_FAULT	  /* it will not */
 } DiskResult;
 
-/* What kernels are compiled for, and the comment that starts their keys. */
-extern const char *disk_cpu(void);
+/* The comment that starts each key. */
 extern const char *disk_key_prefix(void);
 
 /* Fills in NAME_LENGTH + 1 bytes. */
 extern void disk_name(const char *key, char *name);
 
-/* Creates the directories if need be, and makes sure that they are private.  NULL, or a cause. */
-extern char *disk_prepare(void);
-
+/* Reads an entry into the current memory context, and checks that it is whole. */
 extern DiskResult disk_read(const char *name, DiskEntry *entry, char **cause);
 
-/* Maps an entry, once it is known to be whole and to have this key. */
-extern DiskResult disk_load(const char *name, const char *key, void **handle, char **cause);
+/* The same for an entry that is to be run: it must have this key, and a private directory. */
+extern DiskResult disk_fetch(const char *name, const char *key, DiskEntry *entry, char **cause);
 
 /* Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster.
  */
 extern char *disk_failure(const char *name, bool *first);
 
-/* The names of this build's entries. */
+/* The names of this build's entries.  May raise errors. */
 extern List *disk_list(void);
 
 /* Removes every entry and record of failure, and returns the number of entries.  May raise errors.

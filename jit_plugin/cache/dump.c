@@ -1,22 +1,44 @@
+/* Writing a kernel's bitcode to files.  The compiler is run again for it, and the query waits. */
 #include "dump.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/file_perm.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
 
 #include "jit_plugin/base/counters.h"
+
+/* Not with AllocateFile, which raises an error if the query has used up its descriptors. */
+static void
+write_file(const char *path, const StringInfoData *contents)
+{
+	int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, pg_file_create_mode);
+	int problem = errno;
+
+	if (file >= 0)
+	{
+		errno = ENOSPC; /* what a short write means */
+		problem = write(file, contents->data, contents->len) == contents->len ? 0 : errno;
+		close(file);
+	}
+	if (problem != 0)
+		report_failure(psprintf("could not write \"%s\": %s", path, strerror(problem)));
+}
 
 static void
 dump_stage(const Kernel *kernel, const char *stage, const char *path)
 {
 	char *cause;
 	StringInfo bitcode = kernel_render(kernel, stage, &cause);
-	FILE *file = bitcode != NULL ? AllocateFile(path, PG_BINARY_W) : NULL;
-	bool written = file != NULL && fwrite(bitcode->data, bitcode->len, 1, file) == 1;
 
-	if (file != NULL && FreeFile(file) != 0)
-		written = false;
-	if (!written)
-		report_failure(bitcode == NULL ? cause : psprintf("could not write \"%s\": %m", path));
+	if (bitcode == NULL)
+	{
+		report_failure(cause);
+		return;
+	}
+	write_file(path, bitcode);
+	pfree(bitcode->data);
 }
 
 /* Named as the stock provider names them, in the data directory. */

@@ -16,8 +16,12 @@
 #include "jit_plugin/spec/spec.h"
 
 /* Base backups, pg_rewind and pg_checksums skip this name, and a restart keeps it. */
-#define CACHE_DIRECTORY "base/pgsql_tmp_specjit"
+#define CACHE_PARENT "base"
+#define CACHE_DIRECTORY CACHE_PARENT "/pgsql_tmp_specjit"
 #define JOBS_DIRECTORY CACHE_DIRECTORY "/jobs"
+
+/* A cache that others could write to is renamed to this and six characters, and then removed. */
+#define SET_ASIDE_PREFIX CACHE_DIRECTORY ".untrusted."
 
 #define NAME_PREFIX_LENGTH 8
 #define NAME_LENGTH (NAME_PREFIX_LENGTH + 1 + 16)

@@ -1,57 +1,58 @@
+/*
+ * Starting a compile, if the cluster has room for it, and learning how it ended.
+ *
+ * The server rations the descriptors that it hands out, and raises an error when a query's share is
+ * gone, so none is taken from it.  It keeps ten free for the C library's brief needs, and we use at
+ * most four of those, while a job starts.  The supervisor's standard error is a file in memory that
+ * we map and then close, so that it can say why it failed even when the disk is full.
+ */
 #include "jobs.h"
 
-#include <dlfcn.h>
+#include <dirent.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/ilist.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
 #include "storage/ipc.h"
 #include "utils/memutils.h"
 
-#include "disk.h"
+#include "children.h"
+#include "directory.h"
+#include "format.h"
+#include "jit_plugin/base/library.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/spec/build_id.h"
+#include "processor.h"
 
 struct Job
 {
-	dlist_node link; /* in "running", while pid is not 0 */
-	pid_t pid;
-	int pipe; /* the supervisor's standard output, or -1 */
-	bool succeeded;
+	Child supervisor;
+	dlist_node link; /* in "unsettled", while "mapped" is not NULL */
+	char *mapped;	 /* the supervisor's standard error */
 	bool abandoned;
-	StringInfoData output;
+	char message[MESSAGE_SIZE]; /* what that held in the end */
 };
 
-static dlist_head running = DLIST_STATIC_INIT(running);
+static dlist_head unsettled = DLIST_STATIC_INIT(unsettled);
 
-/* The programs are beside the library.  No setting can name another path. */
-static char *
-program_path(const char *program)
-{
-	char directory[MAXPGPATH];
-	Dl_info library;
-
-	dladdr(&running, &library);
-	strlcpy(directory, library.dli_fname, sizeof(directory));
-	get_parent_directory(directory);
-	return psprintf("%s/%s", directory, program);
-}
-
+/* One that cannot be examined is taken to be running, or its files would be removed under it. */
 static bool
-job_file_is_locked(int directory, const char *file_name)
+job_is_running(int directory, const char *file_name, char **cause)
 {
 	char job[NAME_LENGTH + sizeof(".job")];
 	int file;
 	bool locked;
 
 	snprintf(job, sizeof(job), "%.*s.job", NAME_LENGTH, file_name);
-	file = openat(directory, job, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	file = openat(directory, job, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (file < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+	{
+		*cause = psprintf("could not read from directory \"" JOBS_DIRECTORY "\": %m");
+		return true;
+	}
 	if (file < 0)
 		return false;
 	locked = flock(file, LOCK_SH | LOCK_NB) != 0;
@@ -61,7 +62,7 @@ job_file_is_locked(int directory, const char *file_name)
 
 /* Also removes what dead compiles have left.  The caller has locked the directory. */
 static bool
-may_start(DIR *directory, const char *name)
+may_start(DIR *directory, const char *name, char **cause)
 {
 	int descriptor = dirfd(directory);
 	int compilers = 0;
@@ -71,9 +72,9 @@ may_start(DIR *directory, const char *name)
 	{
 		if (strlen(entry->d_name) <= NAME_LENGTH)
 			continue;
-		if (!job_file_is_locked(descriptor, entry->d_name))
+		if (!job_is_running(descriptor, entry->d_name, cause))
 			unlinkat(descriptor, entry->d_name, 0);
-		else if (strncmp(entry->d_name, name, NAME_LENGTH) == 0)
+		else if (*cause != NULL || strncmp(entry->d_name, name, NAME_LENGTH) == 0)
 			return false;
 		else if (strcmp(entry->d_name + NAME_LENGTH, ".job") == 0)
 			compilers++;
@@ -88,7 +89,7 @@ may_start(DIR *directory, const char *name)
 static int
 write_job_file(const char *path, const char *key)
 {
-	int file = BasicOpenFilePerm(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	ssize_t length = (ssize_t) strlen(key);
 	int problem;
 
@@ -104,81 +105,54 @@ write_job_file(const char *path, const char *key)
 	return -1;
 }
 
-/* Stays in the backend's process group, so that shutdown reaches it.  Returns an errno, or 0. */
+/* Returns an errno, or 0. */
 static int
-spawn(char **arguments, int input, int output, pid_t *pid)
+start_supervisor(Job *job, char **arguments, int input, int output)
 {
-	char *environment[] = {NULL};
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t all;
+	int messages = memfd_create("specjit", MFD_CLOEXEC);
+	char *mapped = MAP_FAILED;
 	int problem;
 
-	sigfillset(&all);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &all);
-	posix_spawnattr_setsigdefault(&attributes, &all);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	problem = posix_spawn(pid, arguments[0], &actions, &attributes, arguments, environment);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
+	if (messages < 0)
+		return errno;
+	if (ftruncate(messages, MESSAGE_SIZE) == 0)
+		mapped = mmap(NULL, MESSAGE_SIZE, PROT_READ, MAP_SHARED, messages, 0);
+	problem = mapped == MAP_FAILED
+				  ? errno
+				  : child_start(&job->supervisor, arguments, (int[]) {input, output, messages});
+	close(messages);
+	if (problem == 0)
+	{
+		job->mapped = mapped;
+		dlist_push_tail(&unsettled, &job->link);
+	}
+	else if (mapped != MAP_FAILED)
+		munmap(mapped, MESSAGE_SIZE);
 	return problem;
-}
-
-static void
-close_pipe(Job *job)
-{
-	if (job->pipe < 0)
-		return;
-	close(job->pipe);
-	ReleaseExternalFD();
-	job->pipe = -1;
-}
-
-static void
-free_job(Job *job)
-{
-	close_pipe(job);
-	pfree(job->output.data);
-	pfree(job);
 }
 
 /* Returns a cause, or NULL. */
 static char *
-launch(Job *job, const char *name, const char *key, const char *stage)
+launch(Job *job, const char *name, const char *key, const char *stage, int output)
 {
 	char *arguments[ARGUMENT_COUNT + 1] = {
-		program_path("specjit-supervise"),
-		[ARGUMENT_COMPILER] = program_path("specjit-compile"),
+		library_program("specjit-supervise"),
+		[ARGUMENT_COMPILER] = library_program("specjit-compile"),
 		[ARGUMENT_NAME] = pstrdup(name),
 		[ARGUMENT_STAGE] = pstrdup(stage),
 		[ARGUMENT_BUILD] = pstrdup(specjit_build_id),
-		[ARGUMENT_CPU] = pstrdup(disk_cpu()),
+		[ARGUMENT_CPU] = pstrdup(processor_level()),
 		[ARGUMENT_POSTMASTER] = psprintf("%d", IsUnderPostmaster ? PostmasterPid : MyProcPid),
 		[ARGUMENT_TIMEOUT_MS] = psprintf("%d", settings.compile_timeout),
 		[ARGUMENT_CACHE_KB] = psprintf("%d", settings.cache_size),
 	};
 	char *path = psprintf(JOBS_DIRECTORY "/%s.job", name);
 	int file = write_job_file(path, key);
-	int ends[2];
 	int problem;
 
 	if (file < 0)
 		return psprintf("could not write to directory \"" JOBS_DIRECTORY "\": %m");
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		problem = errno;
-	else
-	{
-		ReserveExternalFD();
-		job->pipe = ends[0];
-		fcntl(job->pipe, F_SETFL, O_NONBLOCK);
-		problem = spawn(arguments, file, ends[1], &job->pid);
-		close(ends[1]);
-	}
+	problem = start_supervisor(job, arguments, file, output);
 	close(file);
 	if (problem == 0)
 		return NULL;
@@ -197,105 +171,84 @@ static Job *
 new_job(void)
 {
 	static bool exit_hook_set;
-	MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
-	Job *job = palloc0(sizeof(Job));
 
-	job->pipe = -1;
-	initStringInfo(&job->output);
-	MemoryContextSwitchTo(caller);
 	if (!exit_hook_set)
 		on_proc_exit(reap_at_exit, 0);
 	exit_hook_set = true;
-	return job;
+	return MemoryContextAllocZero(TopMemoryContext, sizeof(Job));
+}
+
+static Job *
+start_in(DIR *directory, const char *name, const char *key, const char *stage, int output,
+		 char **cause)
+{
+	Job *job;
+
+	if (flock(dirfd(directory), LOCK_EX | LOCK_NB) != 0)
+	{
+		if (errno != EWOULDBLOCK)
+			*cause = psprintf("could not lock directory \"" JOBS_DIRECTORY "\": %m");
+		return NULL;
+	}
+	if (!may_start(directory, name, cause))
+		return NULL;
+	job = new_job();
+	*cause = launch(job, name, key, stage, output);
+	if (*cause == NULL)
+		return job;
+	pfree(job);
+	return NULL;
 }
 
 Job *
-job_start(const char *name, const char *key, const char *stage, char **cause)
+job_start(const char *name, const char *key, const char *stage, int output, char **cause)
 {
-	Job *job = NULL;
+	Job *volatile job = NULL;
 	DIR *directory;
 
-	*cause = disk_prepare();
-	if (*cause != NULL)
+	jobs_reap();
+	if (!directory_prepare(cause))
 		return NULL;
-	directory = AllocateDir(JOBS_DIRECTORY);
+	directory = opendir(JOBS_DIRECTORY);
 	if (directory == NULL)
 	{
 		*cause = psprintf("could not open directory \"" JOBS_DIRECTORY "\": %m");
 		return NULL;
 	}
-	if (flock(dirfd(directory), LOCK_EX | LOCK_NB) != 0)
+	/* If memory ran out with the lock held, no backend could compile until this one ended. */
+	PG_TRY();
 	{
-		if (errno != EWOULDBLOCK)
-			*cause = psprintf("could not lock directory \"" JOBS_DIRECTORY "\": %m");
+		job = start_in(directory, name, key, stage, output, cause);
 	}
-	else if (may_start(directory, name))
+	PG_FINALLY();
 	{
-		job = new_job();
-		*cause = launch(job, name, key, stage);
-		if (*cause == NULL)
-			dlist_push_tail(&running, &job->link);
-		else
-		{
-			free_job(job);
-			job = NULL;
-		}
+		closedir(directory);
 	}
-	FreeDir(directory);
+	PG_END_TRY();
 	return job;
 }
 
-static void
-read_output(Job *job)
-{
-	char buffer[4096];
-	ssize_t length;
-
-	while (job->pipe >= 0 && (length = read(job->pipe, buffer, sizeof(buffer))) > 0)
-		appendBinaryStringInfo(&job->output, buffer, (int) length);
-}
-
-/* By its own number: waiting for any child would steal COPY PROGRAM's. */
-static void
-reap(Job *job)
-{
-	int status = 0;
-	pid_t ended = waitpid(job->pid, &status, WNOHANG);
-
-	read_output(job);
-	if (ended == 0)
-		return;
-	dlist_delete(&job->link);
-	job->pid = 0;
-	close_pipe(job);
-	job->succeeded = ended > 0 && status == 0;
-	if (job->abandoned)
-		free_job(job);
-	else if (!job->succeeded && (job->output.len == 0 || WIFSIGNALED(status)))
-	{
-		resetStringInfo(&job->output);
-		appendStringInfo(&job->output, "the compiler's supervisor failed: %s",
-						 wait_result_to_str(status));
-	}
-}
-
 bool
-job_is_done(Job *job, bool *succeeded, StringInfo *output)
+job_is_done(Job *job, char **cause)
 {
-	if (job->pid != 0)
-		reap(job);
-	*succeeded = job->succeeded;
-	*output = &job->output;
-	return job->pid == 0;
+	int status;
+
+	jobs_reap();
+	if (job->mapped != NULL)
+		return false;
+	status = job->supervisor.status;
+	*cause = job->message[0] != '\0' ? pstrdup(job->message) : NULL;
+	if (status > 0 && (*cause == NULL || WIFSIGNALED(status)))
+		*cause = psprintf("the compiler's supervisor failed: %s", wait_result_to_str(status));
+	return true;
 }
 
 void
 job_abandon(Job *job)
 {
-	close_pipe(job);
 	job->abandoned = true;
-	if (job->pid == 0)
-		free_job(job);
+	if (job->mapped == NULL)
+		pfree(job);
 }
 
 void
@@ -303,8 +256,18 @@ jobs_reap(void)
 {
 	dlist_mutable_iter iter;
 
-	dlist_foreach_modify(iter, &running)
+	dlist_foreach_modify(iter, &unsettled)
 	{
-		reap(dlist_container(Job, link, iter.cur));
+		Job *job = dlist_container(Job, link, iter.cur);
+
+		if (!child_has_ended(&job->supervisor))
+			continue;
+		if (job->supervisor.status != 0)
+			memcpy(job->message, job->mapped, MESSAGE_SIZE - 1);
+		munmap(job->mapped, MESSAGE_SIZE);
+		job->mapped = NULL;
+		dlist_delete(&job->link);
+		if (job->abandoned)
+			pfree(job);
 	}
 }

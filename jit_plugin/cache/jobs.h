@@ -1,26 +1,29 @@
-/* Compiles that this backend has started.  Each is a specjit-supervise process. */
+/*
+ * Compiles that this backend has started.  Each is a specjit-supervise process.  A job holds no
+ * descriptor, and nothing here raises an error for want of one.
+ */
 #ifndef SPECJIT_JOBS_H
 #define SPECJIT_JOBS_H
 
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
-
 typedef struct Job Job;
 
 /*
- * Starts a compile of a stage.  Returns NULL with *cause set if it cannot, and with *cause NULL if
- * it should be asked again later: this name is being compiled, or the cluster is at its cap.
+ * Starts a compile of a stage.  "shared" goes to the cache, with -1 for "output", and any other to
+ * that descriptor.  Returns NULL with *cause set if it cannot, and with *cause NULL if it should be
+ * asked again later: this name is being compiled, or the cluster is at its cap.
  */
-extern Job *job_start(const char *name, const char *key, const char *stage, char **cause);
+extern Job *job_start(const char *name, const char *key, const char *stage, int output,
+					  char **cause);
 
-/* Never waits.  Once true, *output is the stage's text, or the cause of a failure. */
-extern bool job_is_done(Job *job, bool *succeeded, StringInfo *output);
+/* Never waits.  Once true, *cause is NULL or why it failed, in the current memory context. */
+extern bool job_is_done(Job *job, char **cause);
 
 /* The owner is no longer interested.  A compile that is still running goes on. */
 extern void job_abandon(Job *job);
 
-/* Collects the processes that have ended.  Costs nothing if none is running. */
+/* Releases what the jobs that have ended still hold.  Costs nothing if there is none. */
 extern void jobs_reap(void);
 
 #endif

@@ -1,6 +1,8 @@
 /* specjit.kernels, specjit.stats and specjit.reset_cache(). */
 #include "sql.h"
 
+#include "miscadmin.h"
+#include "utils/memutils.h"
 #include "utils/timestamp.h"
 
 #include "jit_plugin/base/counters.h"
@@ -15,30 +17,44 @@ kind_of(const char *spec)
 	return kind != NULL ? pnstrdup(kind + 1, strcspn(kind + 1, " \n)")) : NULL;
 }
 
-SQL_FUNCTION(specjit_kernels)
+static void
+return_kernel(const char *name, FunctionCallInfo fcinfo)
 {
 	size_t prefix_length = strlen(disk_key_prefix());
+	ResultRow row = {0};
+	DiskEntry entry;
+	char *cause;
+
+	if (disk_read(name, &entry, &cause) != DISK_FOUND ||
+		strncmp(entry.key, disk_key_prefix(), prefix_length) != 0)
+		return;
+	row_add_text(&row, name);
+	row_add_text(&row, kind_of(entry.key + prefix_length));
+	row_add(&row, Int64GetDatum(entry.status.st_size), true);
+	row_add(&row, TimestampTzGetDatum(time_t_to_timestamptz(entry.status.st_mtime)), true);
+	row_add(&row, BoolGetDatum(kernel_is_loaded(entry.key)), true);
+	row_add_text(&row, entry.key + prefix_length);
+	row_return(&row, fcinfo);
+}
+
+/* The cache may be far larger than memory, so each entry is freed before the next is read. */
+SQL_FUNCTION(specjit_kernels)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "specjit entry", ALLOCSET_DEFAULT_SIZES);
 	ListCell *cell;
 
 	InitMaterializedSRF(fcinfo, 0);
 	foreach(cell, disk_list())
 	{
-		const char *name = lfirst(cell);
-		ResultRow row = {0};
-		DiskEntry entry;
-		char *cause;
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
 
-		if (disk_read(name, &entry, &cause) != DISK_FOUND ||
-			strncmp(entry.key, disk_key_prefix(), prefix_length) != 0)
-			continue;
-		row_add_text(&row, name);
-		row_add_text(&row, kind_of(entry.key + prefix_length));
-		row_add(&row, Int64GetDatum(entry.status.st_size), true);
-		row_add(&row, TimestampTzGetDatum(time_t_to_timestamptz(entry.status.st_mtime)), true);
-		row_add(&row, BoolGetDatum(kernel_is_loaded(name)), true);
-		row_add_text(&row, entry.key + prefix_length);
-		row_return(&row, fcinfo);
+		CHECK_FOR_INTERRUPTS();
+		return_kernel(lfirst(cell), fcinfo);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(scratch);
 	}
+	MemoryContextDelete(scratch);
 	return (Datum) 0;
 }
 

@@ -7,6 +7,7 @@
 #include "attach.h"
 #include "copy_command.h"
 #include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/library.h"
 #include "jit_plugin/cache/jobs.h"
 #include "jit_plugin/drivers/expression.h"
 #include "jit_plugin/drivers/heat.h"
@@ -64,6 +65,8 @@ reset_after_error(void)
 void
 _PG_init(void)
 {
+	if (!library_init())
+		return;
 	settings_define();
 	counters_init();
 	next_executor_run = ExecutorRun_hook;
@@ -79,6 +82,13 @@ _PG_init(void)
 void
 _PG_jit_provider_init(JitProviderCallbacks *callbacks)
 {
+	JitProviderInit first = (JitProviderInit) library_delegate("_PG_jit_provider_init");
+
+	if (first != NULL)
+	{
+		first(callbacks);
+		return;
+	}
 	callbacks->reset_after_error = reset_after_error;
 	callbacks->release_context = execution_release_context;
 	callbacks->compile_expr = expression_attach_late;

@@ -7,9 +7,19 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
+#include "jit_plugin/base/library.h"
+
+/* Heads a function's body.  A second copy of the library passes the call to the first. */
 #define SQL_FUNCTION(name) \
+	static Datum name##_body(PG_FUNCTION_ARGS); \
 	_Pragma("GCC visibility push(default)") PG_FUNCTION_INFO_V1(name); \
-	_Pragma("GCC visibility pop") Datum name(PG_FUNCTION_ARGS)
+	_Pragma("GCC visibility pop") Datum name(PG_FUNCTION_ARGS) \
+	{ \
+		PGFunction first = (PGFunction) library_delegate(#name); \
+\
+		return first != NULL ? first(fcinfo) : name##_body(fcinfo); \
+	} \
+	static Datum name##_body(PG_FUNCTION_ARGS)
 
 #define MAX_RESULT_COLUMNS 16
 

@@ -5,6 +5,7 @@ Test modules import this before they name it as a plugin, hence PYTEST_DONT_REWR
 
 import fcntl
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -18,7 +19,7 @@ import pytest
 
 from harness import Cluster, Installation
 from harness.process import give_to_server
-from support import Database
+from support import SCAN, Database
 
 _SETTINGS = {
     "jit_provider": "specjit",
@@ -47,6 +48,8 @@ HOT_ANSWER = [("300000",)]
 WAIT = 'flock --shared "$gate" true'
 COMPILE = 'exec "$real" "$@"'
 CRASH = "kill -SEGV $$"
+#: Each kernel takes 3 MB, so that five fill a backend.
+BLOAT = '"$real" "$@" && for output; do :; done && truncate --size=+3M "$output"'
 
 Compile = namedtuple("Compile", "compiler supervisor")
 
@@ -55,6 +58,19 @@ def shape(number):
     """One of 1,024 queries over t, each with a spec of its own."""
     terms = " + ".join("ig"[number >> bit & 1] for bit in range(10))
     return f"select i from t where {terms} > 5000"
+
+
+def check_scan(db, sql=QUERY):
+    """Check QUERY, HOT or a shape(), and that its kernel did all the work. Gives the rows."""
+    __tracebackhide__ = True
+    return db.check(sql, SCAN, ordered=True, has="int_compare", handed_back=0)
+
+
+def check_interpreted(db, sql):
+    """Check a query that can get no kernel."""
+    __tracebackhide__ = True
+    assert db.outcome(sql, jit=True) == db.outcome(sql, jit=False)
+    assert not any(entry.rows for entry in db.explain(sql))
 
 
 def wait_for(condition, what):
@@ -80,7 +96,18 @@ def has_ended(*pids):
 
 def mapped_kernels(session):
     lines = Path(f"/proc/{session.pid}/maps").read_text().splitlines()
-    return [line for line in lines if "pgsql_tmp_specjit" in line]
+    return [line for line in lines if "/memfd:specjit_" in line]
+
+
+def children(session):
+    """A backend's child processes, zombies included."""
+    return Path(f"/proc/{session.pid}/task/{session.pid}/children").read_text().split()
+
+
+def descriptors(session):
+    """What a backend has open, other than the files of relations and of the log."""
+    targets = [os.readlink(link) for link in Path(f"/proc/{session.pid}/fd").iterdir()]
+    return sorted(target for target in targets if not re.search(r"/[\dtA-F_]+(_\w+)?$", target))
 
 
 class Rig:
@@ -125,7 +152,11 @@ class Rig:
 
     def begin(self, session, sql):
         """The future rows of a query."""
-        return self._threads.submit(session.rows, sql)
+        return self.submit(session.rows, sql)
+
+    def submit(self, function, *arguments, **keywords):
+        """The future result of a call."""
+        return self._threads.submit(function, *arguments, **keywords)
 
     def administer(self, sql):
         """The rows of a statement that itself asks for no kernel."""
@@ -155,9 +186,18 @@ class Rig:
     def holding(self, then=COMPILE):
         """Keep every compiler waiting, before it does anything, until the block ends."""
         self.replace_compiler(WAIT, then)
-        with self._gate.open() as gate:
-            fcntl.flock(gate, fcntl.LOCK_EX)
+        with self.locking(self._gate):
             yield
+
+    @contextmanager
+    def locking(self, path):
+        """Hold flock's lock on a file or a directory."""
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
     def compiles(self):
         """Every run of the compiler so far."""
@@ -178,9 +218,13 @@ class Rig:
     def entries(self):
         return sorted(self.cache.glob("*.so"))
 
+    def log(self):
+        """The server's log of this test."""
+        return self.cluster.log(self._since)
+
     def complaints(self):
         """What specjit has logged during this test."""
-        lines = self.cluster.log(self._since).splitlines()
+        lines = self.log().splitlines()
         return [line.partition("LOG:  specjit: ")[2] for line in lines if "LOG:  specjit: " in line]
 
     def restart_within(self, *namespaces):

@@ -9,20 +9,22 @@ import pytest
 
 from fault_support import (
     ANSWER,
+    BLOAT,
     CRASH,
     HOT,
     HOT_ANSWER,
     QUERY,
+    check_scan,
     mapped_kernels,
     shape,
     wait_for,
 )
-from support import PARALLEL
+from support import PARALLEL, SCAN
 
 pytest_plugins = ["fault_support"]
 
-#: More specs than a backend keeps.
-FLOOD = 300
+#: More kernels than a backend keeps, if they are bloated.
+FLOOD = 8
 
 
 def test_one_compile_however_many_backends_want_it(rig):
@@ -59,10 +61,10 @@ def test_the_cap_on_running_compilers(rig, cap):
 
 
 def test_with_no_compilers_the_cache_is_still_used(rig):
-    rig.connect().check(QUERY)
+    check_scan(rig.connect())
     rig.cluster.reload({"specjit.max_compilers": 0})
     db = rig.connect()
-    db.check(QUERY)
+    check_scan(db)
     assert "specjit.max_compilers is 0" in [entry.reason for entry in db.explain(shape(0))]
     assert len(rig.compiles()) == 1
 
@@ -85,7 +87,7 @@ def test_a_compiler_has_low_priority_and_limits(rig):
 def test_a_spec_that_is_too_large_is_not_compiled(rig, condition):
     db = rig.connect()
     sql = f"select i from t where {condition}"
-    db.check(sql, None)
+    assert db.outcome(sql, jit=True) == db.outcome(sql, jit=False)
     assert any("too large" in (entry.reason or "") for entry in db.explain(sql))
     # Deforming may still be compiled.
     assert not any(
@@ -120,7 +122,7 @@ def test_a_short_query_becomes_hot_by_repetition(rig):
     assert db.rows(QUERY) == ANSWER
     assert db.counter("compiles") == 0
     wait_for(lambda: db.rows(QUERY) == ANSWER and mapped_kernels(db), "the kernel")
-    db.check(QUERY)
+    check_scan(db)
     assert len(rig.compiles()) == 1
 
 
@@ -149,12 +151,13 @@ def test_the_disk_evicts_the_least_recently_used_but_not_running_code(rig):
     "evict",
     [
         "perform specjit.reset_cache()",
-        "perform specjit.ir(sql, 'spec') from shapes",
+        "perform specjit.explain(sql) from shapes",
         "perform specjit.reset_cache(); perform i / 0 from t where i > 997",
     ],
     ids=["reset", "cap", "reset and an error"],
 )
 def test_a_backend_unloads_a_kernel_only_once_it_has_returned(rig, evict):
+    rig.replace_compiler(BLOAT)
     db = rig.connect()
     db.load("pg_temp.shapes", "sql text", [(shape(number),) for number in range(FLOOD)])
     db.execute(f"""
@@ -170,11 +173,46 @@ def test_a_backend_unloads_a_kernel_only_once_it_has_returned(rig, evict):
         end $$
     """)
     sql = "select i from t where pg_temp.evict(i) + 1 > 998"
-    assert db.check(sql, ordered=True, has="call") == ANSWER
+    assert db.check(sql, SCAN, ordered=True, has="call", handed_back=0) == ANSWER
     (name,) = {entry.kernel for entry in db.explain(sql)} - {None}
     assert any(name in line for line in mapped_kernels(db))
     db.execute("select pg_temp.evict(500)")
     assert not any(name in line for line in mapped_kernels(db))
+
+
+def sources(db, numbers, table="t"):
+    """Where the kernel of each shape comes from, when they are run in turn."""
+    return [db.site(shape(n).replace("from t", f"from {table}"), SCAN).source for n in numbers]
+
+
+def test_shapes_without_code_unload_nothing_and_take_little_memory(rig):
+    db = rig.connect()
+    check_scan(db)
+    db.execute("""
+        set jit = off;
+        select count(*) from generate_series(0, 4095) as s, specjit.ir(format(
+            'select i from t where %s 0 > 5',
+            replace(replace(s::bit(12)::text, '0', 'i + '), '1', 'g + ')), 'spec')
+    """)
+    held = "select total_bytes from pg_backend_memory_contexts where name = 'specjit kernels'"
+    assert 2**20 < int(db.value(held)) < 3 * 2**20
+    assert db.site(QUERY, SCAN).source == "memory"
+
+
+def test_a_backend_that_is_full_rations_its_loads(rig):
+    """Going round more kernels than fit, it keeps most and loads few, yet a busy one gets in."""
+    rig.replace_compiler(BLOAT)
+    shapes = range(FLOOD)
+    sources(rig.connect(), shapes)
+    db = rig.connect("adaptive")
+    db.execute("create temp table longer as select t.* from t, generate_series(1, 3)")
+    sources(db, shapes, "longer")
+    found = sources(db, [*shapes] * 10, "longer")
+    assert len(mapped_kernels(db)) == 5
+    assert found.count("memory") >= 30
+    assert 1 <= found.count("disk") <= 8
+    assert set(sources(db, shapes, "big")) == {"memory", "disk"}
+    assert len(rig.compiles()) == FLOOD
 
 
 def footprint(db):
@@ -185,7 +223,7 @@ def footprint(db):
 
 
 def test_memory_is_flat_over_100_000_queries(rig):
-    """The shapes outnumber a backend's kernels, so those that are cached keep being reloaded."""
+    """A few shapes are cached, and keep being unloaded and loaded again."""
     db = rig.connect()
     db.execute("""
         create temp table m as select i, g, i::numeric(9, 2) as n from t where i <= 520;
@@ -212,8 +250,16 @@ def test_memory_is_flat_over_100_000_queries(rig):
         set specjit.mode = adaptive
     """)
 
+    saved = rig.cluster.directory / "saved"
+    saved.mkdir()
+    for entry in rig.entries():
+        (saved / entry.name).hardlink_to(entry)
+
     def run(thousands):
         for _ in range(thousands):
+            db.execute("set local jit = off; select specjit.reset_cache()")
+            for entry in saved.iterdir():
+                (rig.cache / entry.name).hardlink_to(entry)
             db.execute("call pg_temp.run(1, 1000)")
             with pytest.raises(psycopg.errors.DivisionByZero):
                 db.rows("select count(*) from m where i + g > 600 / (i - 515)")

@@ -15,7 +15,10 @@ from fault_support import (
     HOT,
     HOT_ANSWER,
     QUERY,
+    check_interpreted,
+    check_scan,
     has_ended,
+    mapped_kernels,
     process_status,
     shape,
     wait_for,
@@ -79,9 +82,23 @@ def test_a_missing_supervisor(rig):
     assert_interpreted(rig, rig.connect(), f'could not run "{rig.supervisor}"')
 
 
-def test_a_compiler_that_writes_rubbish(rig):
-    rig.replace_compiler('for output; do :; done; echo rubbish > "$output"')
-    assert_interpreted(rig, rig.connect(), "could not load a kernel")
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        ("echo rubbish >", "not a shared object"),
+        ("truncate --size=-1", "not a shared object"),
+        ("sed -i s/specjit_scan/specjit_span/g", "no kernel in it"),
+        ("sed -i s/bcmp/bcmq/g", "undefined symbol: bcmq"),
+    ],
+    ids=["rubbish", "cut short", "another name", "an unknown function"],
+)
+def test_a_compiler_that_writes_a_bad_object(rig, spoil, cause):
+    rig.replace_compiler(f'"$real" "$@" && for output; do :; done && {spoil} "$output"')
+    db = rig.connect()
+    check_interpreted(db, "select i from t where i::text = repeat('9', 3) || ''")
+    assert_logged_once(rig, "could not load a kernel")
+    assert_logged_once(rig, cause)
+    assert not mapped_kernels(db)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +138,7 @@ def test_one_cause_is_logged_once_for_many_specs(rig):
     rig.cluster.restart({"shared_preload_libraries": "specjit"})
     rig.replace_compiler(CRASH)
     for number in range(3):
-        rig.connect().check(shape(number), None)
+        check_interpreted(rig.connect(), shape(number))
     assert len(rig.compiles()) == 3
     assert_logged_once(rig, "terminated by signal 11")
 
@@ -132,7 +149,7 @@ def test_reset_cache_forgets_a_failure(rig):
     assert_interpreted(rig, db, "signal 11")
     rig.replace_compiler(COMPILE)
     db.execute("select specjit.reset_cache()")
-    assert db.check(QUERY, ordered=True) == ANSWER
+    assert check_scan(db) == ANSWER
 
 
 # The cache
@@ -144,13 +161,17 @@ def test_reset_cache_forgets_a_failure(rig):
         ("size=4k", True, "No space left on device"),
         ("size=4k", False, "No space left on device"),
         ("ro", False, "Read-only file system"),
-        ("noexec", False, "noexec"),
     ],
-    ids=["full", "full during the compile", "read-only", "noexec"],
+    ids=["full", "full during the compile", "read-only"],
 )
 def test_an_unusable_file_system(rig, options, fill, cause):
     rig.mount_cache(options, fill)
     assert_interpreted(rig, rig.connect(), cause)
+
+
+def test_a_file_system_that_is_mounted_noexec(rig):
+    rig.mount_cache("noexec")
+    assert check_scan(rig.connect()) == ANSWER
 
 
 def test_a_directory_without_write_permission(rig):
@@ -158,9 +179,9 @@ def test_a_directory_without_write_permission(rig):
     (rig.cache / "jobs").rmdir()
     rig.cache.chmod(0o500)
     db = rig.connect()
-    db.check(shape(0), None)
+    check_interpreted(db, shape(0))
     assert_logged_once(rig, "Permission denied")
-    assert db.check(QUERY, ordered=True) == ANSWER
+    assert check_scan(db) == ANSWER
 
 
 @pytest.mark.parametrize("leftover", ["so", "failed"])
@@ -183,7 +204,7 @@ def test_the_cache_is_deleted_under_a_running_kernel(rig):
     shutil.rmtree(rig.cache)
     assert first + db.rows("fetch all from c") == [(str(i),) for i in range(1, 1001)]
     db.execute("commit")
-    db.check(shape(0))
+    check_scan(db, shape(0))
     assert rig.complaints() == []
 
 
@@ -195,7 +216,7 @@ def test_the_cache_is_deleted_during_a_compile(rig):
         shutil.rmtree(rig.cache)
     assert rows.result() == ANSWER
     assert_logged_once(rig, "No such file or directory")
-    assert rig.connect().check(QUERY, ordered=True) == ANSWER
+    assert check_scan(rig.connect()) == ANSWER
 
 
 def flip(data, place):
@@ -218,7 +239,7 @@ def test_a_damaged_entry_is_replaced(rig, damage):
     entry.write_bytes(DAMAGE[damage](entry.read_bytes()))
     assert rig.administer("select * from specjit.kernels") == []
     for _ in range(2):
-        assert rig.connect().check(QUERY, ordered=True) == ANSWER
+        assert check_scan(rig.connect()) == ANSWER
     assert_logged_once(rig, "truncated, corrupted")
     assert len(rig.compiles()) == 2
 
@@ -235,7 +256,7 @@ def test_a_foreign_entry_is_replaced(rig, part):
         (job,) = rig.cache.glob("jobs/*.job")
         job.write_text(re.sub(part, "X", job.read_text(), count=1))
     assert rows.result() == ANSWER
-    assert db.check(QUERY, ordered=True) == ANSWER
+    assert check_scan(db) == ANSWER
     assert_logged_once(rig, "of another spec, build, server or processor")
     assert len(rig.compiles()) == 2
 
@@ -244,7 +265,7 @@ def test_another_builds_files_are_ignored_and_removed(rig):
     entry = cached_entry(rig)
     entry.rename(entry.with_name("00000000" + entry.name[8:]))
     assert rig.administer("select * from specjit.kernels") == []
-    assert rig.connect().check(QUERY, ordered=True) == ANSWER
+    assert check_scan(rig.connect()) == ANSWER
     assert rig.entries() == [entry]
     assert rig.complaints() == []
 
@@ -263,7 +284,7 @@ def test_cancel_while_the_compiler_is_held(rig, sql):
             rows.result()
         assert not has_ended(run.compiler)
     rig.await_idle()
-    assert db.check(QUERY, ordered=True) == ANSWER
+    assert check_scan(db) == ANSWER
     assert len(rig.compiles()) == (1 if sql == QUERY else 2)
     assert rig.complaints() == []
 
@@ -274,7 +295,7 @@ def test_statement_timeout_while_the_compiler_is_held(rig):
         with pytest.raises(psycopg.errors.QueryCanceled, match="statement timeout"):
             db.rows(f"set statement_timeout = '300ms'; {QUERY}")
         assert not has_ended(rig.await_compile().compiler)
-    assert db.check(QUERY, ordered=True) == ANSWER
+    assert check_scan(db) == ANSWER
     assert len(rig.compiles()) == 1
 
 
@@ -290,7 +311,7 @@ def test_terminate_while_the_compiler_is_held(rig):
             rows.result()
         wait_for(lambda: has_ended(*run), "the compile to be stopped")
     assert waiters_rows.result() == ANSWER
-    waiter.check(QUERY)
+    check_scan(waiter)
     assert rig.complaints() == []
 
 
@@ -309,7 +330,7 @@ def test_shutdown_leaves_no_process(rig, mode, orphaned):
         with pytest.raises(ProcessLookupError):
             os.killpg(run.compiler, 0)
     rig.cluster.start()
-    assert rig.connect().check(HOT) == HOT_ANSWER
+    assert check_scan(rig.connect(), HOT) == HOT_ANSWER
     assert rig.complaints() == []
 
 

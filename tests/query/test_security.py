@@ -26,12 +26,10 @@ def test_the_cache_is_private_even_with_group_access(rig):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
-@pytest.mark.parametrize("flaw", ["writable by others", "a link", "another owner"])
+@pytest.mark.parametrize("flaw", ["a link", "another owner"])
 def test_an_untrusted_directory_is_not_used(rig, flaw):
     rig.connect().check(QUERY)
-    if flaw == "writable by others":
-        rig.cache.chmod(0o777)
-    elif flaw == "a link":
+    if flaw == "a link":
         rig.cache.symlink_to(rig.cache.rename(rig.cluster.directory / "elsewhere"))
     elif os.geteuid() == 0:
         rig.cache.chmod(0o755)
@@ -125,9 +123,10 @@ def test_the_compiler_inherits_no_descriptors_or_environment(rig):
             link.name: os.readlink(link) for link in Path(f"/proc/{run.supervisor}/fd").iterdir()
         }
     assert inherited.pop("0").endswith(".job")
-    assert inherited.pop("2") == "/dev/null"
-    # Standard output, and the two ends of the pipe for the compiler's messages.
-    assert [target[:5] for target in inherited.values()] == ["pipe:"] * 3
+    assert inherited.pop("1") == "/dev/null"
+    assert inherited.pop("2").startswith("/memfd:")
+    # The two ends of the pipe for the compiler's messages.
+    assert [target[:5] for target in inherited.values()] == ["pipe:"] * 2
     assert inherited["3"] == inherited["4"]
 
     # Listing a directory takes the lowest free descriptor.

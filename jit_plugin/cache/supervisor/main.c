@@ -5,8 +5,9 @@
  * cluster if it ends in any way but with status 0 or 1.  So it is kept small and apart from LLVM,
  * and it starts with every signal blocked.
  *
- * Standard input is the job file.  With status 1, standard output has the cause.
+ * Standard input is the job file.  With status 1, standard error has the cause.
  */
+#include <dirent.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,6 +33,26 @@ fail(const char *format, ...)
 	(void) vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
 	return false;
+}
+
+/* The server's descriptors are not all closed on exec.  closefrom() would need glibc 2.34. */
+static bool
+close_inherited_files(void)
+{
+	DIR *directory = opendir("/proc/self/fd");
+	struct dirent *entry;
+
+	if (directory == NULL)
+		return fail("could not open directory \"/proc/self/fd\": %m");
+	while ((entry = readdir(directory)) != NULL)
+	{
+		int file = (int) strtol(entry->d_name, NULL, 10);
+
+		if (file > STDERR_FILENO && file != dirfd(directory))
+			close(file);
+	}
+	closedir(directory);
+	return true;
 }
 
 static bool
@@ -60,6 +81,7 @@ compile_into_cache(char **argv)
 	bool stopped = false;
 	bool published;
 
+	remove_caches_set_aside();
 	(void) snprintf(object, sizeof(object), JOBS_DIRECTORY "/%s.tmp", name);
 	published = compile(argv, object, &stopped) && publish_entry(object, name);
 	if (!published)
@@ -81,14 +103,16 @@ main(int argc, char **argv)
 
 	if (argc != ARGUMENT_COUNT)
 	{
-		puts("specjit-supervise is run only by the specjit library of the same build");
+		(void) fputs("specjit-supervise is run only by the specjit library of the same build",
+					 stderr);
 		return 1;
 	}
-	closefrom(STDERR_FILENO + 1);
 	umask(S_IRWXG | S_IRWXO);
 	setpriority(PRIO_PROCESS, 0, NICENESS);
 
-	if (strcmp(argv[ARGUMENT_STAGE], "shared") == 0)
+	if (!close_inherited_files())
+		succeeded = false;
+	else if (strcmp(argv[ARGUMENT_STAGE], "shared") == 0)
 		succeeded = compile_into_cache(argv);
 	else
 		succeeded = compile(argv, "-", &stopped);
@@ -96,6 +120,6 @@ main(int argc, char **argv)
 	(void) snprintf(job, sizeof(job), JOBS_DIRECTORY "/%s.job", argv[ARGUMENT_NAME]);
 	unlink(job);
 	if (!succeeded)
-		(void) fputs(cause, stdout);
+		(void) fputs(cause, stderr);
 	return succeeded ? 0 : 1;
 }

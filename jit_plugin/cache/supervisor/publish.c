@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,7 +113,7 @@ is_obsolete(const char *file, const struct stat *status, const char *current_nam
 	return strcmp(file + NAME_LENGTH, ".so") != 0 && time(NULL) - status->st_mtime > RETRY_SECONDS;
 }
 
-/* Unlinking is safe under a backend that is running the kernel: its mapping keeps the file. */
+/* A backend that is running a kernel has its own copy. */
 void
 trim_cache(const char *name, long long most_bytes)
 {
@@ -157,4 +158,39 @@ trim_cache(const char *name, long long most_bytes)
 	}
 	free(files);
 	closedir(directory);
+}
+
+/* Others can write here, so no link is followed, and nothing deeper than a cache is entered. */
+static void
+remove_tree(int parent, const char *name, int levels)
+{
+	int descriptor;
+	DIR *directory;
+	struct dirent *entry;
+
+	if (unlinkat(parent, name, 0) == 0 || levels == 0)
+		return;
+	descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	directory = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+	if (directory == NULL)
+		return;
+	while ((entry = readdir(directory)) != NULL)
+	{
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			remove_tree(descriptor, entry->d_name, levels - 1);
+	}
+	closedir(directory);
+	unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void
+remove_caches_set_aside(void)
+{
+	glob_t found;
+
+	if (glob(SET_ASIDE_PREFIX "??????", GLOB_NOSORT, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		remove_tree(AT_FDCWD, found.gl_pathv[i], 2);
+	globfree(&found);
 }
