@@ -217,7 +217,7 @@ def test_the_hints_of_buffers_are_in_proportion_to_shared_buffers(rig, shared_bu
     check_scan(db, "select i from t where i > 997")
     loaded = private_kilobytes(db)
     assert loaded - before < 1024
-    assert db.check(sql, SEARCH, has="kind=search", handed_back=0) == [("3",)]
+    assert db.check(sql, SEARCH, has="search", handed_back=0) == [("3",)]
     assert hints - 256 <= private_kilobytes(db) - loaded < hints + 512
 
 
