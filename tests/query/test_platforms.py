@@ -203,6 +203,7 @@ def private_kilobytes(db):
     return int(re.search(r"VmData:\s*(\d+)", Path(f"/proc/{db.pid}/status").read_text())[1])
 
 
+@pytest.mark.skipif("SPECJIT_SERVER_PRELOAD" in os.environ, reason="a sanitizer adds memory")
 @pytest.mark.parametrize(("shared_buffers", "hints"), [("1MB", 2), ("512MB", 1024)])
 def test_the_hints_of_buffers_are_in_proportion_to_shared_buffers(rig, shared_buffers, hints):
     rig.cluster.restart({"shared_buffers": shared_buffers})
