@@ -30,8 +30,7 @@
 #define LOADED_BYTES ((size_t) 16 * 1024 * 1024)
 #define CODELESS_BYTES ((size_t) 2 * 1024 * 1024)
 
-/* The interpreter takes some fifty times as long over this much work as it takes to swap a kernel.
- */
+/* This is some two milliseconds of interpreting, beside which one load and unload is small. */
 #define SWAP_WORK 25000
 
 /* Microseconds between looks at our own compile, and at the disk, which costs more. */

@@ -69,6 +69,21 @@ def test_with_no_compilers_the_cache_is_still_used(rig):
     assert len(rig.compiles()) == 1
 
 
+@pytest.mark.parametrize(
+    ("cache_size", "compilers", "entries"), [("64kB", 1, 1), (2**31 - 1, 64, 3)]
+)
+def test_the_caps_at_their_extremes(rig, cache_size, compilers, entries):
+    """A kernel that is larger than the whole cache stays until the next is compiled."""
+    caps = {"cache_size": cache_size, "max_compilers": compilers, "compile_timeout": "1h"}
+    rig.cluster.reload({f"specjit.{name}": value for name, value in caps.items()})
+    rig.replace_compiler(BLOAT)
+    db = rig.connect()
+    for number in range(3):
+        check_scan(db, shape(number))
+    assert len(rig.entries()) == entries
+    assert rig.complaints() == []
+
+
 def test_a_compiler_has_low_priority_and_limits(rig):
     with rig.holding():
         rig.begin(rig.connect(), QUERY)
