@@ -21,6 +21,7 @@ typedef struct Execution
 	uint32 *tiny_runs;
 	int64 rows;
 	uint32 fingerprint;
+	bool sampled;
 	int64 started; /* when the first site was polled */
 	int64 spent;   /* microseconds, on lowering that has not led to a kernel */
 

@@ -4,6 +4,7 @@
 #include "access/xact.h"
 #include "optimizer/cost.h"
 #include "common/hashfn.h"
+#include "common/pg_prng.h"
 #include "utils/rel.h"
 
 #include "jit_plugin/base/clock.h"
@@ -28,6 +29,12 @@
 #define EXPECTED_RETURN 3
 #define PROVEN_RETURN 20
 
+/*
+ * A short query whose last lowering found no code is lowered on one run in this many, at random,
+ * and that run's rows stand for the others'.
+ */
+#define SAMPLED_RUNS 8
+
 /* Lowering that finds no kernel may take this long, and then this share of the query's time. */
 #define FREE_MICROSECONDS 200
 #define SHARE_OF_TIME 50
@@ -48,7 +55,8 @@
 typedef struct History
 {
 	uint32 plan;
-	int64 work; /* that its last run did */
+	int64 work;			/* that its last run did */
+	bool found_no_code; /* when it was last lowered */
 } History;
 
 static History history[HISTORY_SIZE];
@@ -139,6 +147,7 @@ heat_add(Site *site, int64 rows)
 	{
 		execution->started = clock_now();
 		execution->fingerprint = plan_fingerprint(execution);
+		execution->sampled = pg_prng_uint32(&pg_global_prng_state) % SAMPLED_RUNS == 0;
 	}
 	execution->rows += rows * site->type->weight;
 }
@@ -160,7 +169,7 @@ expected_rows(const Site *site)
 /* The plan's last run knows about a LIMIT or a bad estimate, and a table's size about a partition.
  */
 static bool
-has_work_ahead(const Site *site)
+has_work_ahead(Site *site)
 {
 	const Execution *execution = site->execution;
 	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
@@ -168,21 +177,25 @@ has_work_ahead(const Site *site)
 	double done = (double) site->cold_rows * site->type->weight;
 	double ahead = expected_rows(site) * site->type->weight - done;
 
+	site->runs = 1;
 	if (last->plan == execution->fingerprint && last->work >= execution->rows)
 	{
 		double left = (double) (last->work - execution->rows);
 
 		/* A scan that has passed its table's size is being repeated, or that size is out of date.
 		 */
-		return (IsA(site->node, SeqScanState) && ahead >= 0 ? Min(left, ahead) : left) >=
-			   EXPECTED_RETURN * cost;
+		ahead = IsA(site->node, SeqScanState) && ahead >= 0 ? Min(left, ahead) : left;
+		if (!last->found_no_code || ahead >= PROVEN_RETURN * cost)
+			return ahead >= EXPECTED_RETURN * cost;
+		site->runs = SAMPLED_RUNS;
+		return execution->sampled && ahead >= EXPECTED_RETURN * cost;
 	}
 	return execution->rows >= LOWERING_WORK &&
 		   (ahead >= EXPECTED_RETURN * cost || done >= PROVEN_RETURN * cost);
 }
 
 bool
-heat_repays_lowering(const Site *site)
+heat_repays_lowering(Site *site)
 {
 	const Execution *execution = site->execution;
 
@@ -212,6 +225,9 @@ heat_repays_compiling(const Site *site)
 void
 heat_remember(const Execution *execution)
 {
+	History *last = &history[execution->fingerprint % HISTORY_SIZE];
+	bool found_no_code =
+		execution->spent > 0 || (last->plan == execution->fingerprint && last->found_no_code);
 	int64 work = execution->rows;
 
 	if (work == 0)
@@ -219,6 +235,9 @@ heat_remember(const Execution *execution)
 	if (execution->tiny_runs != NULL)
 		*execution->tiny_runs = 0;
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
+	{
 		work += (site->rows + site->interval - site->countdown) * site->type->weight;
-	history[execution->fingerprint % HISTORY_SIZE] = (History) {execution->fingerprint, work};
+		found_no_code &= site->kernel == NULL || site->source == NULL;
+	}
+	*last = (History) {execution->fingerprint, work, found_no_code};
 }

@@ -14,7 +14,9 @@ extern int32 heat_arrival_row(void);
 extern int32 heat_interval(const Site *site);
 
 extern void heat_add(Site *site, int64 rows);
-extern bool heat_repays_lowering(const Site *site);
+
+/* Also sets site->runs. */
+extern bool heat_repays_lowering(Site *site);
 extern bool heat_repays_compiling(const Site *site);
 
 /*

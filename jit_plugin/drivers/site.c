@@ -18,6 +18,7 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	site->execution = execution;
 	site->next = execution->sites;
 	execution->sites = site;
+	site->runs = 1;
 	site->review_at = FIRST_REVIEW;
 	site->steps = list_length(node->plan->targetlist);
 	site->interval = site->countdown = heat_interval(site);
@@ -122,7 +123,7 @@ site_poll(Site *site)
 	}
 	if (site->kernel != NULL)
 	{
-		site->kernel->work += rows * site->type->weight;
+		site->kernel->work += rows * site->type->weight * site->runs;
 		seek_code(site, just_lowered);
 	}
 	if (just_lowered && site->function == NULL)
@@ -136,7 +137,8 @@ site_end(Site *site)
 {
 	if (site->kernel == NULL)
 		return;
-	site->kernel->work += Max(site->interval - site->countdown, INT64CONST(0)) * site->type->weight;
+	site->kernel->work +=
+		Max(site->interval - site->countdown, INT64CONST(0)) * site->type->weight * site->runs;
 	kernel_unpin(site->kernel);
 	counter_add(COUNT_ROWS, site->rows);
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);

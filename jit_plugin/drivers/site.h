@@ -46,6 +46,7 @@ struct Site
 
 	int32 interval; /* what the countdown started from */
 	int64 cold_rows;
+	int32 runs;	 /* of its plan, that its rows stand for */
 	int32 steps; /* about how many the interpreter has for it, which is what lowering costs */
 	WasteSample waste;
 	bool declined;

@@ -45,3 +45,16 @@ def test_a_kernel_retires_if_a_few_costly_rows_are_done_twice(db):
     site = db.site(sql, FUSED)
     assert site.reason == "the kernel handed back costly rows, and was retired"
     assert site.handed_back < 200
+
+
+def test_a_short_query_with_no_kernel_is_seldom_lowered_and_still_gets_one(db):
+    db.execute("""
+        create table t as select n, -n as m from generate_series(1, 1500) n; analyze t;
+        select specjit.reset_cache(); set specjit.mode = adaptive
+    """)
+    sql = "select count(*) from t where n % 7 = m % 5"
+    before = db.counter("lowered")
+    for _ in range(40):
+        db.rows(sql)
+    assert db.counter("lowered") - before < 20
+    db.cluster.wait_until(lambda: db.site(sql, FUSED).rows, "the kernel to be used")
