@@ -48,7 +48,8 @@ def load(cluster: Cluster, dataset: Dataset) -> None:
     schema = dataset.schema
     recipe = repr(dataset).replace(str(ROOT), "")  # the same from any checkout
     mark = hashlib.sha256(recipe.encode()).hexdigest()
-    with cluster.connect(options="-c jit=off") as session:
+    _create_database(cluster, dataset)
+    with cluster.connect(options="-c jit=off", dbname=dataset.database) as session:
         found = session.value(
             f"select obj_description(to_regnamespace('{schema}'), 'pg_namespace')"
         )
@@ -58,8 +59,9 @@ def load(cluster: Cluster, dataset: Dataset) -> None:
         start = time.monotonic()
         session.execute(f"drop schema if exists {schema} cascade; create schema {schema}")
         options = f"-c search_path={schema} -c jit=off"
-        cluster.run(*dataset.command, options=options, stdin=dataset.script)
-        for (name,) in session.rows(f"select oid::regclass from {_relations([dataset], 'r', 'm')}"):
+        cluster.run(*dataset.command, dataset.database, options=options, stdin=dataset.script)
+        tables = session.rows(f"select oid::regclass from {_relations([dataset], 'r', 'm')}")
+        for (name,) in tables if dataset.frozen else ():
             session.execute(f"vacuum (freeze, analyze) {name}")
         session.execute(f"comment on schema {schema} is '{mark}'; checkpoint")
         say(f"  took {time.monotonic() - start:.1f} s")
@@ -76,6 +78,14 @@ def prewarm(session: Session, datasets: Iterable[Dataset]) -> None:
               union select reltoastrelid from {relations} and reltoastrelid <> 0) relations""")
     if fits != "t":
         say("warning: the data does not fit in shared buffers; raise them with --set")
+
+
+def _create_database(cluster: Cluster, dataset: Dataset) -> None:
+    with cluster.connect() as session:
+        if not session.rows(f"select from pg_database where datname = '{dataset.database}'"):
+            session.execute(f"""
+                create database "{dataset.database}"
+                template template0 locale_provider icu icu_locale '{dataset.icu_locale}'""")
 
 
 def _relations(datasets: Iterable[Dataset], *kinds: str) -> str:

@@ -123,8 +123,9 @@ def _run_provider(
     server.start_afresh(cluster, settings)
     since = cluster.log_position()
     try:
-        with cluster.connect() as session:
-            data.prewarm(session, _datasets(workload))
+        datasets = _datasets(workload)
+        with cluster.connect(dbname=datasets[0].database if datasets else "postgres") as session:
+            data.prewarm(session, datasets)
             return _run_cases(session, workload, options, cluster)
     finally:
         # The log goes with the cluster, and may say why a query crashed or was not compiled.

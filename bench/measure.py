@@ -3,6 +3,7 @@
 import hashlib
 import statistics
 import subprocess
+from contextlib import nullcontext
 
 from bench.data import search_path
 from bench.model import Query, Timing
@@ -21,7 +22,8 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
 
     def run(jit: str) -> tuple[float, list[Row]]:
         session.set("jit", jit)
-        seconds, rows = session.timed(query.sql)
+        with session.rolled_back() if query.rolled_back else nullcontext():
+            seconds, rows = session.timed(query.sql)
         return seconds, rows if query.ordered else sorted(rows, key=repr)
 
     # Untimed: it pays for the cold catalog caches and page mappings, which neither side should.

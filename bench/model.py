@@ -21,6 +21,14 @@ class Dataset:
     schema: str
     script: str = ""  # the program's standard input
     command: tuple[str, ...] = ("psql", "-Xq", "--set=ON_ERROR_STOP=1", "--file=-")
+    #: If given, it goes in a database that has this ICU locale as its default collation.
+    icu_locale: str | None = None
+    #: False to leave the tables as the script does, rather than vacuum and analyse them.
+    frozen: bool = True
+
+    @property
+    def database(self) -> str:
+        return self.icu_locale or "postgres"
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,8 @@ class Query:
     copy_out: str | None = None
     #: Whether to run it once in eager mode beforehand, so that every kernel is in the cache.
     precompiled: bool = False
+    #: Whether each run is in a transaction that is then rolled back, untimed.
+    rolled_back: bool = False
     #: The least speed-up that it aims for, if it has an aim of its own.
     least_speedup: float | None = None
 

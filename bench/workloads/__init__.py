@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench.model import Size, Workload
-from bench.workloads import adverse, micro, overhead, tpch
+from bench.workloads import adverse, micro, overhead, shop, tpch
 
 WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "numeric": micro.numeric,
@@ -13,6 +13,8 @@ WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "copy": micro.copy,
     "tpch": tpch.as_specified,
     "tpch-varchar": tpch.with_bigint_and_varchar,
+    "shop": shop.shop,
+    "operators": shop.operators,
     "pgbench": micro.pgbench,
     "overhead": overhead.overhead,
     "adverse": adverse.adverse,
