@@ -31,6 +31,7 @@ StopMode = Literal["smart", "fast", "immediate"]
 
 _STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
 _CRASH_LINE = re.compile(r"terminating any other active server processes|PANIC: |TRAP: ")
+_INTERNAL_ERROR_LINE = re.compile(r"LOG:  (specjit: internal error: .*)")
 _PORT = 5432  # only names the socket file, whose directory is ours alone
 _SUPERUSER = "postgres"
 _TIMEOUT_SECONDS = 120
@@ -174,6 +175,13 @@ class Cluster:
         """Whether the postmaster died unasked, or has logged a crash since that position."""
         died = self._postmaster is not None and not self.running
         return died or _CRASH_LINE.search(self.log(since)) is not None
+
+    def internal_errors(self, since: int = 0) -> list[str]:
+        """The faults of its own, such as an invalid spec, that specjit has logged since then.
+
+        The interpreter answers such a query, so nothing but the log shows them.
+        """
+        return _INTERNAL_ERROR_LINE.findall(self.log(since))
 
     def wait_until(self, condition: Callable[[], object], what: str) -> None:
         """Poll until `condition` holds; fail if the server ends or it takes too long."""

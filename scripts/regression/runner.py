@@ -52,7 +52,7 @@ class Outcome:
     output: bytes
     #: Whether the output is the one that PostgreSQL ships for the script.
     as_expected: bool
-    #: Crashes, hangs and failures to compile.
+    #: Crashes, hangs, invalid specs and failures to compile.
     faults: list[str]
     #: What it added to specjit.stats.
     counters: Counter[str]

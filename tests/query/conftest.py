@@ -43,8 +43,9 @@ def _create_extension(cluster):
         session.execute("create extension specjit")
 
 
-def _assert_no_crash(cluster, since=0):
+def _assert_no_fault(cluster, since=0):
     assert not cluster.crashed(since), f"the server crashed:\n{cluster.log(since)}"
+    assert not cluster.internal_errors(since)
 
 
 @contextmanager
@@ -57,7 +58,7 @@ def _cluster_factory(installation):
             else:
                 created = stack.enter_context(Cluster(installation, SETTINGS | (settings or {})))
                 _create_extension(created)
-            stack.callback(_assert_no_crash, created)
+            stack.callback(_assert_no_fault, created)
             return created
 
         yield create
@@ -76,15 +77,17 @@ def shared_cluster(installation):
     with Cluster(installation, SETTINGS) as shared:
         _create_extension(shared)
         yield shared
+        # Fixtures of a wider scope than a test have run queries too.
+        assert not shared.internal_errors()
 
 
 @pytest.fixture
 def cluster(shared_cluster):
-    """The cluster that tests share. The test fails if the server crashes or restarts."""
+    """The cluster that tests share. The test fails on a crash, an internal error or a restart."""
     since, postmaster = shared_cluster.log_position(), shared_cluster.pid
     yield shared_cluster
     try:
-        _assert_no_crash(shared_cluster, since)
+        _assert_no_fault(shared_cluster, since)
         assert shared_cluster.pid == postmaster, "use new_cluster to restart a server"
     finally:
         if not shared_cluster.running:
@@ -110,6 +113,7 @@ def preloaded_cluster(installation):
     with Cluster(installation, SETTINGS | {"shared_preload_libraries": "specjit"}) as preloaded:
         _create_extension(preloaded)
         yield preloaded
+        assert not preloaded.internal_errors()
 
 
 @pytest.fixture
@@ -122,7 +126,7 @@ def copier(preloaded_cluster):
         database.execute(f"create schema {schema}; grant usage on schema {schema} to public")
         yield database
     preloaded_cluster.wait_until_ready()
-    _assert_no_crash(preloaded_cluster, since)
+    _assert_no_fault(preloaded_cluster, since)
 
 
 @pytest.fixture(params=["pages", "rows"])
@@ -150,7 +154,7 @@ def new_installation():
 
 @pytest.fixture
 def new_cluster(installation, new_installation):
-    """A factory of started clusters, checked for crashes and removed after the test.
+    """A factory of started clusters, checked for faults and removed after the test.
 
     new_cluster(settings, installation=...) adds to the usual settings;
     new_cluster(standby_of=primary) makes a hot standby. Connect with Database(cluster).

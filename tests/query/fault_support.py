@@ -114,6 +114,7 @@ class Rig:
             try:
                 yield self
                 assert not self.cluster.crashed(self._since), self.cluster.log(self._since)
+                assert not self.cluster.internal_errors(self._since)
             finally:
                 self.cluster.stop()
                 self.cluster.namespaces = ()

@@ -1,4 +1,8 @@
-"""Comparing a query with the interpreter, and proving that a kernel ran it."""
+"""Comparing a query with the interpreter, and proving what ran it.
+
+A query that is never compiled gives the interpreter's answer too. So a comparison says little
+until the test has also named where a kernel ran, what it held, and how much it left to the server.
+"""
 
 import re
 from collections import namedtuple
@@ -6,12 +10,10 @@ from contextlib import contextmanager
 
 import psycopg
 import pytest
+from psycopg.pq import DiagnosticField, ExecStatus
 from psycopg.rows import namedtuple_row
 
 from harness import Session
-
-#: For check(ran=...): a kernel at whichever site.
-ANY_SITE = object()
 
 # The work that a test wants compiled, and the sites of specjit.explain() that may do it.
 # Tests never spell a site's name, so a site that fuses several of these is added only here.
@@ -44,12 +46,15 @@ _FAILURES = """
     set enable_seqscan = off set plan_cache_mode = force_generic_plan language plpgsql as $body$
     declare
         chosen int;
+        detail text;
+        hint text;
     begin
         for place, chosen in select ctid, expression from cases where {condition} loop
             begin
                 {statement}
             exception when data_exception or feature_not_supported then
-                failure := sqlstate || ' ' || sqlerrm;
+                get stacked diagnostics detail = pg_exception_detail, hint = pg_exception_hint;
+                failure := concat_ws(' | ', sqlstate, sqlerrm, detail, hint);
                 return next;
             end;
         end loop;
@@ -58,7 +63,22 @@ _FAILURES = """
 
 _COUNTED = re.compile("actual rows|Removed|Buckets|Heap Blocks")
 
-_MAY_REORDER = re.compile(r"Gather|HashAggregate|MixedAggregate|Async ")
+# In EXPLAIN ANALYZE. A hash join's line has its buckets before its batches, and does not match.
+_MAY_REORDER = re.compile(
+    r"Workers Launched: [1-9]|->  Async |^ *(Planned Partitions: \d+ +)?Batches: (?!1 )", re.M
+)
+
+# Nearly every kernel has some of these, whatever it was made for.
+_NOT_WORK = {"kernel", "input", "attributes", "column", "constant"}
+_DEFORMS_ONLY = "kind=deform"
+
+_SPEC_HEADING = re.compile(r";.*: (?P<site>[^:]+), kernel (?P<kernel>\S+)\n")
+
+# A kernel may raise the server's error from another line than the interpreter does.
+_DIAGNOSTICS = [field for field in DiagnosticField if not field.name.startswith("SOURCE_")]
+
+#: The rows that were sent before an error, its fields by name, and the C function that raised it.
+Failure = namedtuple("Failure", "rows diagnostics notices function")
 
 #: `rows` is None after an error, and `error` is otherwise (SQLSTATE, message).
 Outcome = namedtuple("Outcome", "rows error notices")
@@ -98,6 +118,25 @@ def _mentions(spec, word):
     return re.search(rf"{before}{re.escape(word)}(?!\w)", spec) is not None
 
 
+def _assert_spec(specs, has, lacks):
+    __tracebackhide__ = True
+    spec = "\n".join(specs)
+    for operation in has.split():
+        assert _mentions(spec, operation), f"{operation} is not in the spec:\n{spec:.3000}"
+    for operation in lacks.split():
+        assert not _mentions(spec, operation), f"{operation} is in the spec:\n{spec:.3000}"
+
+
+def _working_kernels(found, wanted, has, context):
+    """Of the (site, spec) pairs, those at the wanted sites, each of which must have one."""
+    __tracebackhide__ = True
+    deforming = _DEFORMS_ONLY in has.split()
+    working = [(site, spec) for site, spec in found if deforming or _DEFORMS_ONLY not in spec]
+    for sites in wanted:
+        assert any(site in sites for site, _ in working), f"no kernel at {sorted(sites)}: {context}"
+    return [spec for site, spec in working if any(site in sites for sites in wanted)]
+
+
 def _assert_same_rows(actual, expected, sql):
     """Names the first value that differs: a diff of thousands of wide rows takes minutes."""
     __tracebackhide__ = True
@@ -124,68 +163,125 @@ class Database(Session):
         """A second connection with the same schema. Use it in a `with` block."""
         return Database(self.cluster, **(self._overrides | conninfo))
 
-    def check(
-        self, sql, ran=ANY_SITE, *, ordered=False, error=None, handed_back=None, has="", lacks=""
-    ):
-        """Assert that `sql` gives the same text and notices with jit off and on; return its rows.
+    def check(self, sql, ran, *, has, handed_back, lacks="", ordered=False, error=None):
+        """Compare `sql` with jit = off, prove that kernels did its work, and return its rows.
 
-        Each run is rolled back, so a statement that writes starts from the same data.
-
-        ran: QUAL or the like, or a tuple of them, where a kernel must have taken rows.
-            None asks for no proof.
-        ordered: return the rows in the order given, and compare them so whatever the plan.
-            Otherwise they are compared sorted only if the plan has workers or can spill groups.
-        error: the SQLSTATE that both runs must raise, with the same message. A failed query
-            reports no counts, so `ran` then proves only that it has a kernel.
+        ran: QUAL or the like, or a tuple of them, at each of which a kernel must have taken rows.
+            One that only deforms counts only if `has` includes kind=deform. A parallel plan is
+            compared with its workers, and then counted with the leader running it alone.
+        has, lacks: operations, and immediates such as wide=no, that those kernels must, or must
+            not, contain. Spaces divide them.
         handed_back: the most rows that those sites may hand back, or (least, most).
-        has, lacks: operations, and immediates such as wide=no, that the query's specs must, or
-            must not, contain. Spaces divide them.
+        ordered: see compare().
+        error: the SQLSTATE that both runs must raise. Either a call from one of those kernels
+            raises it, or the failing row is the last that `handed_back` allows. A failed query
+            reports only totals, so the count is then of all its sites.
         """
         __tracebackhide__ = True
+        wanted = ran if isinstance(ran, tuple) else (ran,)
+        bounds = handed_back if isinstance(handed_back, tuple) else (0, handed_back)
+        if not wanted or not all(sites and isinstance(sites, frozenset) for sites in wanted):
+            raise TypeError("ran must name sites; see check_declined() if nothing is compiled")
+        if not {word for word in has.split() if "=" not in word} - _NOT_WORK:
+            raise TypeError("has must name an operation that does some of the query's work")
+        if not all(isinstance(bound, int) for bound in bounds):
+            raise TypeError("handed_back must be a number of rows, or (least, most)")
+
+        if error:
+            rows, specs = None, self._kernels_that_failed(sql, error, wanted, has, bounds)
+        else:
+            rows = self.compare(sql, ordered=ordered)
+            specs = self._kernels_that_ran(sql, wanted, has, bounds)
+        _assert_spec(specs, has, lacks)
+        return rows
+
+    def check_declined(self, sql, sites, reason, *, ordered=False):
+        """Like check(), where these sites must run no kernel, for a reason that has this text."""
+        __tracebackhide__ = True
+        rows = self.compare(sql, ordered=ordered)
+        self.assert_declined(sql, sites, reason)
+        return rows
+
+    def assert_declined(self, sql, sites, reason):
+        __tracebackhide__ = True
+        report = self.explain(sql)
+        found = [entry for entry in report if entry.site in sites]
+        assert not any(entry.kernel for entry in found), report
+        assert any(reason in entry.reason for entry in found), report
+
+    def check_library(self, sql, sites, *, ordered=False):
+        """Like check(), for sites whose fast path is in the library and needs no kernel."""
+        __tracebackhide__ = True
+        rows = self.compare(sql, ordered=ordered)
+        entry = self.site(sql, sites)
+        assert entry.kernel == "library" and entry.rows > 0, entry
+        return rows
+
+    def compare(self, sql, *, ordered=False, error=None):
+        """Assert that `sql` gives the same text and notices with jit off and on; return its rows.
+
+        This proves nothing about kernels. It is for what check() cannot see into, such as EXECUTE,
+        and the test must bring its own proof, such as kernels_take_rows().
+        Each run is rolled back, so a statement that writes starts from the same data.
+
+        ordered: return the rows in the order given, and compare them so whatever the plan.
+            Otherwise they are returned sorted, but compared so only if, with jit = off, workers or
+            asynchronous scans ran or a hashed aggregate spilled.
+        error: the SQLSTATE that both runs must raise, with the same diagnostics, and after the
+            same rows.
+        """
+        __tracebackhide__ = True
+        if error:
+            self._assert_fails_alike(sql, self._expected_failure(sql, error))
+            return None
         expected = self.outcome(sql, jit=False, ordered=True)
-        sqlstate = expected.error[0] if expected.error else None
-        assert sqlstate == error, f"with jit = off, the error is {expected.error}: {sql}"
+        assert expected.error is None, f"with jit = off, the error is {expected.error}: {sql}"
         actual = self.outcome(sql, jit=True, ordered=True)
-        assert actual.error == expected.error, sql
-        if not ordered and actual.rows != expected.rows and _MAY_REORDER.search(self.plan(sql)):
+        assert actual.error is None, f"the error is {actual.error}: {sql}"
+        if not ordered and actual.rows != expected.rows and self._may_reorder(sql):
             _assert_same_rows(sorted(actual.rows, key=repr), sorted(expected.rows, key=repr), sql)
         else:
             _assert_same_rows(actual.rows, expected.rows, sql)
         assert actual.notices == expected.notices, sql
+        return actual.rows if ordered else sorted(actual.rows, key=repr)
 
-        if ran is None or error:
-            assert handed_back is None, "handed_back needs a site and a query that succeeds"
-            assert ran is None or self.ir(sql, "spec"), f"no kernel for {sql}"
-        else:
-            self._assert_ran(sql, ran, handed_back)
-        if has or lacks:
-            self._assert_spec(sql, has, lacks)
-        return actual.rows if ordered or error else sorted(actual.rows, key=repr)
+    @contextmanager
+    def kernels_take_rows(self, least=1):
+        """Assert that kernels keep at least this many rows in queries that end in the block."""
+        before = self.counter("rows") - self.counter("handed_back")
+        yield
+        assert self.counter("rows") - self.counter("handed_back") - before >= least
 
-    def check_each(self, expressions, source, *, handed_back=None, has="", lacks="call interpret"):
+    def check_each(self, expressions, source, *, has, handed_back, lacks="call interpret"):
         """Check each expression on each row of a query, whether it gives a value or an error.
 
         One kernel holds them all, but a row evaluates only one, so that an expression that hands
-        back cannot hide another's wrong answer. Returns the SQLSTATEs that were raised.
+        back cannot hide another's wrong answer. `handed_back` is of the rows that give a value.
+        Returns the SQLSTATEs that were raised.
         """
         __tracebackhide__ = True
         numbered = list(enumerate(expressions))
+        count = len(numbered)
         targets = [f"case when expression = {number} then {text} end" for number, text in numbered]
         alone = " ".join(
             f"when {number} then perform {text} from cases where ctid = place;"
             for number, text in numbered
         )
+        each = f"case chosen {alone} end case;"
         with self.rolled_back():
             self._set_jit(False)
+            # Rows with a negative number evaluate nothing. They keep hand-backs under half of all.
             self.execute(f"""
                 create table cases as select expression, source.*, null::text as expected
-                from ({source}) as source, generate_series(0, {len(targets) - 1}) as expression;
-                {_FAILURES.format(condition="true", statement=f"case chosen {alone} end case;")};
+                from ({source}) as source, generate_series({-count}, {count - 1}) as expression;
+                {_FAILURES.format(condition="expression >= 0", statement=each)};
                 create table failed as select * from failures();
                 update cases set expected = failure from failed where cases.ctid = place
             """)
             sql = select(["expression", *targets], "cases where expected is null")
+            retired = self.counter("retired")
             self.check(sql, PROJECTION, ordered=True, handed_back=handed_back, has=has, lacks=lacks)
+            assert self.counter("retired") == retired, "the last rows met no kernel"
 
             together = f"perform expression, {', '.join(targets)} from cases where ctid = place;"
             self.execute(_FAILURES.format(condition="expected is not null", statement=together))
@@ -273,27 +369,90 @@ class Database(Session):
         # A cached plan keeps the JIT flags that it was made with.
         self.execute(f"set local jit = {enabled}; discard plans")
 
-    def _assert_ran(self, sql, ran, handed_back):
-        __tracebackhide__ = True
-        report = self.explain(sql)
-        context = "\n".join([sql, *map(str, report)])
-        kernels = [entry for entry in report if entry.kernel not in (None, "library")]
-        if ran is not ANY_SITE:
-            wanted = ran if isinstance(ran, tuple) else (ran,)
-            kernels = [entry for entry in kernels if any(entry.site in sites for sites in wanted)]
-            busy = {entry.site for entry in kernels if entry.rows}
-            for sites in wanted:
-                assert sites & busy, f"no kernel took rows at {sorted(sites)}: {context}"
-        assert any(entry.rows for entry in kernels), f"no kernel took rows: {context}"
-        if handed_back is not None:
-            least, most = handed_back if isinstance(handed_back, tuple) else (0, handed_back)
-            assert least <= sum(entry.handed_back for entry in kernels) <= most, context
+    def _may_reorder(self, sql):
+        """Asks of a run with jit = off, so that a spill which only specjit causes is no excuse."""
+        with self.rolled_back():
+            self._set_jit(False)
+            return _MAY_REORDER.search(self.plan(sql, "analyze, costs off, timing off"))
 
-    def _assert_spec(self, sql, has, lacks):
+    def _lowered(self, sql):
+        """The site, kernel's name and spec of all that can be lowered without running the query."""
+        with self.rolled_back():
+            headings = [_SPEC_HEADING.match(text) for text in self.ir(sql, "spec")]
+        return [(found["site"], found["kernel"], found.string) for found in headings]
+
+    def _kernels_that_ran(self, sql, wanted, has, bounds):
         __tracebackhide__ = True
-        spec = "\n".join(self.ir(sql, "spec"))
-        assert spec, f"no kernel for {sql}"
-        for operation in has.split():
-            assert _mentions(spec, operation), f"{operation} is not in the spec:\n{spec:.3000}"
-        for operation in lacks.split():
-            assert not _mentions(spec, operation), f"{operation} is in the spec:\n{spec:.3000}"
+        with self.rolled_back():
+            # The plan stays the same, and no rows go to workers, which specjit.explain() omits.
+            self.execute("set local max_parallel_workers = 0")
+            report = self.explain(sql)
+        context = "\n".join([sql, *map(str, report)])
+        named = [entry for entry in report if any(entry.site in sites for sites in wanted)]
+        busy = [entry for entry in named if entry.rows and entry.kernel not in (None, "library")]
+        specs = {kernel: spec for _, kernel, spec in self._lowered(sql)}
+        # Some sites appear only as the query runs. The view is dear, as it reads the whole cache.
+        if any(entry.kernel not in specs for entry in busy):
+            with self.rolled_back():
+                self._set_jit(False)
+                specs |= dict(self.rows("select kernel, spec from specjit.kernels"))
+        found = [(entry.site, specs[entry.kernel]) for entry in busy]
+        working = _working_kernels(found, wanted, has, context)
+        assert bounds[0] <= sum(entry.handed_back for entry in named) <= bounds[1], context
+        return working
+
+    def _kernels_that_failed(self, sql, sqlstate, wanted, has, bounds):
+        __tracebackhide__ = True
+        expected = self._expected_failure(sql, sqlstate)
+        since = self.cluster.log_position()
+        before = self.counter("handed_back"), self.counter("retired")
+        with self.rolled_back():
+            self.set("backtrace_functions", expected.function)
+            self._assert_fails_alike(sql, expected)
+        handed_back = self.counter("handed_back") - before[0]
+        assert self.counter("retired") == before[1], f"a kernel retired before the error: {sql}"
+        assert bounds[0] <= handed_back <= bounds[1], f"{handed_back} handed back: {sql}"
+
+        found = [(site, spec) for site, _, spec in self._lowered(sql)]
+        working = _working_kernels(found, wanted, has, sql)
+        kinds = "|".join(re.search(r"\(kernel kind=(\w+)", spec)[1] for spec in working)
+        raised_in_call = re.search(rf"\(specjit_({kinds})\+", self.cluster.log(since))
+        assert raised_in_call or handed_back == bounds[1] > 0, (
+            f"no kernel met the failing row; {handed_back} handed back: {sql}"
+        )
+        return working
+
+    def _expected_failure(self, sql, sqlstate):
+        __tracebackhide__ = True
+        expected = self._failure(sql, jit=False)
+        assert expected.diagnostics.get("SQLSTATE") == sqlstate, (
+            f"with jit = off, the error is {expected.diagnostics}: {sql}"
+        )
+        return expected
+
+    def _assert_fails_alike(self, sql, expected):
+        __tracebackhide__ = True
+        actual = self._failure(sql, jit=True)
+        assert actual.diagnostics == expected.diagnostics, sql
+        _assert_same_rows(actual.rows, expected.rows, sql)
+        assert actual.notices == expected.notices, sql
+
+    def _failure(self, sql, *, jit):
+        """Run `sql` in single-row mode, as libpq otherwise drops the rows before an error."""
+        self.notices.clear()
+        rows, diagnostics, function = [], {}, None
+        pgconn = self.connection.pgconn
+        with self.rolled_back():
+            self._set_jit(jit)
+            pgconn.send_query(sql.encode(self.connection.info.encoding))
+            pgconn.set_single_row_mode()
+            for result in iter(pgconn.get_result, None):
+                if result.status == ExecStatus.SINGLE_TUPLE:
+                    rows.append([result.get_value(0, column) for column in range(result.nfields)])
+                elif result.status == ExecStatus.FATAL_ERROR:
+                    diagnostics = {
+                        field.name: self._decode(result.error_field(field))
+                        for field in _DIAGNOSTICS
+                    }
+                    function = self._decode(result.error_field(DiagnosticField.SOURCE_FUNCTION))
+        return Failure(rows, diagnostics, list(self.notices), function)

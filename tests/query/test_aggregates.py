@@ -40,31 +40,44 @@ class TestStrategies:
             " float_average float_extreme fixed_sum",
             lacks="advance",
         )
-        db.check(select(INLINE, "t where g = 3"), TRANSITION)
-        db.check(select(INLINE, "t where g = 9"), QUAL)
+        db.check(
+            select(INLINE, "t where g = 3"),
+            TRANSITION,
+            has="count int_sum int_extreme float_sum",
+            handed_back=0,
+        )
+        db.check(select(INLINE, "t where g = 9"), QUAL, has="int_compare", handed_back=0)
 
     @pytest.mark.parametrize("disabled", ["enable_hashagg", "enable_sort"])
     def test_grouped(self, db, disabled):
         db.set(disabled, "off")
-        db.check(select(["g", *INLINE], "t group by g"), TRANSITION, handed_back=0)
+        db.check(
+            select(["g", *INLINE], "t group by g"),
+            TRANSITION,
+            has="count int_sum int_extreme float_sum fixed_sum",
+            handed_back=0,
+        )
 
     def test_spilled(self, db):
         db.execute("set work_mem = 64; set enable_sort = off")
         sql = select(["n % 2000", *INLINE], "t group by 1")
         assert "Disk Usage" in db.plan(sql, "analyze")
-        db.check(sql, TRANSITION)
+        db.check(
+            sql, TRANSITION, has="count int_sum int_extreme float_sum fixed_sum", handed_back=0
+        )
 
     def test_parallel(self, db):
         db.execute(PARALLEL)
         sql = select(["g", *INLINE], "t group by g")
         assert "Partial" in db.plan(sql)
-        db.check(sql, None, has="int_sum")
+        db.check(sql, TRANSITION, has="int_sum", handed_back=0)
 
     def test_having_and_results(self, db):
         db.check(
             "select g, sum(s) + count(*), max(d) / 2 from t group by g having count(s) > 0",
             (QUAL, PROJECTION),
             has="aggregate_result",
+            handed_back=0,
         )
 
     def test_other_transition_functions_are_called(self, db):
@@ -74,7 +87,7 @@ class TestStrategies:
         """)
         others = ["stddev(d)", "avg(d)", "corr(d, f)", "array_agg(s)", "max(s::text)", "bit_or(i)"]
         others += ["string_agg(s::text, ',')", "from_ten(s % 5)", "joined(s::text)", "sum(at - at)"]
-        db.check(select(others, "t group by g"), TRANSITION, has="advance")
+        db.check(select(others, "t group by g"), TRANSITION, has="advance", handed_back=0)
 
     @pytest.mark.parametrize(
         "sql",
@@ -85,15 +98,37 @@ class TestStrategies:
         ],
     )
     def test_transitions_that_stay_interpreted(self, db, sql):
-        db.check(sql.replace("from t", "from t where n > 5"), QUAL, lacks="aggregate")
+        db.check(
+            sql.replace("from t", "from t where n > 5"),
+            QUAL,
+            has="int_compare",
+            lacks="aggregate",
+            handed_back=0,
+        )
 
     def test_rescans_start_afresh(self, db):
         inner = "select sum(b), max(s), count(*) from t where g = k group by n % 2"
-        db.check(f"select * from generate_series(0, 8) k, lateral ({inner}) x", TRANSITION)
+        db.check(
+            f"select * from generate_series(0, 8) k, lateral ({inner}) x",
+            TRANSITION,
+            has="fixed_sum int_extreme count",
+            handed_back=0,
+        )
 
     def test_errors_in_arguments(self, db):
-        db.check("select count(*), sum(1 / (n - 5000)) from t", error="22012")
-        db.check("select sum(1 / (n - 5000)) filter (where n <> 5000) from t", handed_back=0)
+        db.check(
+            "select count(*), sum(1 / (n - 5000)) from t",
+            TRANSITION,
+            has="int_divide",
+            handed_back=1,
+            error="22012",
+        )
+        db.check(
+            "select sum(1 / (n - 5000)) filter (where n <> 5000) from t",
+            TRANSITION,
+            has="int_divide int_sum",
+            handed_back=0,
+        )
 
 
 @pytest.mark.parametrize("type_name", ["float4", "float8"])
@@ -104,8 +139,12 @@ def test_special_floats_in_every_order(db, type_name):
             select row_number() over () as g, array[a.v, b.v, c.v] as items
             from {source} a, {source} b, {source} c) x
     """)
-    for aggregates in ("min(v), max(v), count(*), sum(v)", "avg(v), count(v)"):
-        db.check(f"select g, {aggregates} from t group by g", TRANSITION)
+    sql = "select g, {} from t group by g"
+    extremes = sql.format("min(v), max(v), count(*), sum(v)")
+    # Three of the nine values are not finite, and a sum may hand back from the first of them on.
+    most = 9**3 * 3 // 2
+    db.check(extremes, TRANSITION, has="float_extreme float_sum", handed_back=most)
+    db.check(sql.format("avg(v), count(v)"), TRANSITION, has="float_average", handed_back=most)
 
 
 @pytest.mark.parametrize(
@@ -114,4 +153,5 @@ def test_special_floats_in_every_order(db, type_name):
 )
 def test_float_overflow(db, aggregate, items):
     db.execute(f"create table t as {values('float8', items)}")
-    db.check(f"select {aggregate} from t", error="22003")
+    operation = "float_average" if "avg" in aggregate else "float_sum"
+    db.check(f"select {aggregate} from t", TRANSITION, has=operation, handed_back=1, error="22003")

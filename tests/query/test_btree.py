@@ -136,11 +136,11 @@ def test_key_types(db, column, key, operator_class, order):
         create index i on t (k {operator_class} {rng.choice(ORDERINGS)}) {SPARSE}
     """)
     assert levels(db, "i") >= 3
-    check_search(db, probing("t.k = p.k"), has=f"order={order}")
+    check_search(db, probing("t.k = p.k"), has=f"search order={order}")
     operator = rng.choice(["<", "<=", ">", ">="])
     operator = f"~{operator}~" if operator_class else operator
     first_rows = probing(f"t.k {operator} p.k").replace("offset 0", "limit 3")
-    check_search(db, first_rows, has=f"order={order}")
+    check_search(db, first_rows, has=f"search order={order}")
 
 
 @pytest.mark.parametrize("ordering", ORDERINGS)
@@ -237,7 +237,9 @@ def test_equal_under_a_nondeterministic_collation(db):
         create table t (id int, k text collate folded); create index on t (k);
         insert into t values (1, 'a'), (2, 'A'), (3, 'b')
     """)
-    assert db.check("select id from t where k = 'a'", SEARCH, handed_back=0) == [("1",), ("2",)]
+    assert db.check(
+        "select id from t where k = 'a'", SEARCH, has="search order=call", handed_back=0
+    ) == [("1",), ("2",)]
 
 
 def test_an_operator_class_with_another_order(db):
@@ -249,8 +251,19 @@ def test_an_operator_class_with_another_order(db):
         create index on t (k record_image_ops); create index on t (m);
         insert into t values (1, row(1.0), 'high'), (2, row(1.00), 'middle'), (3, row(2), 'low')
     """)
-    assert db.check("select id from t where k *= row(1.00)::pair", SEARCH) == [("2",)]
-    assert db.check("select id from t where m > 'low'", SEARCH, ordered=True) == [("2",), ("1",)]
+    assert db.check(
+        "select id from t where k *= row(1.00)::pair",
+        SEARCH,
+        has="search order=call",
+        handed_back=0,
+    ) == [("2",)]
+    assert db.check(
+        "select id from t where m > 'low'",
+        SEARCH,
+        has="search order=call",
+        handed_back=0,
+        ordered=True,
+    ) == [("2",), ("1",)]
 
 
 @pytest.mark.parametrize("columns", ["a.id, b.id", "a.k, b.k"])
@@ -276,7 +289,9 @@ def test_null_keys_are_left_to_the_server(db):
         create table probes as table t; create index on t (k)
     """)
     for operator in ("=", "<", ">="):
-        db.check(probing(f"t.k {operator} p.k"), SEARCH, ordered=True, handed_back=(10, 10))
+        db.check(
+            probing(f"t.k {operator} p.k"), SEARCH, has="search", handed_back=(10, 10), ordered=True
+        )
 
 
 def test_an_index_that_grows_from_nothing_and_is_emptied(db):
@@ -285,24 +300,33 @@ def test_an_index_that_grows_from_nothing_and_is_emptied(db):
         create table probes as select i id from generate_series(0, 2000, 7) i
     """)
     sql = probing("t.pad = repeat('x', 500) and t.id = p.id")
-    assert db.check(sql, None) == []
+    assert db.check(sql, SEARCH, has="search", handed_back=(286, 286)) == []
     for first, last in ((1, 7), (8, 50), (51, 2000)):
         db.execute(f"insert into t select generate_series({first}, {last})")
-        assert len(db.check(sql, SEARCH, handed_back=1)) == last // 7
+        assert len(db.check(sql, SEARCH, has="search", handed_back=1)) == last // 7
     for kept, found in (("id % 500 < 9", 5), ("id = 1001", 1), ("false", 0)):
         db.execute(f"delete from t where not ({kept})")
         db.execute("vacuum t")
-        assert len(db.check(sql, SEARCH, handed_back=1)) == found
+        assert len(db.check(sql, SEARCH, has="search", handed_back=1)) == found
 
 
 def test_statements_that_write_to_the_index_that_they_search(db):
     db.execute("create table t as select generate_series(1, 3000) id; create index on t (id)")
-    db.check("update t set id = id + 100 where id > 50 returning id", SEARCH)
-    db.check("delete from t using generate_series(1, 900) g where id = g returning id", SEARCH)
+    db.check(
+        "update t set id = id + 100 where id > 50 returning id", SEARCH, has="search", handed_back=0
+    )
+    db.check(
+        "delete from t using generate_series(1, 900) g where id = g returning id",
+        SEARCH,
+        has="search",
+        handed_back=0,
+    )
     db.check(
         "insert into t select (select id from t where id = g) from generate_series(1, 3000) g"
         " returning id",
         SEARCH,
+        has="search",
+        handed_back=0,
     )
 
 
@@ -353,10 +377,7 @@ def grid(db):
 @pytest.mark.parametrize(("setup", "sql", "reason"), DECLINES, ids=[d[2] for d in DECLINES])
 def test_declines(db, setup, sql, reason):
     db.execute(setup or "select")
-    assert db.outcome(sql, jit=True) == db.outcome(sql, jit=False)
-    (entry,) = searches(db, sql)
-    assert entry.kernel is None
-    assert reason in entry.reason
+    db.check_declined(sql, SEARCH, reason)
 
 
 @pytest.mark.usefixtures("grid")

@@ -58,7 +58,7 @@ def compare_in_one_snapshot(reader, turn):
 def read_during_churn(reader, writer, rounds):
     reader.execute(NESTED_LOOPS)
     for sql in QUERIES:
-        reader.check(sql, SEARCH, handed_back=1)
+        reader.check(sql, SEARCH, has="search", handed_back=1)
     before = reader.counter("rows") - reader.counter("handed_back")
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(churn, writer, 1, rounds)
@@ -105,7 +105,7 @@ def test_a_leaf_splits_after_its_parent_was_read(db):
     """)
     assert levels(db, "i") == 2
     sql = "select id from t where k = array[row(300000)::item]"
-    db.check(sql, SEARCH, handed_back=0)
+    db.check(sql, SEARCH, has="search order=call", handed_back=0)
     db.set("test.pause", "on")
 
     with db.another() as writer, ThreadPoolExecutor() as pool, db.another() as holder:
@@ -129,7 +129,7 @@ def test_a_leaf_splits_after_its_parent_was_read(db):
 def test_a_paused_scan_survives_changes_to_its_leaf(db, columns):
     db.execute(f"{TABLES}; {NESTED_LOOPS}")
     sql = f"select {columns} from t where k >= key(100) and k < key(200)"
-    expected = db.check(sql, SEARCH, ordered=True, handed_back=0)
+    expected = db.check(sql, SEARCH, has="search", handed_back=0, ordered=True)
     with db.rolled_back(), db.another() as writer:
         db.execute(f"declare c no scroll cursor for {sql}")
         first = db.rows("fetch c")
@@ -146,7 +146,7 @@ def test_an_update_rechecks_a_row_that_changed_while_it_waited(db):
         {NESTED_LOOPS}
     """)
     sql = "update t set n = t.n + o.n from t o where t.id = 1 and o.id = t.id + 1 returning t.n"
-    db.check(sql, SEARCH)
+    db.check(sql, SEARCH, has="search", handed_back=0)
     waiting = f"select pg_blocking_pids({db.value('select pg_backend_pid()')}) <> '{{}}'"
     with ThreadPoolExecutor() as pool, db.another() as other:
         other.execute("begin; update t set n = 100 where id = 1")
@@ -166,7 +166,7 @@ def test_write_skew_is_caught(db, condition, columns):
         for session, key in ((db, 11), (other, 8001)):
             sql = f"select {columns} from t where {condition.format(key)}"
             session.execute(NESTED_LOOPS)
-            session.check(sql, SEARCH, handed_back=0)
+            session.check(sql, SEARCH, has="search", handed_back=0)
             session.execute("begin isolation level serializable")
             assert session.rows(sql) == []
         db.execute("insert into t values (8001)")
@@ -194,5 +194,6 @@ def test_a_hot_standby(new_cluster):
 
             read_during_churn(reader, writer, 30)
             standby.catch_up(primary)
-            assert reader.check(QUERIES[0], SEARCH) == writer.check(QUERIES[0], None)
+            rows = reader.check(QUERIES[0], SEARCH, has="search", handed_back=1)
+            assert rows == writer.outcome(QUERIES[0], jit=False).rows
             assert reader.value("select bt_index_check('i', true)") == ""

@@ -71,7 +71,7 @@ def table_counters(name):
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_explain_and_table_statistics(db, condition, columns):
     sql = probing(condition, columns)
-    db.check(sql, SEARCH, handed_back=1)
+    db.check(sql, SEARCH, has="search", handed_back=1)
     expected = scan_counts(db, sql, "off")
     assert expected["Shared Hit Blocks"] > 600
     assert scan_counts(db, sql, "on") == expected
@@ -84,7 +84,7 @@ def test_io_statistics(db):
     if db.value("select to_regclass('pg_stat_io')") is None:
         pytest.skip("this server has no pg_stat_io")
     sql = probing("t.k = p.id and t.id = p.id", "t.ctid")
-    db.check(sql, SEARCH, handed_back=0)
+    db.check(sql, SEARCH, has="search", handed_back=0)
     hits = "select sum(hits) from pg_stat_io where backend_type = 'client backend'"
     (expected,) = growth(db, hits, sql, "off")
     assert expected > 900
@@ -105,13 +105,13 @@ def test_dead_items_are_marked_and_then_skipped(db, columns, logging):
         sql = probing("t.k = p.id", columns, name)
         returned[jit] = [growth(db, table_counters(name), sql, jit)[1] for _ in range(2)]
     assert returned["on"] == returned["off"] == [3000, 1000]
-    db.check(sql, SEARCH, handed_back=0)
+    db.check(sql, SEARCH, has="search", handed_back=0)
 
 
 @pytest.mark.parametrize(("columns", "pins"), [("ctid", 0), ("id", 1)])
 def test_only_an_index_only_scan_keeps_its_leaf_pinned(db, columns, pins):
     sql = f"select {columns} from t where k = 5"
-    db.check(sql, SEARCH, handed_back=0)
+    db.check(sql, SEARCH, has="search", handed_back=0)
     pinned = """
         select sum(pinning_backends) from pg_buffercache
         where relfilenode = pg_relation_filenode('t_index')
@@ -129,7 +129,7 @@ def test_only_an_index_only_scan_keeps_its_leaf_pinned(db, columns, pins):
 @pytest.mark.parametrize("condition", ["k = 5", "k = 999", "k > 7 and k < 14", "k < 0"])
 def test_predicate_locks(db, condition, columns):
     sql = f"select {columns} from t where {condition}"
-    db.check(sql, SEARCH, handed_back=0)
+    db.check(sql, SEARCH, has="search", handed_back=0)
     locks = {}
     for jit in ("off", "on"):
         db.execute(f"begin isolation level serializable; set local jit = {jit}; {sql}")
@@ -144,8 +144,10 @@ def test_predicate_locks(db, condition, columns):
 
 def test_an_error_between_probes_releases_everything(db):
     sql = probing("t.k = 1000 / (p.id - 200)")
-    db.check(sql, SEARCH, error="22012")
+    # The server computes the key that fails, after a probe for each row before it.
+    with db.kernels_take_rows(202):
+        db.compare(sql, error="22012")
     db.execute("set statement_timeout = '20s'; delete from t")
     db.execute("vacuum t")
-    assert db.check(probing("t.k = p.id"), SEARCH) == []
+    assert db.check(probing("t.k = p.id"), SEARCH, has="search", handed_back=0) == []
     assert not db.notices

@@ -66,12 +66,19 @@ def test_every_unit(db, zone, first, last):
     for column, fields in (("d", OF_DATES), ("s", FIELDS), ("z", FIELDS)):
         inline = zone in FIXED_ZONES or column == "s"
         safe = [sorted(set(units) - {"week", "epoch"}) for units in (TRUNCATED, fields)]
-        proof = {"lacks": "call"} if inline else {"has": "call"}
+        proof = (
+            {"has": "timestamp_truncate timestamp_field", "lacks": "call"}
+            if inline
+            else {"has": "call"}
+        )
         sql = select(["d + 1", *calls(column, *safe)], "t")
         db.check(sql, PROJECTION, ordered=True, handed_back=0, **proof)
         for targets in (calls(column, ["week"], ["week"]), [f"extract(epoch from {column})"]):
-            modern = 0 if first == -40_000 else None
-            db.check(select(["d + 1", *targets], "t"), PROJECTION, ordered=True, handed_back=modern)
+            # Far from our own time, these may hand back any row.
+            most = 0 if first == -40_000 or not inline else 1500
+            sql = select(["d + 1", *targets], "t")
+            has = "timestamp_field" if inline else "call"
+            db.check(sql, PROJECTION, has=has, handed_back=most, ordered=True)
 
 
 @pytest.mark.parametrize("zone", ZONES)
@@ -94,11 +101,16 @@ def test_the_ends_of_time(db, zone):
     db.set("timezone", zone)
     for column, fields in (("d", OF_DATES), ("s", FIELDS), ("z", FIELDS)):
         db.check_each(
-            calls(column, TRUNCATED, fields), "table t", has="timestamp_truncate timestamp_field"
+            calls(column, TRUNCATED, fields),
+            "table t",
+            has="timestamp_truncate timestamp_field",
+            handed_back=120,
         )
     db.check_each(
         ["z::date", "z::timestamp", "s::timestamptz", "d::timestamptz", "d < z", "s >= z"],
         "table t",
+        has="timestamp_shift",
+        handed_back=6,
     )
 
 
@@ -110,17 +122,39 @@ def test_other_units_are_left_to_the_server(db):
     others += ["extract(isoyear from d)", "extract(julian from s)", "extract(timezone from z)"]
     others += ["date_part('second', s)", "date_part('epoch', z)", "date_trunc('day', z, 'Japan')"]
     db.check(
-        select(["d + 1", *others], "t"), PROJECTION, lacks="timestamp_truncate timestamp_field"
+        select(["d + 1", *others], "t"),
+        PROJECTION,
+        has="call",
+        lacks="timestamp_truncate timestamp_field",
+        handed_back=0,
     )
-    db.check("select d + 1, extract(hour from d) from t", error="0A000")
-    db.check("select d + 1, date_trunc('fortnight', s) from t", error="22023")
+    db.check(
+        "select d + 1, extract(hour from d) from t",
+        PROJECTION,
+        has="call",
+        handed_back=0,
+        error="0A000",
+    )
+    db.check(
+        "select d + 1, date_trunc('fortnight', s) from t",
+        PROJECTION,
+        has="call",
+        handed_back=0,
+        error="22023",
+    )
 
 
 def test_filters_and_groups(db):
     load(db, 0, 3000)
     db.execute("set timezone = 'UTC'; set enable_sort = off")
     condition = "s between date '2001-01-01' and date '2006-01-01' and z >= date '2002-03-04'"
-    db.check(f"select s from t where {condition} and extract(dow from d) < 6", SCAN, lacks="call")
+    db.check(
+        f"select s from t where {condition} and extract(dow from d) < 6",
+        SCAN,
+        has="timestamp_field timestamp_shift",
+        lacks="call",
+        handed_back=0,
+    )
     keys = "date_trunc('month', z), extract(isodow from d)"
     sql = f"select {keys}, sum(extract(second from s)) from t where {condition} group by 1, 2"
     db.check(sql, FUSED, handed_back=0, has="microseconds_to_fixed", lacks="call")
@@ -132,7 +166,7 @@ def test_the_zone_changes_under_a_cursor(db, batching):
         create table t as select timestamptz '2020-06-01 12:00' as z from generate_series(1, 3)
     """)
     sql = "select extract(hour from z) from t"
-    db.check(sql, PROJECTION, has="timestamp_shift")
+    db.check(sql, PROJECTION, has="timestamp_shift", handed_back=0)
     with db.rolled_back():
         db.execute(f"declare c cursor for {sql}")
         for zone, hour in (("UTC", "12"), ("America/New_York", "8"), ("UTC", "12")):

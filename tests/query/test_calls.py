@@ -6,6 +6,8 @@ from support import PROJECTION, QUAL, TRANSITION, select
 
 pytestmark = pytest.mark.usefixtures("batching")
 
+NANS = 8
+
 
 @pytest.fixture(autouse=True)
 def table(db):
@@ -23,11 +25,18 @@ def table(db):
 
 def test_built_in_functions(db):
     calls = ["upper(s)", "length(s) + i", "s like '%1%'", "s < 'row 2'", "concat(s, i, n)", "n / 3"]
-    db.check(select([*calls, "sqrt(i)", "cardinality(list)"], "t"), PROJECTION, has="call")
+    db.check(
+        select([*calls, "sqrt(i)", "cardinality(list)"], "t"), PROJECTION, has="call", handed_back=0
+    )
 
 
 def test_strict_functions_skip_nulls(db):
-    db.check("select strictly(s), loud(s), strictly(strictly(s)) is null from t", has="call")
+    db.check(
+        "select strictly(s), loud(s), strictly(strictly(s)) is null from t",
+        PROJECTION,
+        has="call",
+        handed_back=0,
+    )
 
 
 @pytest.mark.parametrize(
@@ -42,31 +51,53 @@ def test_strict_functions_skip_nulls(db):
     ],
 )
 def test_notices_come_once_and_in_order(db, sql):
-    db.check(sql, has="call")
+    sites = TRANSITION if "sum" in sql else QUAL if "where" in sql else PROJECTION
+    # Each guard hands back for itself.
+    db.check(sql, sites, has="call fixed_unpack", handed_back=(1, 6 * NANS))
     assert len(db.outcome(sql, jit=True).notices) >= 40
 
 
 @pytest.mark.parametrize(
-    "form", ["case loud(i) when 1 then 0 when 2 then 1 end", "nullif(loud(i), 2)"]
+    ("form", "has"),
+    [
+        ("case loud(i) when 1 then 0 when 2 then 1 end", "fill kind=deform"),
+        ("nullif(loud(i), 2)", "call case"),
+    ],
 )
-def test_forms_that_reuse_a_value_compute_it_once(db, form):
-    db.check(f"select {form}, i + 1 from t")
+def test_forms_that_reuse_a_value_compute_it_once(db, form, has):
+    db.check(f"select {form}, i + 1 from t", PROJECTION, has=has, handed_back=0)
 
 
 def test_other_forms_that_reuse_a_value(db):
     forms = ["loud(i) is distinct from 2", "loud(i) in (1, 2)", "coalesce(loud(s), 'x')"]
-    db.check(select([*forms, "loud(n) + 1", "loud(n) + 1", "loud(i)", "loud(i)"], "t"))
+    db.check(
+        select([*forms, "loud(n) + 1", "loud(n) + 1", "loud(i)", "loud(i)"], "t"),
+        PROJECTION,
+        has="call coalesce int_in_list",
+        handed_back=0,
+    )
 
 
 def test_volatile_functions_run_once_for_each_row(db):
     db.execute("create sequence numbers")
     rows = db.rows("select nextval('numbers'), n * 2, nextval('numbers') + n from t")
     assert [int(row[0]) for row in rows] == list(range(1, 80, 2))
-    db.check("select nextval('numbers') > 0, n * 2 from t", PROJECTION, has="call guard")
+    db.check(
+        "select nextval('numbers') > 0, n * 2 from t",
+        PROJECTION,
+        has="call guard",
+        handed_back=NANS,
+    )
 
 
 def test_notices_before_an_error(db):
-    db.check("select loud(i), 1 / (i - 9), loud(-i) from t", error="22012")
+    db.check(
+        "select loud(i), 1 / (i - 9), loud(-i) from t",
+        PROJECTION,
+        has="call int_divide",
+        handed_back=1,
+        error="22012",
+    )
 
 
 def test_track_functions(db):
@@ -83,9 +114,10 @@ def test_execute_privilege(db):
             grant execute on all functions in schema specjit to caller; grant select on t to caller;
             revoke execute on function strictly, upper(text), int4mul from public; set role caller
         """)
-        db.check("select loud(i) + 1 from t", PROJECTION)
+        db.check("select loud(i) + 1 from t", PROJECTION, has="call", handed_back=0)
         for call in ("strictly(s)", "upper(s)", "i * 2"):
-            db.check(f"select {call} from t", None, error="42501")
+            # The server refuses these as the plan starts, before any site exists.
+            db.compare(f"select {call} from t", error="42501")
 
 
 def test_a_cursor_keeps_the_privileges_that_it_was_opened_with(db):
@@ -103,7 +135,7 @@ def test_a_cursor_keeps_the_privileges_that_it_was_opened_with(db):
 def test_interpreted_subtrees(db, batching):
     subtrees = ["greatest(i, 7) + 1", "list[1] * 2", "array[i, i + 1]", "i::oid::text", "row(i, s)"]
     sql = select([*subtrees, "ctid", "n + 1"], "t")
-    db.check(sql, PROJECTION, has="interpret" if batching else "interpret fill")
+    db.check(sql, PROJECTION, has="interpret" if batching else "interpret fill", handed_back=NANS)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +149,7 @@ def test_interpreted_subtrees(db, batching):
 )
 def test_what_cannot_be_compiled_runs_behind_compiled_deforming(db, sql):
     db.execute("create domain positive as int check (value > 0)")
-    db.check(sql, has="fill kind=deform")
+    db.check(sql, QUAL | PROJECTION, has="fill kind=deform", handed_back=0)
     assert any("only deforming is compiled" in (entry.reason or "") for entry in db.explain(sql))
 
 
@@ -129,16 +161,41 @@ def test_expanded_datums_are_not_changed_in_place(db):
         as $$ begin a[1] := -1; return a; end $$
     """)
     inner = "(select expanded(i) as a, i + 1 as j from t offset 0) s"
-    db.check(f"select array_append(a, j), spoil(a), a, array_append(a, 0) from {inner}", PROJECTION)
-    db.check(f"select a from {inner} where cardinality(array_append(a, j)) = 3", QUAL)
-    db.check(f"select max(spoil(a)), min(a), sum(j) from {inner}", TRANSITION)
-    db.check("select array_append(coalesce(expanded(i), list), 1) from t", PROJECTION)
+    db.check(
+        f"select array_append(a, j), spoil(a), a, array_append(a, 0) from {inner}",
+        PROJECTION,
+        has="call",
+        handed_back=0,
+    )
+    db.check(
+        f"select a from {inner} where cardinality(array_append(a, j)) = 3",
+        QUAL,
+        has="call",
+        handed_back=0,
+    )
+    db.check(
+        f"select max(spoil(a)), min(a), sum(j) from {inner}",
+        TRANSITION,
+        has="advance call",
+        handed_back=0,
+    )
+    db.check(
+        "select array_append(coalesce(expanded(i), list), 1) from t",
+        PROJECTION,
+        has="call coalesce",
+        handed_back=0,
+    )
 
 
 def test_a_stable_call_is_repeated_after_a_setting_changes(db):
     db.execute("alter table t add z timestamptz default '2000-01-01 00:00+00'")
     hour = "extract(hour from z) / 2"
-    db.check(f"select {hour}, set_config('timezone', 'Etc/GMT-' || i % 9, true), {hour} from t")
+    db.check(
+        f"select {hour}, set_config('timezone', 'Etc/GMT-' || i % 9, true), {hour} from t",
+        PROJECTION,
+        has="call timestamp_shift",
+        handed_back=2 * 40,
+    )
 
 
 def test_a_choice_with_a_parameter_and_a_branch_that_cannot_be_compiled(db):
@@ -149,4 +206,13 @@ def test_a_choice_with_a_parameter_and_a_branch_that_cannot_be_compiled(db):
         from t where i + 1 > 0
     """)
     for argument in ("true", "false"):
-        assert len(db.check(f"execute p ({argument})", None)) == 40
+        with db.kernels_take_rows(40):
+            assert len(db.compare(f"execute p ({argument})")) == 40
+
+
+@pytest.mark.parametrize("rest", ["where a + 1 > 0", "group by a + 1"])
+def test_an_opaque_transition_after_something_that_can_hand_back(db, rest):
+    db.execute("create table u as select a, array[a] as x from generate_series(1, 9) as a")
+    db.set("enable_sort", False)
+    sql = f"select every(x in (x || 1, '{{1}}')) from u {rest}"
+    db.check(sql, (QUAL, TRANSITION) if "where" in rest else TRANSITION, has="call", handed_back=0)

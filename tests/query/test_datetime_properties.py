@@ -49,20 +49,42 @@ def test_arithmetic_in_range(db, days):
         lacks="call interpret",
     )
     zoned = ["z + interval '1 day'", "z - span", "z::date", "z < d", "z = s"]
-    db.check(select(zoned, "t"), PROJECTION, ordered=True, lacks="timestamp_add")
+    db.check(
+        select(zoned, "t"),
+        PROJECTION,
+        has="call",
+        lacks="timestamp_add",
+        handed_back=0,
+        ordered=True,
+    )
 
 
 @pytest.mark.parametrize(
-    ("left", "right", "expressions"),
+    ("left", "right", "expressions", "has"),
     [
-        (("date", DATES), ("int", "0 1 -1 2147483647 -2147483648"), ["a + b", "a - b"]),
-        (("date", DATES), ("date", DATES), ["a - b", "a::timestamp", "a < b"]),
-        (("date", DATES), ("timestamp", TIMESTAMPS), [*comparisons("a", "b"), "b::date - a"]),
-        (("date", DATES), ("interval", INTERVALS), ["a + b", "a - b"]),
-        (("timestamp", TIMESTAMPS), ("interval", INTERVALS), ["a + b", "a - b"]),
-        (("timestamp", TIMESTAMPS), ("timestamp", TIMESTAMPS), ["a - b", "a + interval '1 y'"]),
+        (
+            ("date", DATES),
+            ("int", "0 1 -1 2147483647 -2147483648"),
+            ["a + b", "a - b"],
+            "date_add_days",
+        ),
+        (("date", DATES), ("date", DATES), ["a - b", "a::timestamp", "a < b"], "date_difference"),
+        (
+            ("date", DATES),
+            ("timestamp", TIMESTAMPS),
+            [*comparisons("a", "b"), "b::date - a"],
+            "date_to_timestamp",
+        ),
+        (("date", DATES), ("interval", INTERVALS), ["a + b", "a - b"], "timestamp_add"),
+        (("timestamp", TIMESTAMPS), ("interval", INTERVALS), ["a + b", "a - b"], "timestamp_add"),
+        (
+            ("timestamp", TIMESTAMPS),
+            ("timestamp", TIMESTAMPS),
+            ["a - b", "a + interval '1 y'"],
+            "timestamp_difference",
+        ),
     ],
 )
-def test_the_ends_of_time(db, left, right, expressions):
+def test_the_ends_of_time(db, left, right, expressions, has):
     source = f"select x.v as a, y.v as b from {values(*left)} x, {values(*right)} y"
-    assert db.check_each(expressions, source) == {"22008"}
+    assert db.check_each(expressions, source, has=has, handed_back=120) == {"22008"}

@@ -36,10 +36,10 @@ def table_format(db):
 def check_both_formats(db, columns):
     targets = ["i + 1", *columns]
     sql = select(targets, "t")
-    db.check(sql, PROJECTION, handed_back=0, has=f"input attributes {table_format(db)}")
+    db.check(sql, PROJECTION, has=f"int_add input attributes {table_format(db)}", handed_back=0)
     # A CTE scan returns the minimal tuples that it has stored.
     sql = f"with m as materialized (select * from t) {select(targets, 'm')}"
-    db.check(sql, PROJECTION, handed_back=0, has="format=minimal")
+    db.check(sql, PROJECTION, has="int_add format=minimal", handed_back=0)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -63,7 +63,12 @@ def test_signed_narrow_values(db):
         insert into t select (n % 128)::"char", n, n, n from generate_series(-200, 200) n
     """)
     check_both_formats(db, ["c::int", "s::int8", "i::int8", "f::float8", "s < 0", "hashint2(s)"])
-    db.check("select count(*) from t a join (select s, i + 0 from t offset 0) b using (s)")
+    db.check(
+        "select count(*) from t a join (select s, i + 0 from t offset 0) b using (s)",
+        (PROJECTION, TRANSITION),
+        has="int_add count",
+        handed_back=0,
+    )
 
 
 def test_dropped_and_added_columns(db, batching):
@@ -78,19 +83,28 @@ def test_dropped_and_added_columns(db, batching):
     """)
     check_both_formats(db, ["c", "d", "e", "f", "g", "h * 2", "j"])
     sql = "select h + 1, greatest(f, d) from t"
-    db.check(sql, PROJECTION, has="default=yes" if batching else "fill default=yes")
+    db.check(
+        sql,
+        PROJECTION,
+        has="fixed_add interpret default=yes" + ("" if batching else " fill"),
+        handed_back=0,
+    )
 
 
 def test_tuples_with_no_columns(db):
     db.execute("create table t (); insert into t default values; alter table t add i int default 4")
-    assert db.check("select i + 1 from t", PROJECTION) == [("5",)]
+    assert db.check(
+        "select i + 1 from t", PROJECTION, has="int_add default=yes", handed_back=0
+    ) == [("5",)]
 
 
 def test_tables_share_a_kernel_but_not_their_defaults(db):
     for name, default in (("t", 10), ("u", 20)):
         db.execute(f"create table {name} as select 1 as i")
         db.execute(f"alter table {name} add d int default {default}")
-        assert db.check(f"select i + d from {name}") == [(str(default + 1),)]
+        assert db.check(
+            f"select i + d from {name}", PROJECTION, has="int_add default=yes", handed_back=0
+        ) == [(str(default + 1),)]
     assert (
         db.explain("select i + d from t")[0].kernel == db.explain("select i + d from u")[0].kernel
     )
@@ -118,9 +132,24 @@ def test_1600_columns(db):
         for share in (0, 0, 0.001, 0.1, 0.5, 0.99, 1)
     ]
     db.load("t", f"{columns}, i int", rows)
-    db.check("select i + 1, c0, c7, c8, c801, c1598 from t", PROJECTION, has=table_format(db))
-    db.check(select(["i + 1", *(f"c{n}" for n in range(0, 1599, 9))], "t"), PROJECTION)
-    db.check("with m as materialized (select * from t) select i + 1, c801 from m", PROJECTION)
+    db.check(
+        "select i + 1, c0, c7, c8, c801, c1598 from t",
+        PROJECTION,
+        has=f"int_add {table_format(db)}",
+        handed_back=0,
+    )
+    db.check(
+        select(["i + 1", *(f"c{n}" for n in range(0, 1599, 9))], "t"),
+        PROJECTION,
+        has=f"int_add {table_format(db)}",
+        handed_back=0,
+    )
+    db.check(
+        "with m as materialized (select * from t) select i + 1, c801 from m",
+        PROJECTION,
+        has="int_add format=minimal",
+        handed_back=0,
+    )
 
 
 def test_wide_tables_make_bounded_code(db):
@@ -140,8 +169,8 @@ def test_partitions_with_different_layouts(db):
         alter table t attach partition high for values from (50) to (100);
         insert into t select i, repeat('s', i), -i from generate_series(0, 99) i
     """)
-    db.check("select s, n + i from t where n < -3", PROJECTION)
-    db.check("select sum(n), max(i) from t", TRANSITION)
+    db.check("select s, n + i from t where n < -3", PROJECTION, has="int_add", handed_back=0)
+    db.check("select sum(n), max(i) from t", TRANSITION, has="fixed_sum int_extreme", handed_back=0)
 
 
 def test_index_and_sorted_inputs(db):
@@ -153,8 +182,18 @@ def test_index_and_sorted_inputs(db):
     for disabled in ("bitmapscan", "indexscan"):
         with db.rolled_back():
             db.set(f"enable_{disabled}", "off")
-            db.check("select s, k + i from t where i < 300 and k <> 2", PROJECTION)
-    db.check("select s, sum(k), max(i) from t group by s", TRANSITION, has="format=minimal")
+            db.check(
+                "select s, k + i from t where i < 300 and k <> 2",
+                PROJECTION,
+                has="int_add",
+                handed_back=0,
+            )
+    db.check(
+        "select s, sum(k), max(i) from t group by s",
+        TRANSITION,
+        has="int_sum int_extreme format=minimal",
+        handed_back=0,
+    )
 
 
 def test_a_recursive_querys_work_table(db):
@@ -169,4 +208,5 @@ def test_a_recursive_querys_work_table(db):
         """,
         PROJECTION,
         has="int_add",
+        handed_back=0,
     )

@@ -24,6 +24,10 @@ def load(db, value, count):
     """)
 
 
+def set_of(value):
+    return "distinct_bytes" if "text" in value else "distinct_words"
+
+
 def memory_of_sets(db):
     db.execute(HELD)
     sql = "select held(), count(distinct v) from big where n < {}"
@@ -45,7 +49,9 @@ def memory_of_sets(db):
 )
 def test_a_set_is_at_most_two_and_a_half_times_its_values(db, plain, value, size, count):
     load(db, value, count)
-    assert db.check("select count(distinct v) from big where n < 99999", plain) == [(str(count),)]
+    assert db.check(
+        "select count(distinct v) from big where n < 99999", plain, has=set_of(value), handed_back=0
+    ) == [(str(count),)]
     assert size * count <= memory_of_sets(db) <= 2.5 * size * count + SLACK
 
 
@@ -54,7 +60,13 @@ def test_a_set_is_at_most_two_and_a_half_times_its_values(db, plain, value, size
 def test_past_work_mem_the_count_is_exact(db, plain, value, kilobytes):
     load(db, value, 30000)
     db.set("work_mem", f"{kilobytes}kB")
-    assert db.check("select count(distinct v) from big where n < 99999", plain) == [("30000",)]
+    # A full set sends new values to the sort, but even the smallest has kept some hundreds.
+    assert db.check(
+        "select count(distinct v) from big where n < 99999",
+        plain,
+        has=set_of(value),
+        handed_back=2 * 30000 - 1000,
+    ) == [("30000",)]
     assert memory_of_sets(db) <= kilobytes * 1024 + SLACK
 
 
@@ -63,8 +75,14 @@ def test_groups_past_work_mem(db, groups):
     load(db, f"n % {groups}", 15000)
     db.set("work_mem", "64kB")
     sql = "select v, count(distinct n), sum(distinct n), count(*) from big group by v"
-    db.check(sql, PRESORT, ordered=True)
-    db.check(sql.replace("sum(distinct n)", "sum(n)"), PRESORT, ordered=True)
+    db.check(sql, PRESORT, has="distinct_words counts=no", handed_back=15000, ordered=True)
+    db.check(
+        sql.replace("sum(distinct n)", "sum(n)"),
+        PRESORT,
+        has="distinct_words int_sum",
+        handed_back=20000,
+        ordered=True,
+    )
 
 
 def test_keys_that_collide_under_simple_hashes(db, plain):
@@ -73,5 +91,7 @@ def test_keys_that_collide_under_simple_hashes(db, plain):
     keys = {n << 48 for n in range(8000)} | {n << 32 | n for n in range(8000)}
     keys |= {n * inverse % 2**64 for n in range(8000)}
     db.load("big", "n int, v int8", [(0, key - (key >> 63 << 64)) for key in keys])
-    rows = db.check("select count(distinct v) from big where n < 1", plain, handed_back=0)
+    rows = db.check(
+        "select count(distinct v) from big where n < 1", plain, has="distinct_words", handed_back=0
+    )
     assert rows == [(str(len(keys)),)]

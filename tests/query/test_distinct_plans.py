@@ -3,7 +3,7 @@
 import pytest
 
 from distinct_support import ROWS, TABLE
-from support import PRESORT, TRANSITION, select
+from support import PRESORT, SCAN, TRANSITION, select
 
 GROUPED = "select g, count(distinct v), count(*) from t group by g"
 REWOUND = "set enable_material = off; set enable_memoize = off"
@@ -16,8 +16,10 @@ def table(db):
 
 def test_the_sort_is_bypassed(db, plain):
     assert ("Sort" in db.plan("select count(distinct v) from t")) == db.presorts()
-    db.check("select count(distinct v) from t", plain, handed_back=0, has="counts=yes")
-    db.check(GROUPED, PRESORT, ordered=True, handed_back=0)
+    db.check(
+        "select count(distinct v) from t", plain, has="distinct_words counts=yes", handed_back=0
+    )
+    db.check(GROUPED, PRESORT, has="distinct_words group", handed_back=0, ordered=True)
     assert db.site(GROUPED, PRESORT).rows == ROWS
     db.set("work_mem", "256kB")
     assert "Disk" not in db.plan(GROUPED, "analyze")
@@ -27,27 +29,35 @@ def test_beside_ordinary_aggregates(db, plain):
     db.execute("insert into t values (1, 1, 1, 'x', 'NaN')")
     aggregates = ["count(distinct v)", "count(distinct s)", "count(s)", "sum(v)", "avg(n)"]
     aggregates += ["min(v)", "max(m)", "sum(m) filter (where v > 0)", "stddev(m)", "bool_or(v = 0)"]
-    db.check(select(aggregates, "t"), plain)
-    db.check(select(["g", *aggregates], "t group by g"), PRESORT, ordered=True, has="evaluate")
+    db.check(
+        select(aggregates, "t"), plain, has="distinct_words distinct_bytes fixed_sum", handed_back=1
+    )
+    db.check(
+        select(["g", *aggregates], "t group by g"),
+        PRESORT,
+        has="evaluate distinct_words fixed_sum",
+        handed_back=1,
+        ordered=True,
+    )
 
 
 @pytest.mark.parametrize("other", ["sum(1 / n::float8)", "string_agg(s, '')", "max(length(s))"])
 def test_beside_an_aggregate_that_must_wait_for_the_sort(db, other):
     sql = f"select g, count(distinct v), count(distinct n), {other} from t group by g"
-    db.check(sql, TRANSITION, ordered=True)
-    assert db.site(sql, PRESORT).kernel is None
+    db.check(sql, TRANSITION, has="distinct_words", handed_back=0, ordered=True)
+    db.assert_declined(sql, PRESORT, "an aggregate")
 
 
 @pytest.mark.parametrize("order", ["g desc", "g nulls first", "s desc, g", "n"])
 def test_groups_keep_their_order(db, order):
     keys = ", ".join(key.split()[0] for key in order.split(", "))
     sql = f"select {keys}, count(distinct v), count(*) from t group by {keys} order by {order}"
-    db.check(sql, PRESORT, ordered=True)
+    db.check(sql, PRESORT, has="distinct_words group", handed_back=0, ordered=True)
 
 
 def test_keys_that_are_equal_with_different_bits(db):
     sql = "select count(distinct v), count(*) from t group by round(g, n % 3)"
-    db.check(sql, TRANSITION, ordered=True)
+    db.check(sql, TRANSITION, has="distinct_words", handed_back=0, ordered=True)
     assert "same bits" in db.site(sql, PRESORT).reason
 
 
@@ -57,29 +67,56 @@ def test_groups_from_an_index(db):
         db.set("enable_presorted_aggregate", False)
     sql = "select g, count(distinct v), sum(distinct v), count(distinct s) from t group by g"
     assert "Sort" not in db.plan(sql)
-    db.check(sql, TRANSITION, ordered=True, has="distinct_words distinct_bytes")
+    db.check(sql, TRANSITION, has="distinct_words distinct_bytes", handed_back=0, ordered=True)
 
 
 def test_a_sort_over_a_join(db):
     sql = "select a.g, count(distinct b.s), sum(a.v) from t a left join t b on b.n = a.v group by 1"
-    db.check(sql, PRESORT, ordered=True)
+    db.check(sql, PRESORT, has="distinct_bytes int_sum", handed_back=0, ordered=True)
 
 
 def test_grouping_sets(db):
-    db.check("select g, count(distinct v) from t where n > 5 group by rollup (g)")
+    sql = "select g, count(distinct v) from t where n > 5 group by rollup (g)"
+    db.check(sql, SCAN, has="int_compare", handed_back=0)
+    assert any("grouping sets" in (entry.reason or "") for entry in db.explain(sql))
 
 
 def test_an_error_belongs_to_its_group(db):
     sql = "select g, count(distinct v), sum(n / (g - 5)) from t group by g order by g"
-    db.check(f"{sql} limit 2", PRESORT, ordered=True)
-    db.check(sql, PRESORT, error="22012")
+    # The rows of group 5 are handed back to the sort, and the first of them fails above it.
+    db.check(
+        f"{sql} limit 2",
+        PRESORT,
+        has="distinct_words int_divide",
+        handed_back=(ROWS // 7, ROWS // 7),
+        ordered=True,
+    )
+    db.check(
+        sql,
+        (PRESORT, TRANSITION),
+        has="distinct_words int_divide",
+        handed_back=ROWS // 7 + 1,
+        error="22012",
+    )
 
 
 def test_rescans_with_new_input(db, plain):
     inner = "select count(distinct v) as c, sum(distinct v), count(*) from t where n % 9 < x"
     outer = "select * from unnest('{5,0,1,9}'::int[]) as x, lateral"
-    db.check(f"{outer} ({inner}) as s", plain, ordered=True)
-    db.check(f"{outer} ({inner} group by g limit 3) as s", PRESORT, ordered=True)
+    db.check(
+        f"{outer} ({inner}) as s",
+        plain,
+        has="distinct_words counts=no",
+        handed_back=3 * 501,
+        ordered=True,
+    )
+    db.check(
+        f"{outer} ({inner} group by g limit 3) as s",
+        PRESORT,
+        has="distinct_words counts=no",
+        handed_back=3 * 7 * 501,
+        ordered=True,
+    )
 
 
 @pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
@@ -89,35 +126,48 @@ def test_a_rewound_sort(db, work_mem):
     inner = "select count(distinct s), sum(distinct v), sum(m), avg(v) from"
     inner += " (select s || n as s, g, v, m from t offset 0) as t group by g"
     sql = f"select * from generate_series(1, 3) left join ({inner}) as s on true"
-    db.check(sql, PRESORT, ordered=True)
+    db.check(sql, PRESORT, has="distinct_bytes distinct_words", handed_back=ROWS, ordered=True)
     assert db.site(sql, PRESORT).rows <= ROWS
 
 
 def test_a_rewound_sort_under_a_changed_parameter(db):
     db.execute(REWOUND)
     inner = "select count(distinct v) filter (where v > x) as c, sum(v + x) as d from t group by g"
-    db.check(f"""
+    db.check(
+        f"""
         select x, (
             select array[sum(c), sum(d)] from generate_series(1, 2) left join ({inner}) as s on true
         ) from unnest('{{100,400,0}}'::int[]) as x
-    """)
+    """,
+        TRANSITION,
+        has="distinct_words parameter",
+        handed_back=0,
+    )
 
 
 def test_a_change_of_tier_within_a_group(db, plain):
     """With its kernel loaded, an adaptive query still starts in the interpreter."""
     aggregates = "count(distinct v), sum(distinct v), count(distinct s), sum(m)"
-    for tail, site in (("", plain), ("group by g", PRESORT)):
+    # A sum's new values go to the sort: v has 501, in each of seven groups.
+    for tail, site, firsts in (("", plain, 520), ("group by g", PRESORT, 7 * 520)):
         sql = f"select {aggregates} from t {tail}"
         db.set("specjit.mode", "eager")
-        db.check(sql, site)
+        db.check(sql, site, has="distinct_words distinct_bytes", handed_back=firsts)
         db.set("specjit.mode", "adaptive")
-        db.check(sql, site, ordered=True)
+        db.check(sql, site, has="distinct_words distinct_bytes", handed_back=firsts, ordered=True)
         assert 0 < db.site(sql, site).rows < ROWS - 100
 
 
 def test_the_switch(db):
     db.set("specjit.enable_distinct", False)
-    db.check(GROUPED, TRANSITION, ordered=True, lacks="distinct_words")
+    db.check(
+        GROUPED,
+        TRANSITION,
+        has="advance count",
+        lacks="distinct_words",
+        handed_back=0,
+        ordered=True,
+    )
     assert "enable_distinct is off" in db.site(GROUPED, PRESORT).reason
 
 
@@ -128,4 +178,4 @@ def test_padded_group_keys_are_one_group(db):
         from generate_series(1, 3000) i
     """)
     sql = "select g::text, count(distinct v), count(*) from padded group by padded.g"
-    assert len(db.check(sql, PRESORT, ordered=True)) == 5
+    assert len(db.check(sql, PRESORT, has="distinct_words group", handed_back=0, ordered=True)) == 5

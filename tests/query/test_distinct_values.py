@@ -3,7 +3,7 @@
 import pytest
 
 from distinct_support import ROWS, TABLE
-from support import PRESORT, TRANSITION, select, values
+from support import PRESORT, QUAL, TRANSITION, select, values
 
 FLOATS = "0 -0 NaN -NaN Infinity -Infinity 1 1.0 -1 1e-40 0.1"
 NUMERICS = "0 0.00 -0.0 1 1.0 1.00 -1 10000 1e4 0.0001 1e-4 1e200 1e-200 NaN Infinity -Infinity"
@@ -50,14 +50,21 @@ def load_types(db, types):
 @pytest.mark.parametrize("types", [WORDS, BYTES], ids=["words", "bytes"])
 def test_each_type_has_its_own_equality(db, plain, types):
     counts = load_types(db, types)
+    member = "distinct_words" if types is WORDS else "distinct_bytes"
     rows = db.check(
         select(counts, "typed"),
         plain,
+        has=member,
         handed_back=0,
-        has="distinct_words" if types is WORDS else "distinct_bytes",
     )
     assert rows == [tuple(str(count) for _, _, count in types)]
-    db.check(select(["n % 3", *counts], "typed group by 1"), PRESORT, ordered=True, handed_back=0)
+    db.check(
+        select(["n % 3", *counts], "typed group by 1"),
+        PRESORT,
+        has=member,
+        handed_back=0,
+        ordered=True,
+    )
 
 
 def test_trailing_spaces_matter_except_to_char(db, plain):
@@ -66,7 +73,9 @@ def test_trailing_spaces_matter_except_to_char(db, plain):
         from generate_series(1, 200) as n, concat(n % 5, repeat(' ', n % 4)) as s
     """)
     sql = "select count(distinct c), count(distinct s) from padded"
-    assert db.check(sql, plain, has="member=bpchar member=text") == [("5", "20")]
+    assert db.check(sql, plain, has="distinct_bytes member=bpchar member=text", handed_back=0) == [
+        ("5", "20")
+    ]
 
 
 def test_long_compressed_and_external_values(db, plain):
@@ -79,8 +88,13 @@ def test_long_compressed_and_external_values(db, plain):
         insert into long select * from source
     """)
     sql = "select count(distinct s), count(distinct m) from long"
-    assert db.check(sql, plain, has="distinct_bytes") == [("14", "7")]
-    db.check("select md5(s), count(distinct m), count(*) from long group by s", PRESORT)
+    assert db.check(sql, plain, has="distinct_bytes", handed_back=0) == [("14", "7")]
+    db.check(
+        "select md5(s), count(distinct m), count(*) from long group by s",
+        PRESORT,
+        has="distinct_bytes group",
+        handed_back=12,
+    )
 
 
 def test_types_without_a_set(db, table, plain):
@@ -90,7 +104,9 @@ def test_types_without_a_set(db, table, plain):
             array[round(1, n % 3)] as a, to_jsonb(round(1, n % 3)) as j from t where n < 100
     """)
     sql = "select count(distinct i), count(distinct a), count(distinct j), count(*) from other"
-    rows = db.check(sql, TRANSITION, lacks="distinct_words distinct_bytes")
+    rows = db.check(
+        sql, TRANSITION, has="advance", lacks="distinct_words distinct_bytes", handed_back=0
+    )
     assert rows == [("1", "1", "1", "99")]
 
 
@@ -102,15 +118,32 @@ def test_a_nondeterministic_collation(db, plain):
         from generate_series(1, 300) as n
     """)
     sql = "select count(distinct s collate blind), count(*) from words"
-    assert db.check(sql, TRANSITION, lacks="distinct_bytes") == [("2", "300")]
+    assert db.check(sql, TRANSITION, has="advance", lacks="distinct_bytes", handed_back=0) == [
+        ("2", "300")
+    ]
     sql = "select count(distinct v), count(*) from words group by s collate blind"
-    assert db.check(sql, TRANSITION) == [("5", "100"), ("5", "200")]
+    assert db.check(sql, TRANSITION, has="distinct_words", handed_back=0) == [
+        ("5", "100"),
+        ("5", "200"),
+    ]
 
 
 def test_other_aggregates_drop_repeats(db, table, plain):
     aggregates = ["sum(distinct v)", "avg(distinct m)", "array_agg(distinct s)", "count(*)"]
-    db.check(select(aggregates, "t"), plain, has="counts=no")
-    db.check(select(["g", *aggregates], "t group by g"), PRESORT, ordered=True, has="counts=no")
+    # A row goes to the sort if any of its values is new to its group.
+    db.check(
+        select(aggregates, "t"),
+        plain,
+        has="distinct_words distinct_bytes counts=no",
+        handed_back=1000,
+    )
+    db.check(
+        select(["g", *aggregates], "t group by g"),
+        PRESORT,
+        has="distinct_words distinct_bytes counts=no",
+        handed_back=4200,
+        ordered=True,
+    )
 
 
 def test_other_aggregates_get_the_servers_choice_among_equal_values(db, plain):
@@ -119,14 +152,19 @@ def test_other_aggregates_get_the_servers_choice_among_equal_values(db, plain):
         from generate_series(1, 300) as n
     """)
     sql = "select sum(distinct m), array_agg(distinct f), count(*) from alike"
-    db.check(sql, TRANSITION, lacks="distinct_words distinct_bytes")
+    db.check(sql, TRANSITION, has="advance", lacks="distinct_words distinct_bytes", handed_back=0)
 
 
 def test_an_aggregate_that_shares_the_state_of_a_count(db, table, plain):
     db.execute("""
         create aggregate tally("any") (sfunc = int8inc_any, stype = int8, initcond = '0')
     """)
-    assert db.check("select count(distinct v), tally(distinct v) from t", plain) == [("500", "500")]
+    assert db.check(
+        "select count(distinct v), tally(distinct v) from t",
+        plain,
+        has="distinct_words",
+        handed_back=501,
+    ) == [("500", "500")]
 
 
 def test_filters_nulls_and_no_rows(db, table, plain):
@@ -137,6 +175,14 @@ def test_filters_nulls_and_no_rows(db, table, plain):
         "count(distinct v) filter (where v is null)",
         "count(*)",
     ]
-    for least in (0, ROWS - 1, ROWS):
-        db.check(select(aggregates, f"t where n > {least}"), plain if least == 0 else None)
-    db.check(select(["g", *aggregates], "t group by g"), PRESORT, ordered=True)
+    sql = select(aggregates, "t where n > {}")
+    db.check(sql.format(0), plain, has="distinct_words distinct_bytes", handed_back=0)
+    for least in (ROWS - 1, ROWS):
+        db.check(sql.format(least), QUAL, has="int_compare", handed_back=0)
+    db.check(
+        select(["g", *aggregates], "t group by g"),
+        PRESORT,
+        has="distinct_words distinct_bytes",
+        handed_back=0,
+        ordered=True,
+    )

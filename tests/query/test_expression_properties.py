@@ -78,7 +78,7 @@ def test_expressions(db, seed):
     trees = [
         text for text in trees if not db.outcome(f"select {text} from t limit 0", jit=False)[1]
     ]
-    db.check_each(trees, "select * from t", has="case", lacks="")
+    db.check_each(trees, "select * from t", has="case", lacks="", handed_back=120)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -89,4 +89,9 @@ def test_aggregates_of_expressions(db, seed):
         f"{name}({tree(rng, 'N', 2, {'N': SAFE_SHAPES})}) filter (where p or s > 0)"
         for name in rng.sample(["sum", "avg", "min", "max", "count", "variance"], 5)
     ]
-    db.check(select(["g", "count(*)", *aggregates], "t group by g"), TRANSITION)
+    db.check(
+        select(["g", "count(*)", *aggregates], "t group by g"),
+        TRANSITION,
+        has="fixed_sum",
+        handed_back=900 // 4,
+    )

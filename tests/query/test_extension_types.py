@@ -26,6 +26,8 @@ from support import (
 #: an index to the end of a query that uses it.
 Extension = namedtuple("Extension", "type value long test expression aggregate hashes indexes")
 
+LONG_VALUES = 12
+
 EXTENSIONS = {
     "citext": Extension(
         type="citext",
@@ -114,24 +116,32 @@ def test_filters(db, extension, batching):
 
 def test_projections(db, extension):
     """Where a call is inside something that has no template, the kernel only deforms."""
-    db.check(f"select amount * 2, long, {extension.expression} from t", PROJECTION)
+    has = "fill kind=deform" if extension.type == "citext" else "call fixed_multiply"
+    sql = f"select amount * 2, long, {extension.expression} from t"
+    db.check(sql, PROJECTION, has=has, handed_back=0)
 
 
 def test_aggregates(db, extension):
     sql = f"select g, sum(amount), {extension.aggregate} from t group by g"
-    db.check(sql, TRANSITION, has="advance fixed_sum")
-    db.check(f"select count(long), sum(amount) filter (where {extension.test}) from t", FUSED)
+    db.check(sql, TRANSITION, has="advance fixed_sum", handed_back=0)
+    db.check(
+        f"select count(long), sum(amount) filter (where {extension.test}) from t",
+        FUSED,
+        has="call count fixed_sum",
+        handed_back=0,
+    )
 
 
 @pytest.mark.parametrize("key", ["v", "long", "g, v"])
 def test_group_keys(db, extension, key):
     sql = f"select {key}, count(*), sum(amount) from t group by {key}"
+    toasted = LONG_VALUES if key == "long" else 0
     with db.rolled_back():
         db.execute("set local enable_hashagg = off")
-        db.check(sql, GROUPING, ordered=True)
+        db.check(sql, GROUPING, has="group fixed_sum", handed_back=toasted, ordered=True)
     if extension.hashes:
         db.execute("set enable_sort = off")
-        db.check(sql, FUSED, ordered=True)
+        db.check(sql, FUSED, has="group fixed_sum", handed_back=toasted, ordered=True)
 
 
 def test_join_keys(db, extension):
@@ -139,29 +149,51 @@ def test_join_keys(db, extension):
     sql = "select a.v, b.v, a.id + b.id from t a join t b on a.v = b.v and a.id + 900 < b.id"
     with db.rolled_back():
         db.execute("set local enable_hashjoin = off")
-        assert db.check(sql, JOIN_QUAL, ordered=True)
+        assert db.check(sql, JOIN_QUAL, has="int_add int_compare", handed_back=0, ordered=True)
     if extension.hashes:
         db.execute("set enable_mergejoin = off")
-        db.check(sql, (HASH_CLAUSE, JOIN_QUAL), ordered=True)
+        db.check(sql, (HASH_CLAUSE, JOIN_QUAL), has="call int_compare", handed_back=0, ordered=True)
 
 
 def test_values_pass_through_a_compiled_join(db):
     db.execute("set enable_nestloop = off; set enable_mergejoin = off")
     sql = "select a.v, a.long, b.v, b.long from t a join t b on a.id = b.id where b.g < 2"
-    assert db.check(sql, (BUILD, JOIN), ordered=True)
+    assert db.check(sql, (BUILD, JOIN), has="match form", handed_back=LONG_VALUES, ordered=True)
 
 
 @pytest.mark.parametrize("keys", ["v, g", "g desc, v desc", "long nulls first, v"])
 def test_sort_keys(db, keys):
     sites = (FORM, COMPARE) if db.cluster.installation.major >= 16 else FORM
-    db.check(f"select v, long, id + 1 from t order by {keys}", sites, ordered=True)
+    db.check(
+        f"select v, long, id + 1 from t order by {keys}",
+        sites,
+        has="form",
+        handed_back=LONG_VALUES,
+        ordered=True,
+    )
 
 
 def test_distinct(db):
-    db.check("select count(distinct v), array_agg(distinct v), sum(amount) from t", TRANSITION)
-    db.check("select g, count(distinct v), count(distinct id) from t group by g", TRANSITION)
-    db.check("select v, count(distinct g) from t group by v", TRANSITION, ordered=True)
-    db.check("select distinct v from t where g > 0", QUAL)
+    db.check(
+        "select count(distinct v), array_agg(distinct v), sum(amount) from t",
+        TRANSITION,
+        has="advance fixed_sum",
+        handed_back=0,
+    )
+    db.check(
+        "select g, count(distinct v), count(distinct id) from t group by g",
+        TRANSITION,
+        has="advance distinct_words",
+        handed_back=0,
+    )
+    db.check(
+        "select v, count(distinct g) from t group by v",
+        TRANSITION,
+        has="distinct_words",
+        handed_back=0,
+        ordered=True,
+    )
+    db.check("select distinct v from t where g > 0", QUAL, has="int_compare", handed_back=0)
 
 
 def test_indexes(db, extension):
@@ -171,7 +203,7 @@ def test_indexes(db, extension):
             db.execute(f"create index special on t using {index}")
             sql = f"select id, v, amount * 2 from t where g > 0 {ending}"
             assert "special" in db.plan(sql), index
-            assert db.check(sql, QUAL, ordered=True), index
+            assert db.check(sql, QUAL, has="int_compare", handed_back=0, ordered=True), index
 
 
 def test_an_extensions_comparator_keeps_the_servers_search(db):
@@ -179,7 +211,7 @@ def test_an_extensions_comparator_keeps_the_servers_search(db):
     with db.rolled_back():
         db.execute("create index on t (v); set local enable_bitmapscan = off")
         db.execute("set local enable_hashjoin = off; set local enable_mergejoin = off")
-        assert db.check(sql, QUAL)
+        assert db.check(sql, QUAL, has="int_compare parameter", handed_back=0)
         assert "a key's comparator is not built in" in [entry.reason for entry in db.explain(sql)]
 
 

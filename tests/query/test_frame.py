@@ -1,7 +1,6 @@
 """Kernels in each way that the server can run a query, and the settings that govern them."""
 
 import re
-from contextlib import contextmanager
 
 import psycopg
 import pytest
@@ -22,13 +21,6 @@ def db(db):
     return db
 
 
-@contextmanager
-def kernels_take_rows(db):
-    before = db.counter("rows")
-    yield
-    assert db.counter("rows") > before
-
-
 def functions(plan):
     found = re.search(r"JIT:\n\s+Functions: (\d+)", plan)
     return int(found[1]) if found else 0
@@ -36,15 +28,19 @@ def functions(plan):
 
 def test_parallel_workers(db):
     db.execute(f"{PARALLEL}; set parallel_leader_participation = off")
-    assert db.check(TOTAL, None) == ANSWER
+    assert db.check(TOTAL, TRANSITION, has="fixed_sum", handed_back=0) == ANSWER
     plan = db.plan(TOTAL, "analyze")
     assert "Workers Launched: 2" in plan
     assert functions(plan) > 0
-    db.check("select sum(1 / (i - 4000)) from t", error="22012")
+    failing = "select sum(1 / (i - 4000)) from t"
+    # A worker's counts end with it.
+    db.compare(failing, error="22012")
+    db.set("max_parallel_workers", 0)
+    db.check(failing, TRANSITION, has="int_divide", handed_back=1, error="22012")
 
 
 def test_interleaved_cursors(db):
-    with kernels_take_rows(db), db.rolled_back():
+    with db.kernels_take_rows(), db.rolled_back():
         db.execute("""
             declare a scroll cursor for select i + 1 from t where v > 10;
             declare b cursor for select i + 2 from t where v > 20
@@ -58,7 +54,7 @@ def test_interleaved_cursors(db):
 
 
 def test_a_held_cursor_outlives_its_transaction(db):
-    with kernels_take_rows(db):
+    with db.kernels_take_rows():
         db.execute("begin; declare c cursor with hold for select v * 2 from t where i > 4")
         assert db.value("fetch c") == "2.50"
         db.execute("commit")
@@ -66,7 +62,7 @@ def test_a_held_cursor_outlives_its_transaction(db):
 
 
 def test_a_cursor_survives_the_subtransaction_that_first_ran_it(db):
-    with kernels_take_rows(db), db.rolled_back():
+    with db.kernels_take_rows(), db.rolled_back():
         db.execute("declare c cursor for select v * 2 from t where i > 4")
         with db.rolled_back():
             assert db.value("fetch c") == "2.50"
@@ -88,15 +84,15 @@ def test_prepared_statements(db, mode):
         "'NaN', 1, '{4}'",
         "-1e50, 1, null",
     ):
-        with kernels_take_rows(db):
-            db.check(f"execute p ({arguments})", None)
+        with db.kernels_take_rows():
+            db.compare(f"execute p ({arguments})")
 
 
 def test_a_prepared_statement_follows_its_table(db):
     db.execute(f"prepare p as {TOTAL}")
     assert db.rows("execute p") == ANSWER
     db.execute("alter table t drop i, alter v type numeric(20,3)")
-    with kernels_take_rows(db):
+    with db.kernels_take_rows():
         assert db.rows("execute p") == [("3125420.000", "4960")]
 
 
@@ -124,13 +120,13 @@ def test_plpgsql(db):
         set plan_cache_mode = force_generic_plan
     """)
     for sql in ("select walk()", "select depth(4)"):
-        with kernels_take_rows(db):
-            db.check(sql, None)
+        with db.kernels_take_rows():
+            db.compare(sql)
 
 
 def test_a_procedure_commits_inside_a_loop(db):
     db.execute("create table copied (v numeric)")
-    with kernels_take_rows(db):
+    with db.kernels_take_rows():
         db.execute("""
             do $$ declare r record; begin
                 for r in select v * 2 as w from t where i <= 60 loop
@@ -145,15 +141,27 @@ def test_errors_in_mid_query_leave_nothing_behind(db):
     for _ in range(20):
         with pytest.raises(psycopg.errors.DivisionByZero):
             db.rows("select sum(v), sum(1 / (i - 4000)) from t where v > 10")
-    assert db.check(TOTAL) == ANSWER
+    assert db.check(TOTAL, TRANSITION, has="fixed_sum", handed_back=0) == ANSWER
     assert db.notices == []
 
 
 def test_statements_that_write(db):
-    db.check("update t set v = v * 2 where v > 1200 returning i, v + 1", QUAL)
-    db.check("delete from t where v > 1200 returning i", QUAL)
-    db.check("insert into t select i + 1, v * 2 from t where v > 1200 returning *", PROJECTION)
-    db.check("select i + 1 from t where v > 1200 for update", QUAL)
+    db.check(
+        "update t set v = v * 2 where v > 1200 returning i, v + 1",
+        QUAL,
+        has="fixed_compare fixed_multiply",
+        handed_back=0,
+    )
+    db.check("delete from t where v > 1200 returning i", QUAL, has="fixed_compare", handed_back=0)
+    db.check(
+        "insert into t select i + 1, v * 2 from t where v > 1200 returning *",
+        PROJECTION,
+        has="fixed_multiply int_add",
+        handed_back=0,
+    )
+    db.check(
+        "select i + 1 from t where v > 1200 for update", QUAL, has="fixed_compare", handed_back=0
+    )
 
 
 def test_explain_analyze_counts_the_kernels_that_ran(db):
@@ -174,14 +182,14 @@ def test_adaptive_mode_compiles_only_what_is_hot(new_cluster):
             return any(entry.rows for entry in db.explain(TOTAL) if entry.site in TRANSITION)
 
         cluster.wait_until(is_compiled, "a repeated query to be compiled")
-        assert db.check(TOTAL, TRANSITION) == ANSWER
+        assert db.check(TOTAL, TRANSITION, has="fixed_sum", handed_back=0) == ANSWER
 
 
 def test_a_sum_changes_to_compiled_code_between_rows(db):
     sql = "select sum(v), stddev(v), max(v) from t"
-    db.check(sql, TRANSITION)
+    db.check(sql, TRANSITION, has="fixed_sum fixed_extreme", handed_back=0)
     db.set("specjit.mode", "adaptive")
-    db.check(sql, TRANSITION)
+    db.check(sql, TRANSITION, has="fixed_sum fixed_extreme", handed_back=0)
     (entry,) = [entry for entry in db.explain(sql) if entry.kernel]
     assert 0 < entry.rows < 5000
 
@@ -195,7 +203,16 @@ def test_jit_expressions_off(db):
 
 def test_jit_tuple_deforming_off(db):
     db.set("jit_tuple_deforming", "off")
-    assert db.check(TOTAL, (QUAL, TRANSITION), lacks="attributes") == ANSWER
+    assert (
+        db.check(
+            TOTAL,
+            (QUAL, TRANSITION),
+            has="fixed_compare fixed_sum",
+            lacks="attributes",
+            handed_back=0,
+        )
+        == ANSWER
+    )
 
 
 def test_enable_numeric_off(db):
@@ -205,6 +222,7 @@ def test_enable_numeric_off(db):
         (QUAL, TRANSITION),
         has="call advance",
         lacks="fixed_unpack fixed_sum packed_compare packed_extreme packed_in_list",
+        handed_back=0,
     )
 
 
@@ -223,7 +241,7 @@ def test_a_missing_compiler_is_logged_once(new_cluster, new_installation):
     with Database(cluster) as db:
         since = cluster.log_position()
         db.execute(TABLE)
-        assert db.check(TOTAL, None) == ANSWER
+        assert db.check_declined(TOTAL, TRANSITION, "the compiler failed") == ANSWER
         assert not any(entry.kernel for entry in db.explain(TOTAL))
     (line,) = [line for line in cluster.log(since).splitlines() if "LOG:" in line]
     assert "specjit" in line

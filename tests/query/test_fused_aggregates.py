@@ -1,10 +1,12 @@
 """Scans that run their aggregate's transitions: plain and hashed."""
 
 import re
+from bisect import bisect_left
+from pathlib import Path
 
 import pytest
 
-from support import FUSED, PARALLEL, SCAN, select
+from support import FUSED, PARALLEL, QUAL, SCAN, select
 
 ROWS = 6000
 TOTALS = ["count(*)", "count(v)", "sum(v)", "avg(n)", "min(v)", "max(n)", "sum(f)"]
@@ -28,15 +30,23 @@ def hash_nodes(db, sql):
 
 @pytest.mark.parametrize("condition", ["true", "v > 0", "n = 1", "n = 3000", "n = 6000", "n < 0"])
 def test_whichever_rows_pass(db, condition):
-    db.check(select(TOTALS, f"t where {condition}"), FUSED, handed_back=0, has="kind=aggregate")
+    db.check(
+        select(TOTALS, f"t where {condition}"),
+        FUSED,
+        has="count fixed_sum float_sum kind=aggregate",
+        handed_back=0,
+    )
     grouped = select(["g", *TOTALS], f"t where {condition} group by g")
     db.check(grouped, FUSED, ordered=True, handed_back=0, has="group group_key")
 
 
 def test_an_empty_table(db):
     db.execute("delete from t")
-    assert db.check("select count(*), sum(v) from t", None) == [("0", None)]
-    assert db.check("select count(*), sum(v) from t group by g", None) == []
+    for grouping, rows in (("", [("0", None)]), ("group by g", [])):
+        sql = f"select count(*), sum(v) from t {grouping}"
+        assert db.compare(sql) == rows
+        fused = db.site(sql, FUSED)
+        assert fused.kernel and fused.rows == 0
 
 
 KEYS = {
@@ -72,7 +82,9 @@ def test_keys_of_each_type(db, type_name):
         from t, lateral (select abs(hashint4(n)) % 27 as k) x;
         analyze keyed
     """)
-    db.check("select a, count(*), sum(n) from keyed group by a", FUSED, handed_back=0)
+    db.check(
+        "select a, count(*), sum(n) from keyed group by a", FUSED, has="group count", handed_back=0
+    )
 
 
 def test_a_null_key_is_not_any_value(db):
@@ -81,14 +93,24 @@ def test_a_null_key_is_not_any_value(db):
         from generate_series(1, 9) n, unnest('{null,0,1}'::int[]) a, unnest('{null,0,1}'::int8[]) b,
             unnest('{null,"",x,"a longer one"}'::text[]) c, unnest('{null,t,f}'::bool[]) d
     """)
-    rows = db.check("select a, b, c, d, sum(n) from keyed group by 1, 2, 3, 4", FUSED)
+    rows = db.check(
+        "select a, b, c, d, sum(n) from keyed group by 1, 2, 3, 4",
+        FUSED,
+        has="group int_sum",
+        handed_back=0,
+    )
     assert [row[-1] for row in rows] == ["45"] * 108
 
 
 @pytest.mark.parametrize(("count", "site"), [(16, FUSED), (17, SCAN)])
 def test_the_most_keys(db, count, site):
     keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(count))
-    db.check(f"select {keys}, sum(v) from t group by {keys}", site)
+    db.check(
+        f"select {keys}, sum(v) from t group by {keys}",
+        site,
+        has="group" if site is FUSED else "int_divide",
+        handed_back=0,
+    )
 
 
 @pytest.mark.parametrize("storage", ["external", "main"])
@@ -99,7 +121,7 @@ def test_toasted_keys(db, storage):
         from t where n <= 900
     """)
     sql = "select md5(a), count(*), sum(n) from keyed group by a"
-    assert len(db.check(sql, FUSED, handed_back=(100, 100))) == 8
+    assert len(db.check(sql, FUSED, has="group count", handed_back=(100, 100))) == 8
 
 
 @pytest.mark.parametrize(
@@ -115,7 +137,12 @@ def test_toasted_keys(db, storage):
     ],
 )
 def test_computed_keys(db, key):
-    db.check(f"select {key}, sum(v), count(*) from t group by {key}", FUSED)
+    db.check(
+        f"select {key}, sum(v), count(*) from t group by {key}",
+        FUSED,
+        has="group fixed_sum",
+        handed_back=0,
+    )
 
 
 def test_a_narrow_numeric_key_is_not_packed(db):
@@ -126,19 +153,28 @@ def test_a_narrow_numeric_key_is_not_packed(db):
 
 def test_a_key_whose_scale_varies_by_row(db):
     key = "case when n % 2 = 0 then round(v, -2) * 0.1 else round(v, -2) * 0.01 end"
-    db.check(f"select {key}, count(*) from t group by 1", FUSED)
+    db.check(
+        f"select {key}, count(*) from t group by 1",
+        FUSED,
+        has="group case fixed_pack",
+        handed_back=0,
+    )
 
 
 def test_a_key_whose_scale_varies_by_table(db):
     db.execute("create table u as select (v / 10)::numeric(9,3) as v from t")
     both = "select v + v as k from t where n < 99 union all select v + v from u"
-    db.check(f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits")
+    db.check(
+        f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits", handed_back=0
+    )
 
 
 def test_a_key_that_is_computed_in_one_table_and_stored_in_another(db):
     both = "select round(v, -1) as k from t union all select g::numeric(9,0) from t"
     both += " union all select v from t where n < 99"
-    db.check(f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits")
+    db.check(
+        f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits", handed_back=0
+    )
 
 
 def test_keys_under_a_nondeterministic_collation(db):
@@ -147,18 +183,33 @@ def test_keys_under_a_nondeterministic_collation(db):
         create collation loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
         create table keyed as select ('{a,A,b,B}'::text[])[n % 4 + 1] collate loose as a from t
     """)
-    assert len(db.check("select a, count(*) from keyed group by a", FUSED)) == 2
+    assert (
+        len(
+            db.check(
+                "select a, count(*) from keyed group by a", FUSED, has="group count", handed_back=0
+            )
+        )
+        == 2
+    )
 
 
 def test_groups_without_aggregates(db):
-    db.check("select distinct g, n % 3 from t", FUSED)
+    db.check("select distinct g, n % 3 from t", FUSED, has="group", handed_back=0)
     db.set("work_mem", 64)
-    assert len(db.check("select distinct n / 2 from t", FUSED)) == ROWS // 2 + 1
+    assert (
+        len(db.check("select distinct n / 2 from t", FUSED, has="group", handed_back=0))
+        == ROWS // 2 + 1
+    )
 
 
 def test_columns_that_depend_on_the_key(db):
     db.execute("alter table t add primary key (n); set enable_indexscan = off")
-    db.check("select n, v, sum(f) from t where g < 5 group by n", FUSED)
+    db.check(
+        "select n, v, sum(f) from t where g < 5 group by n",
+        FUSED,
+        has="group float_sum",
+        handed_back=0,
+    )
 
 
 @pytest.mark.parametrize("grouping", ["", "group by g"])
@@ -167,7 +218,12 @@ class TestTransitions:
         filters = ["v > 0", "g = 3", "n < 0", "g > 5 or v < 0"]
         totals = [f"{total} filter (where {test})" for test in filters for total in TOTALS[:5]]
         totals.append("sum(100 / (n % 5)) filter (where n % 5 <> 0)")
-        db.check(select(totals, f"t {grouping}"), FUSED, handed_back=0)
+        db.check(
+            select(totals, f"t {grouping}"),
+            FUSED,
+            has="int_divide fixed_sum fixed_extreme",
+            handed_back=0,
+        )
 
     def test_aggregates_without_a_template(self, db, grouping):
         db.execute("""
@@ -176,7 +232,7 @@ class TestTransitions:
         """)
         totals = ["string_agg(md5(n::text), ',')", "array_agg(v)", "max(v::text)", "corr(f, n)"]
         totals += ["listed(g)", "joined(g::text)", "jsonb_agg(g) filter (where v > 0)", "sum(v)"]
-        db.check(select(totals, f"t where n < 900 {grouping}"), FUSED, has="advance")
+        db.check(select(totals, f"t where n < 900 {grouping}"), FUSED, has="advance", handed_back=0)
 
     def test_calls_come_once_and_in_order(self, db, grouping):
         db.execute("""
@@ -185,7 +241,12 @@ class TestTransitions:
             delete from t where n > 400; update t set v = 'NaN' where n % 50 = 0
         """)
         totals = "sum(v + 1), sum(loud(-n)), max(v * 2) filter (where loud(g) > 4)"
-        db.check(f"select {totals} from t where loud(n) > 9 {grouping}", FUSED)
+        db.check(
+            f"select {totals} from t where loud(n) > 9 {grouping}",
+            FUSED,
+            has="call guard fixed_sum",
+            handed_back=2 * 400 // 50,
+        )
 
     def test_an_extreme_outlives_its_page_and_its_row(self, db, grouping):
         db.execute("""
@@ -193,29 +254,61 @@ class TestTransitions:
             update t set w = case when n % 999 = 0 then repeat('7', 9000)::numeric - n else -n end
         """)
         totals = "md5(max(w)::text), min(w), max(v), min(v * 2)"
-        db.check(f"select {totals} from t where md5(n::text) <> '' {grouping}", FUSED)
+        db.check(
+            f"select {totals} from t where md5(n::text) <> '' {grouping}",
+            FUSED,
+            has="packed_extreme fixed_extreme",
+            handed_back=0,
+        )
 
     def test_errors(self, db, grouping):
-        db.check(f"select count(*), sum(1 / (n - 5000)) from t {grouping}", error="22012")
-        db.check(f"select count(*) from t where n * 500000 > 0 {grouping}", error="22003")
+        db.check(
+            f"select count(*), sum(1 / (n - 5000)) from t {grouping}",
+            FUSED,
+            has="int_divide",
+            handed_back=1,
+            error="22012",
+        )
+        db.check(
+            f"select count(*) from t where n * 500000 > 0 {grouping}",
+            FUSED,
+            has="int_multiply",
+            handed_back=1,
+            error="22003",
+        )
 
     def test_parallel(self, db, grouping):
         db.execute(f"{PARALLEL}; set enable_sort = on")
         sql = select(TOTALS, f"t where v > -900 {grouping}")
         assert "Partial" in db.plan(sql)
-        db.check(sql, None, has="kind=aggregate")
+        db.check(sql, FUSED, has="fixed_sum", handed_back=0)
         db.set("parallel_leader_participation", "off")
-        db.check(sql, None)
+        db.check(sql, FUSED, has="fixed_sum", handed_back=0)
         assert re.search(r"Workers Launched: 2.*Functions: [1-9]", db.plan(sql, "analyze"), re.S)
         db.set("max_parallel_workers", 0)
-        db.check(sql, FUSED)
+        db.check(sql, FUSED, has="fixed_sum", handed_back=0)
 
     def test_rescans(self, db, grouping):
         inner = select(TOTALS, f"t where n % 9 > k {grouping}")
-        db.check(f"select * from generate_series(0, 9) k, lateral ({inner}) x", FUSED)
-        db.check(f"select * from generate_series(9, 0, -1) k, lateral ({inner} limit 1) x", FUSED)
+        db.check(
+            f"select * from generate_series(0, 9) k, lateral ({inner}) x",
+            FUSED,
+            has="fixed_sum parameter",
+            handed_back=0,
+        )
+        db.check(
+            f"select * from generate_series(9, 0, -1) k, lateral ({inner} limit 1) x",
+            FUSED,
+            has="fixed_sum parameter",
+            handed_back=0,
+        )
         inner = f"select sum(n + k) from t {grouping}"
-        db.check(f"select * from generate_series(0, 3) k, lateral ({inner}) x", FUSED)
+        db.check(
+            f"select * from generate_series(0, 3) k, lateral ({inner}) x",
+            FUSED,
+            has="int_sum parameter",
+            handed_back=0,
+        )
 
     def test_partitions(self, db, grouping):
         db.execute("""
@@ -229,34 +322,47 @@ class TestTransitions:
             insert into p select * from t; create index on p3 (g); analyze p
         """)
         sql = select(TOTALS, f"p {grouping}")
-        db.check(sql, FUSED)
+        db.check(sql, FUSED, has="fixed_sum", handed_back=0)
         assert sum(entry.rows for entry in db.explain(sql) if entry.site in FUSED) == ROWS
-        db.check(select(TOTALS, f"p where n > 1999 + g {grouping}"), FUSED)
+        db.check(
+            select(TOTALS, f"p where n > 1999 + g {grouping}"),
+            FUSED,
+            has="fixed_sum int_add",
+            handed_back=0,
+        )
         pruned = select(TOTALS, f"p where n > k {grouping}")
-        db.check(f"select * from generate_series(0, 8000, 1500) k, lateral ({pruned}) x", FUSED)
+        db.check(
+            f"select * from generate_series(0, 8000, 1500) k, lateral ({pruned}) x",
+            FUSED,
+            has="fixed_sum parameter",
+            handed_back=0,
+        )
         db.set("random_page_cost", 0.1)
         mixed = select(TOTALS, f"p where g in (3, 4) {grouping}")
         assert "Index" in db.plan(mixed)
-        db.check(mixed, FUSED)
+        db.check(mixed, FUSED, has="fixed_sum int_in_list", handed_back=0)
         db.execute(f"{PARALLEL}; set enable_sort = on")
         assert "Parallel Append" in db.plan(sql)
-        db.check(sql, None, has="kind=aggregate")
+        db.check(sql, FUSED, has="fixed_sum", handed_back=0)
 
 
 @pytest.mark.parametrize(
-    "sql",
+    ("sql", "reason"),
     [
-        "select array_agg(g order by n), sum(v) from t where n > 5",
-        "select g, sum(v) from t where n > 5 group by rollup (g)",
-        "select sum(v) from t where n > 5 group by (random() * 0)::int + g",
-        "select count(t) from t where n > 5 and g > 0 group by g, t",
+        ("select array_agg(g order by n), sum(v) from t where n > 5", "DISTINCT or ORDER BY"),
+        ("select g, sum(v) from t where n > 5 group by rollup (g)", "grouping sets"),
+        (
+            "select sum(v) from t where n > 5 group by (random() * 0)::int + g",
+            "must not be called twice",
+        ),
+        ("select count(t) from t where n > 5 and g > 0 group by g, t", "whole-row"),
     ],
 )
-def test_what_cannot_be_fused_is_still_right(db, sql):
-    db.check(sql, None)
+def test_what_cannot_be_fused_is_still_right(db, sql, reason):
+    db.check(sql, QUAL, has="int_compare", handed_back=0)
     report = db.explain(sql)
     assert not any(entry.rows for entry in report if entry.site in FUSED)
-    assert any(entry.rows for entry in report)
+    assert any(reason in (entry.reason or "") for entry in report), report
 
 
 def test_spilling(db):
@@ -264,10 +370,20 @@ def test_spilling(db):
     for key in ("n / 4", "n % 1500", "md5(repeat('x', n % 700))"):
         sql = select([key, *TOTALS], "t group by 1")
         assert hash_nodes(db, sql)[0][0] > 1
-        db.check(sql, FUSED)
+        db.check(sql, FUSED, has="group fixed_sum", handed_back=0)
     inner = "select n / 4, sum(v + k) from t group by 1"
-    db.check(f"select * from generate_series(1, 3) k, lateral ({inner}) x", FUSED)
-    db.check(f"select count(*) from generate_series(1, 3) k, lateral ({inner} limit 900) x", FUSED)
+    db.check(
+        f"select * from generate_series(1, 3) k, lateral ({inner}) x",
+        FUSED,
+        has="group parameter",
+        handed_back=0,
+    )
+    db.check(
+        f"select count(*) from generate_series(1, 3) k, lateral ({inner} limit 900) x",
+        FUSED,
+        has="group",
+        handed_back=0,
+    )
 
 
 def test_the_cache_counts_against_the_memory_limit(db):
@@ -283,14 +399,82 @@ def test_the_cache_counts_against_the_memory_limit(db):
     assert batches > 1
     assert memory <= max(stock, 1024) * 1.15
     db.set("jit", "on")
-    db.check(f"select count(*), sum(hashtext(x::text)) from ({sql}) x", FUSED)
+    db.check(
+        f"select count(*), sum(hashtext(x::text)) from ({sql}) x",
+        FUSED,
+        has="group int_sum",
+        handed_back=0,
+    )
 
 
 def test_the_cache_is_abandoned_when_rows_share_no_groups(db):
     db.execute("create table big as select n from generate_series(1, 40000) n; analyze big")
     sql = "select n, count(*), sum(n) from big where n > 5 group by n"
-    db.check(sql, (FUSED, SCAN))
+    db.check(sql, (FUSED, SCAN), has="group int_compare", handed_back=0)
     fused = db.site(sql, FUSED)
     assert "too few rows shared a group" in fused.reason
     assert fused.rows < 10000
     assert fused.rows + db.site(sql, SCAN).rows == 40000
+
+
+BYTES_H = (Path(__file__).resolve().parents[2] / "ir_templates/bytes.h").read_text()
+MULTIPLIER = int(re.search(r"HASH_MULTIPLIER UINT64CONST\((\w+)\)", BYTES_H)[1], 16)
+WORD = 2**64
+
+
+def colliding_word(n):
+    """Its hash is n, and a group's tag drops the low bits."""
+    return (n * pow(MULTIPLIER, -1, WORD) + WORD // 2) % WORD - WORD // 2
+
+
+def colliding_bytes(n):
+    """The second word cancels the hash of the first and of the length."""
+    high, low = divmod((n * MULTIPLIER + 16) % WORD, 2**32)
+    return n.to_bytes(8, "little") + (low << 32 | high).to_bytes(8, "little")
+
+
+@pytest.mark.parametrize("type_name", ["int8", "bytea"])
+def test_group_keys_with_one_hash(db, type_name):
+    key = colliding_word if type_name == "int8" else colliding_bytes
+    db.load("keyed", f"k {type_name}", [(key(n % 20),) for n in range(400)])
+    db.execute("analyze keyed")
+    rows = db.check(
+        "select k, count(*) from keyed group by k", FUSED, handed_back=0, has="group_key"
+    )
+    assert [count for _, count in rows] == ["20"] * 20
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="rows that hit the group cache skip look-ups at which the server's table would grow",
+)
+@pytest.mark.parametrize("offset", [420000, 2130000])
+def test_groups_keep_their_order_when_collisions_grow_the_table(db, offset):
+    """These keys make a run so long that the server's table grows on finding an old group."""
+    db.execute("""
+        create table keyed as select i / 2 % 3550 as k from generate_series(0, 14199) i;
+        analyze keyed; set work_mem = '64MB'
+    """)
+    sql = f"select k + {offset}, count(*) from keyed group by 1"
+    db.check(sql, FUSED, has="group count", handed_back=0, ordered=True)
+
+
+@pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="the group cache is charged to the aggregate"
+)
+def test_an_aggregate_that_just_fits_does_not_spill(db):
+    db.execute("""
+        create table keyed as select repeat('k', 60) || n / 4 % 5000 as k
+        from generate_series(0, 39999) n;
+        analyze keyed; set hash_mem_multiplier = 1; set jit = off
+    """)
+    sql = "select k, count(*), max(k) from keyed group by k"
+
+    def fits(kilobytes):
+        db.set("work_mem", kilobytes)
+        return "Disk Usage" not in db.plan(sql, "analyze")
+
+    db.set("work_mem", bisect_left(range(4096), True, lo=64, key=fits))
+    db.set("temp_file_limit", 0)
+    db.check(sql, FUSED, has="group count", handed_back=0, ordered=True)

@@ -34,14 +34,17 @@ def strategy(request, db):
     return request.param
 
 
-def check(db, sql, **options):
+def check(db, sql, has, handed_back=0, **options):
+    """A kernel finds the groups, and runs the transitions that `has` names."""
     __tracebackhide__ = True
-    return db.check(sql, GROUPING, ordered=True, **options)
+    return db.check(
+        sql, GROUPING, has=f"group {has}", handed_back=handed_back, ordered=True, **options
+    )
 
 
 def test_the_kernel_takes_the_rows(db, strategy):
     assert strategy in db.plan(SUMS)
-    check(db, SUMS, handed_back=0, has="group group_key")
+    check(db, SUMS, has="group_key fixed_sum")
     assert db.site(SUMS, GROUPING).rows == ROWS
 
 
@@ -55,7 +58,11 @@ def test_the_kernel_takes_the_rows(db, strategy):
     ids=["join", "function", "append"],
 )
 def test_children(db, strategy, source):
-    check(db, f"select s, g, count(*), sum(i) filter (where i > 9) from {source} group by s, g")
+    check(
+        db,
+        f"select s, g, count(*), sum(i) filter (where i > 9) from {source} group by s, g",
+        has="int_sum",
+    )
 
 
 def test_keys_that_are_equal_with_other_bytes(db, strategy):
@@ -66,7 +73,11 @@ def test_keys_that_are_equal_with_other_bytes(db, strategy):
             {values("interval", "1 day|24 hours")} as d, generate_series(1, 5) as copy
     """)
     source = limited("select * from k")
-    check(db, f"select n, f, c, d, count(*), sum(copy) from {source} group by n, f, c, d")
+    check(
+        db,
+        f"select n, f, c, d, count(*), sum(copy) from {source} group by n, f, c, d",
+        has="int_sum",
+    )
 
 
 def test_toasted_keys(db, strategy):
@@ -78,23 +89,31 @@ def test_toasted_keys(db, strategy):
         insert into k select i, s || '' from k
     """)
     sql = f"select md5(s), count(*), sum(i) from {limited('select * from k')} group by s"
-    assert len(check(db, sql, handed_back=(1, 24))) == 6
+    assert len(check(db, sql, has="int_sum", handed_back=(1, 24))) == 6
 
 
 def test_transitions_that_depend_on_order(db, strategy):
     aggregates = "string_agg(s, ','), array_agg(i), sum(1 / i::float8), avg(n)"
-    check(db, f"select g, {aggregates} from {SOURCE} group by g having sum(i) > 750000")
+    check(
+        db,
+        f"select g, {aggregates} from {SOURCE} group by g having sum(i) > 750000",
+        has="advance float_sum",
+    )
 
 
 def test_distinct_and_ordered_aggregates(db):
     db.set("specjit.enable_distinct", False)
     aggregates = "count(distinct s), array_agg(i order by i desc), sum(distinct i % 13), sum(i)"
-    check(db, f"select g, {aggregates} from {SOURCE} group by g")
+    check(db, f"select g, {aggregates} from {SOURCE} group by g", has="advance")
 
 
 def test_sets_above_an_index(db):
     db.execute("create index on t (g); set enable_sort = off")
-    check(db, "select g, count(distinct s), count(distinct i % 13), sum(i) from t group by g")
+    check(
+        db,
+        "select g, count(distinct s), count(distinct i % 13), sum(i) from t group by g",
+        has="distinct_words distinct_bytes",
+    )
 
 
 @pytest.mark.parametrize("count", [7, 14])
@@ -105,17 +124,19 @@ def test_groups_that_just_fill_the_servers_table(db, count, fused):
         f"create table k as select i % {count} as g from t; analyze k; set enable_sort = off"
     )
     sql = f"select g, count(*) from {'k' if fused else limited('select * from k')} group by g"
-    db.check(sql, FUSED if fused else GROUPING, ordered=True)
+    db.check(sql, FUSED if fused else GROUPING, has="group count", handed_back=0, ordered=True)
 
 
 def test_no_aggregates(db):
     db.set("enable_sort", False)
-    assert len(check(db, f"select distinct g, s from {SOURCE}")) == 66
+    assert len(check(db, f"select distinct g, s from {SOURCE}", has="group_key")) == 66
 
 
 def test_a_later_transition_hands_back(db, strategy):
     source = limited("select g, i, case when i % 50 = 0 then 'NaN' else n end as n from t")
-    check(db, f"select g, count(*), sum(n::numeric(10, 2) * 2), sum(i) from {source} group by g")
+    sql = f"select g, count(*), sum(n::numeric(10, 2) * 2), sum(i) from {source} group by g"
+    # A NaN that starts a group is the server's anyway.
+    check(db, sql, has="count fixed_sum", handed_back=(ROWS // 50 - 6, ROWS // 50))
 
 
 def test_errors_and_calls_come_in_order(db, strategy):
@@ -124,7 +145,7 @@ def test_errors_and_calls_come_in_order(db, strategy):
         as $$ begin raise notice '%', x; return x; end $$
     """)
     sql = f"select g, sum(loud(i)), sum(1 / (i - 100)), max(loud(-i)) from {SOURCE} group by g"
-    check(db, sql, error="22012")
+    check(db, sql, has="call int_divide", handed_back=1, error="22012")
 
 
 @pytest.mark.parametrize(
@@ -138,13 +159,17 @@ def test_errors_and_calls_come_in_order(db, strategy):
 )
 @pytest.mark.parametrize("limit", ["all", "1"])
 def test_rescans(db, strategy, inner, limit):
-    check(db, f"select * from generate_series(0, 3) as o, lateral ({inner} limit {limit}) as l")
+    check(
+        db,
+        f"select * from generate_series(0, 3) as o, lateral ({inner} limit {limit}) as l",
+        has="int_sum",
+    )
 
 
 def test_a_rescan_starts_with_the_last_key(db, strategy):
     source = limited("select 'k' || i / 9999 as k, i from t where i < o * 9")
     inner = f"select k, sum(i) from {source} group by k"
-    check(db, f"select * from generate_series(0, 3) as o, lateral ({inner}) as l")
+    check(db, f"select * from generate_series(0, 3) as o, lateral ({inner}) as l", has="int_sum")
 
 
 @pytest.mark.parametrize("targets", ["k, count(*), sum(n), max(s)", "k"])
@@ -154,12 +179,12 @@ def test_spilling(db, targets):
     sql = f"select {targets} from {source} group by k"
     assert "Disk Usage" in db.plan(sql, "analyze")
     # The cache counts against the limit, so other groups are spilled, and come in another order.
-    assert len(db.check(sql, GROUPING)) == 2 * ROWS
+    assert len(db.check(sql, GROUPING, has="group", handed_back=0)) == 2 * ROWS
 
 
 def test_groups_of_one_row_retire_the_kernel(db, strategy):
     sql = f"select i, count(*) from {limited('select generate_series(1, 20000) as i')} group by i"
-    check(db, sql)
+    check(db, sql, has="count")
     assert "retired" in db.site(sql, GROUPING).reason
 
 
@@ -188,14 +213,13 @@ def test_partial_aggregates(db, strategy):
     db.execute(PARALLEL)
     sql = "select a.g, count(*), sum(b.n) from t as a join t as b using (i) group by 1 order by 1"
     assert f"Partial {strategy}" in db.plan(sql)
-    db.check(sql, None, ordered=True)
-    assert any("(group" in spec for spec in db.ir(sql, "spec"))
+    db.check(sql, GROUPING, has="group fixed_sum", handed_back=0, ordered=True)
 
 
 def test_the_kernel_starts_in_the_middle_of_a_group(db, strategy):
-    check(db, SUMS)
+    check(db, SUMS, has="fixed_sum")
     db.set("specjit.mode", "adaptive")
-    check(db, SUMS)
+    check(db, SUMS, has="fixed_sum")
     assert db.site(SUMS, GROUPING).rows < ROWS
 
 

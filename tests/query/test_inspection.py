@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 
-from support import QUAL
+from support import QUAL, SEARCH
 
 QUERY = "select * from t where i > 12345"
 
@@ -31,7 +31,7 @@ def test_literals_stay_out_of_the_spec(db):
 
 def test_an_index_search_has_a_spec(db):
     db.execute("create index on t (i); set enable_seqscan = off; set enable_bitmapscan = off")
-    db.check("select g from t where i = 50", None, has="search bound key")
+    db.check("select g from t where i = 50", SEARCH, has="search bound key", handed_back=0)
 
 
 def test_only_explain_runs_the_query(db):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import BUILD, JOIN, PARALLEL, shared_schema
+from support import BUILD, JOIN, PARALLEL, PROJECTION, SCAN, shared_schema
 
 SCHEMA = "join_kernels"
 BOTH = (JOIN, BUILD)
@@ -57,12 +57,17 @@ def db(db, tables):
     return db
 
 
-def check(db, sql, ran=BOTH, **options):
+def check(db, sql, ran=BOTH, has="match", handed_back=0):
     """The same rows in the same order, and the same counts of rows, buckets, batches and memory."""
-    rows = db.check(sql, ran, ordered=True, **options)
+    rows = db.check(sql, ran, has=has, handed_back=handed_back, ordered=True)
     assert rows
     assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
     return rows
+
+
+def check_declined(db, sql, reason):
+    assert db.check_declined(sql, JOIN | BUILD, reason, ordered=True)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 def batches(db, sql):
@@ -150,7 +155,9 @@ def test_strings_in_every_form(db, type_name):
         insert into strings (v) table samples;
         analyze strings
     """)
-    check(db, "select a.id, b.id, length(b.v) from strings a join strings b using (v)")
+    sql = "select a.id, b.id, length(b.v) from strings a join strings b using (v)"
+    # The server forms the three tuples that have a value out of line.
+    check(db, sql, has="match join_hash_bytes text_equal", handed_back=3)
 
 
 def test_one_null_among_several_keys(db):
@@ -163,8 +170,7 @@ def test_one_null_among_several_keys(db):
 @pytest.mark.parametrize("condition", ["p.amount = b.amount", "p.k + 1 = b.k", "p.k = b.k + 1"])
 def test_keys_that_are_left_to_the_server(db, condition):
     sql = f"select p.id, b.id from probing p join built b on {condition}"
-    check(db, sql, None, lacks="match join_keep_hash")
-    assert "a key is not" in db.site(sql, JOIN).reason
+    check_declined(db, sql, "a key is not")
 
 
 def test_keys_with_no_collation(db):
@@ -172,7 +178,10 @@ def test_keys_with_no_collation(db):
         create table c as select id, label collate "C" from probing;
         create table posix as select id, label collate "POSIX" from built
     """)
-    db.check("select c.id from c join posix on c.label = posix.label", None, error="42P22")
+    sql = "select c.id from c join posix on c.label = posix.label"
+    # The server's hash function raises this, so no kernel may have hashed the key in its place.
+    db.compare(sql, error="42P22")
+    assert not any("(join_hash" in spec for spec in db.ir(sql, "spec"))
 
 
 def test_columns_of_every_layout(db):
@@ -231,7 +240,7 @@ def test_an_empty_side(db, side):
         select p.id, b.id from (select * from probing p where {side == "b"} or id % 1 = 1) p
         full join (select * from built b where {side == "p"} or id % 1 = 1) b using (k)
     """
-    check(db, sql, None, has="match")
+    check(db, sql, JOIN)
 
 
 @pytest.mark.parametrize("kind", ["inner", "full"])
@@ -289,7 +298,8 @@ def test_a_cursor(db):
     ids=["probing", "building"],
 )
 def test_an_error_part_of_the_way(db, sql):
-    db.check(sql, error="22012", has="match")
+    db.check(sql, PROJECTION, has="int_divide", handed_back=1, error="22012")
+    assert any("(match" in spec for spec in db.ir(sql, "spec"))
     check(db, INNER)
 
 
@@ -313,7 +323,7 @@ def test_parallel_joins(db, node):
     db.execute(PARALLEL)
     sql = KINDS[node]
     assert "Parallel Hash" in db.plan(sql) or node in ("Hash Right Join", "Hash Full Join")
-    assert db.check(sql, None, has="match")
+    assert db.check(sql, JOIN, has="match", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, sql, JOIN)
 
@@ -321,7 +331,7 @@ def test_parallel_joins(db, node):
 def test_a_private_table_in_each_process(db):
     db.execute(f"{PARALLEL}; set enable_parallel_hash = off")
     assert "Gather" in db.plan(INNER)
-    assert db.check(INNER, None, has="match")
+    assert db.check(INNER, BOTH, has="match", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, INNER)
 
@@ -331,7 +341,9 @@ def test_a_shared_table_with_several_batches(db, rest):
     db.execute(f"{PARALLEL}; {SMALL_MEMORY}; set max_parallel_workers_per_gather = 1")
     sql = f"select p.id, b.token, b.label, b.amount from probing p join built b using (k) {rest}"
     assert "Parallel Hash" in db.plan(sql) and batches(db, sql) > 1
-    assert db.check(sql, None, has="match")
+    assert db.check(sql, SCAN, has="probe", handed_back=0)
+    # The server runs such a join alone, and only the scan below it is compiled.
+    db.assert_declined(sql, JOIN, "never executed")
 
 
 def test_a_shared_table_that_is_built_again(db):
@@ -339,12 +351,12 @@ def test_a_shared_table_that_is_built_again(db):
     joined = f"select sum(a # b) from ({INNER}) j (a, b)"
     sql = f"select * from ({joined}) j right join (values (1), (2), (3)) v on true"
     assert re.search(r"Nested Loop.*Gather.*Parallel Hash", db.plan(sql), re.S)
-    assert db.check(sql, None, has="match")
+    assert db.check(sql, BOTH, has="match", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, sql)
 
 
 def test_joins_can_be_turned_off(db):
     db.set("specjit.enable_joins", False)
-    check(db, INNER, None, lacks="match join_keep_hash probe")
-    assert db.site(INNER, JOIN).reason == "specjit.enable_joins is off"
+    check_declined(db, INNER, "specjit.enable_joins is off")
+    assert not any("(probe" in spec for spec in db.ir(INNER, "spec"))

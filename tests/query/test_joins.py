@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import PARALLEL, SCAN, shared_schema
+from support import JOIN, PARALLEL, SCAN, shared_schema
 
 SCHEMA = "joins"
 LEAST_FILTER_BYTES = 4096
@@ -48,7 +48,7 @@ def db(db, tables):
 
 def check_filtered(db, sql, node="Hash Join"):
     assert node in db.plan(sql)
-    return db.check(sql, SCAN, ordered=True, has="probe")
+    return db.check(sql, SCAN, has="probe", handed_back=0, ordered=True)
 
 
 def dropped(db, sql):
@@ -81,7 +81,8 @@ def test_joins_that_return_only_inner_rows(db, test, kind):
     """The planner can hash the side that is returned from 16 on, and for a semijoin from 18 on."""
     sql = f"select id from few d where {test} (select from facts f where f.id = d.medium)"
     reversed_sides = f"Hash Right {kind} Join" in db.plan(sql)
-    assert db.check(sql, None, has="probe" if reversed_sides else "")
+    sites, has = ((SCAN, JOIN), "probe match") if reversed_sides else (JOIN, "match")
+    assert db.check(sql, sites, has=has, handed_back=0)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,7 @@ def test_extreme_keys(db):
 )
 def test_keys_that_are_not_filtered(db, condition):
     sql = f"select f.id, d.id from facts f join few d on {condition} where f.id > 5"
-    db.check(sql, SCAN, lacks="probe")
+    db.check(sql, SCAN, has="int_compare", lacks="probe", handed_back=0)
 
 
 def test_an_operator_with_its_own_hash(db):
@@ -156,14 +157,14 @@ def test_an_operator_with_its_own_hash(db):
     """)
     sql = "select f.id, d.id from facts f join few d on f.medium === d.medium"
     assert "Hash Join" in db.plan(sql)
-    assert db.check(sql, None)
-    db.check(f"{sql} where f.id > 5", SCAN, lacks="probe")
+    assert db.check_declined(sql, JOIN, "a key is not")
+    db.check(f"{sql} where f.id > 5", SCAN, has="int_compare", lacks="probe", handed_back=0)
 
 
 def test_a_row_without_a_match_still_meets_the_scans_filter(db):
     """Row 15,004 has a NULL key."""
     sql = "select f.id from facts f join few d using (medium) where 1 / (f.id - 15004) <> 7"
-    db.check(sql, error="22012", has="probe")
+    db.check(sql, SCAN, has="probe int_divide", handed_back=1, error="22012")
 
 
 def test_several_batches(db):
@@ -205,9 +206,9 @@ def test_parallel_joins(db, shared):
     sql = "select f.id, d.id from facts f join many d on f.id = d.medium where f.id > 5"
     plan = db.plan(sql)
     assert "Gather" in plan and ("Parallel Hash Join" in plan) == shared
-    assert db.check(sql, None, has="probe")
+    assert db.check(sql, SCAN, has="probe", handed_back=0)
     db.set("max_parallel_workers", 0)
-    assert db.check(sql, SCAN, ordered=True)
+    assert db.check(sql, SCAN, has="probe", handed_back=0, ordered=True)
     assert dropped(db, sql) > 10000
 
 

@@ -27,6 +27,7 @@ def test_arithmetic_at_the_limits(db):
         pairs(source, source),
         has="fixed_unpack fixed_pack fixed_add fixed_multiply fixed_negate fixed_abs fixed_compare"
         " fixed_round fixed_constant",
+        handed_back=3000,
     )
 
 
@@ -43,6 +44,7 @@ def test_casts(db):
         [f"v::{target}" for target in (*targets, "numeric(38,0)", "int8::numeric * 1.5")],
         values("numeric", f"{ODD} {' '.join(halves)} 99.994 99.995 -99.995 9949 9950 0.00995"),
         has="fixed_to_int fixed_limit int_to_fixed",
+        handed_back=20,
     )
     assert raised == {"22003", "0A000"}
 
@@ -53,9 +55,24 @@ def test_toasted_values(db):
         insert into t select x::numeric, x::numeric from unnest(array['1', repeat('7', 9000),
             '-' || repeat('7', 9000), repeat('7', 8999) || '8', repeat('1', 300), '2.5']) x
     """)
-    db.check("select v = w, v < 5, w > 1e200, w in (1, 2.5), v + w from t", PROJECTION)
-    db.check("select v = w, v < 5, w > 1e200, w in (1, 2.5) from t", PROJECTION)
-    db.check("select min(v), max(w), sum(v), avg(w) from t", TRANSITION)
+    db.check(
+        "select v = w, v < 5, w > 1e200, w in (1, 2.5), v + w from t",
+        PROJECTION,
+        has="packed_compare fixed_add",
+        handed_back=4,
+    )
+    db.check(
+        "select v = w, v < 5, w > 1e200, w in (1, 2.5) from t",
+        PROJECTION,
+        has="packed_compare packed_in_list",
+        handed_back=0,
+    )
+    db.check(
+        "select min(v), max(w), sum(v), avg(w) from t",
+        TRANSITION,
+        has="packed_extreme fixed_sum",
+        handed_back=4,
+    )
 
 
 def test_choices_keep_each_branchs_scale(db):
@@ -65,15 +82,23 @@ def test_choices_keep_each_branchs_scale(db):
     """)
     choices = ["case when a > 1 then a * 2 else 0 end", "coalesce(a + 1, b, 0)", "nullif(a + 0, b)"]
     choices += ["case when a > 1 then a else b end", "coalesce(-a, 'NaN')", "nullif(1.0, a)"]
-    db.check(select([*choices, *(f"{choice} + 1" for choice in choices)], "t"), PROJECTION)
+    db.check(
+        select([*choices, *(f"{choice} + 1" for choice in choices)], "t"),
+        PROJECTION,
+        has="case coalesce fixed_add",
+        handed_back=1,
+    )
     totals = [f"{name}({choice})" for name in ("sum", "min") for choice in choices]
-    db.check(select(totals, "t"), TRANSITION)
+    db.check(select(totals, "t"), TRANSITION, has="case fixed_sum fixed_extreme", handed_back=1)
 
 
 def test_which_of_equal_values_is_kept(db):
     db.load("t", "g int, v numeric", [(1, "1.0"), (1, "1.00"), (2, "1.00"), (2, "1.0")])
     rows = db.check(
-        "select min(v), max(v), min(v + 0) from t group by g", TRANSITION, has="packed_extreme"
+        "select min(v), max(v), min(v + 0) from t group by g",
+        TRANSITION,
+        has="packed_extreme",
+        handed_back=0,
     )
     assert rows == [("1.0",) * 3, ("1.00",) * 3]
 
@@ -85,7 +110,12 @@ def test_odd_values_in_every_order(db):
             select row_number() over () as g, array[a.v, b.v, c.v] as items
             from {source} a, {source} b, {source} c) x
     """)
-    db.check(select(["g", *AGGREGATES], "t group by g"), TRANSITION)
+    db.check(
+        select(["g", *AGGREGATES], "t group by g"),
+        TRANSITION,
+        has="fixed_sum packed_extreme",
+        handed_back=12**3 * 3 // 2,
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,9 +136,10 @@ def test_every_strategy(db, type_name, value, all_fast):
         from generate_series(1, 5000) n, lateral (select nullif(hashint4(n), hashint4(7)) as h) x;
         analyze t
     """)
-    proof = {"ran": TRANSITION, "handed_back": 0 if all_fast else None}
+    # A sum that has met a NaN, or a value of another order, may hand back the rest of its group.
+    proof = {"ran": TRANSITION, "has": "fixed_sum", "handed_back": 0 if all_fast else 2500}
     grouped = select(["g", *AGGREGATES], "t group by g")
-    db.check(select(AGGREGATES, "t"), has="fixed_sum", lacks="advance", **proof)
+    db.check(select(AGGREGATES, "t"), lacks="advance", **proof)
     db.check(grouped, **proof)
     db.check(select(["n", *AGGREGATES], "t where n < 300 group by n"), **proof)
     with db.rolled_back():
@@ -121,7 +152,7 @@ def test_every_strategy(db, type_name, value, all_fast):
         db.check(spilled, **proof)
     db.execute(PARALLEL)
     assert "Partial" in db.plan(grouped)
-    db.check(grouped, None, has="fixed_sum")
+    db.check(grouped, **proof)
 
 
 def test_partial_aggregates_of_partitions(db):
@@ -136,7 +167,7 @@ def test_partial_aggregates_of_partitions(db):
     """)
     sql = select(AGGREGATES, "t")
     assert "Partial" in db.plan(sql)
-    db.check(sql, TRANSITION)
+    db.check(sql, TRANSITION, has="fixed_sum", handed_back=150)
 
 
 def test_the_pricing_formula_stays_inline(db):
@@ -160,8 +191,13 @@ def test_window_aggregates(db):
         update t set v = 'NaN' where i = 50
     """)
     moving = [f"{call} over (order by i rows 3 preceding)" for call in AGGREGATES]
-    db.check(select(["v + 1", *moving], "t where v > 1"), QUAL)
-    db.check("select sum(sum(v)) over (order by i % 5) from t group by i % 5", TRANSITION)
+    db.check(select(["v + 1", *moving], "t where v > 1"), QUAL, has="packed_compare", handed_back=0)
+    db.check(
+        "select sum(sum(v)) over (order by i % 5) from t group by i % 5",
+        TRANSITION,
+        has="fixed_sum",
+        handed_back=1,
+    )
 
 
 def test_a_kernel_retires_on_data_that_is_mostly_nan(db):
@@ -170,8 +206,22 @@ def test_a_kernel_retires_on_data_that_is_mostly_nan(db):
             (case when i % 10 = 0 then i else 'NaN'::numeric end)::numeric(9,2) as v
         from generate_series(1, 20000) i
     """)
-    for sql in ("select v + 1 from t", "select g, count(*), sum(v), max(v) from t group by g"):
-        db.check(sql)
+    for sql, sites in {
+        "select v + 1 from t": PROJECTION,
+        "select g, count(*), sum(v), max(v) from t group by g": TRANSITION,
+    }.items():
+        db.check(sql, sites, has="fixed_unpack", handed_back=(1, 5000))
         retired = [entry for entry in db.explain(sql) if "retired" in (entry.reason or "")]
         assert retired
         assert all(entry.rows < 5000 for entry in retired)
+
+
+def test_the_later_of_equal_extremes_is_kept(db):
+    db.load("t", "g int, v numeric", [(1, "1.0"), (1, "1.00"), (2, "1.00"), (2, "1.0")])
+    rows = db.check(
+        "select g, min(v), max(v) from t group by g",
+        TRANSITION,
+        has="packed_extreme",
+        handed_back=0,
+    )
+    assert rows == [("1", "1.00", "1.00"), ("2", "1.0", "1.0")]

@@ -67,7 +67,14 @@ def test_arithmetic_that_always_fits(db, left, right):
     expressions += [f"{name}(a, {places})" for name in ("round", "trunc") for places in (-2, 0, 3)]
     expressions += [*comparisons("a", "b"), "a + b - b = a", "a > 0.005", "round(a * b, 1)"]
     sql = select(["a", "b", *expressions], "t")
-    db.check(sql, PROJECTION, ordered=True, handed_back=0, lacks="call interpret")
+    db.check(
+        sql,
+        PROJECTION,
+        has="fixed_add fixed_multiply fixed_round fixed_compare",
+        lacks="call interpret",
+        handed_back=0,
+        ordered=True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +85,12 @@ def test_arithmetic_that_always_fits(db, left, right):
 def test_arithmetic_that_may_overflow(db, left, right):
     load_pairs(db, left, right, 1500)
     expressions = ["a + b", "a - b", "a * b", "-a < b", "round(a, -18)", "round(a, 20)"]
-    db.check_each([*expressions, "trunc(a, 1)", "b::numeric(20,3)"], "select * from t")
+    db.check_each(
+        [*expressions, "trunc(a, 1)", "b::numeric(20,3)"],
+        "select * from t",
+        has="fixed_add fixed_multiply fixed_round fixed_limit",
+        handed_back=8 * 1500 // 3,
+    )
 
 
 def test_reading_and_writing_every_scale(db):
@@ -89,7 +101,7 @@ def test_reading_and_writing_every_scale(db):
         columns = ", ".join(f"c{scale} numeric({precision},{scale})" for scale in scales)
         db.load(f"t{precision}", columns, rows)
         sql = select([f"-c{scale}" for scale in scales], f"t{precision}")
-        db.check(sql, PROJECTION, ordered=True, handed_back=0)
+        db.check(sql, PROJECTION, has="fixed_unpack fixed_pack", handed_back=0, ordered=True)
 
 
 def test_comparison_of_any_weight_and_scale(db):
@@ -101,7 +113,13 @@ def test_comparison_of_any_weight_and_scale(db):
         near = text(units * 10**zeros + rng.randint(-1, 1), scale + zeros)
         rows.append((text(units, scale), rng.choice([near, near, text(draw(rng, 60), scale)])))
     db.load("t", "a numeric, b numeric", rows)
-    db.check(select(comparisons("a", "b"), "t"), PROJECTION, ordered=True, handed_back=0)
+    db.check(
+        select(comparisons("a", "b"), "t"),
+        PROJECTION,
+        has="packed_compare",
+        handed_back=0,
+        ordered=True,
+    )
 
 
 def boundaries(digits, scale):
@@ -133,7 +151,9 @@ def test_grouped_sums_across_every_power_of_ten_and_two(db, precision, scale):
     for disabled in ("enable_sort", "enable_hashagg"):
         with db.rolled_back():
             db.set(disabled, "off")
-            found = db.check(select(["g", *TOTALS], "t group by g"), TRANSITION, handed_back=0)
+            found = db.check(
+                select(["g", *TOTALS], "t group by g"), TRANSITION, has="fixed_sum", handed_back=0
+            )
         sums = {int(row[0]): Fraction(row[1]) * Fraction(10) ** stored_scale for row in found}
         assert sums == dict(enumerate(totals))
 
@@ -145,5 +165,12 @@ def test_grouped_totals_of_mixed_scales(db, digits):
         (rng.randrange(600), text(draw(rng, digits), rng.randint(-2, digits))) for _ in range(4000)
     ]
     db.load("t", "g int, v numeric", rows)
-    db.check(select(["g", *TOTALS], "t group by g"), TRANSITION)
-    db.check(select(TOTALS, "t"), TRANSITION)
+    # Twelve digits at any of twelve scales always fit in 128 bits.
+    most = 0 if digits == 12 else 2000
+    db.check(
+        select(["g", *TOTALS], "t group by g"),
+        TRANSITION,
+        has="fixed_sum packed_extreme",
+        handed_back=most,
+    )
+    db.check(select(TOTALS, "t"), TRANSITION, has="fixed_sum packed_extreme", handed_back=most)

@@ -37,17 +37,35 @@ def test_a_hand_back(db, places):
     create_table(db, 200, f"case when i = any (array{odd}) then 'NaN' else i * 1.0 end")
     for sql, site in SHAPES.items():
         # A row may be rejected, or go up to start a group, before its NaN is read.
-        db.check(sql, site, ordered=True, handed_back=(len(odd) // 2, len(odd)))
+        db.check(sql, site, has="fixed_unpack", handed_back=(len(odd) // 2, len(odd)), ordered=True)
 
 
 @pytest.mark.parametrize("row", [0, 50, 54, 59, 199])
 def test_an_error(db, row):
     create_table(db, 200, "i")
     failing = f"1 / (i - {row})"
-    db.check(f"select i from t where {failing} > 5", error="22012")
-    db.check(f"select count(*), sum({failing}) from t", error="22012")
-    db.check(f"select count(*) from t group by {failing}", error="22012")
-    db.check(f"select {failing} from t limit {row}", SCAN if row else None)
+    db.check(
+        f"select i from t where {failing} > 5", SCAN, has="int_divide", handed_back=1, error="22012"
+    )
+    db.check(
+        f"select count(*), sum({failing}) from t",
+        FUSED,
+        has="int_divide",
+        handed_back=1,
+        error="22012",
+    )
+    db.check(
+        f"select count(*) from t group by {failing}",
+        FUSED,
+        has="int_divide group",
+        handed_back=1,
+        error="22012",
+    )
+    stopping = f"select {failing} from t limit {row}"
+    if row:
+        db.check(stopping, SCAN, has="int_divide", handed_back=0)
+    else:
+        db.check_declined(stopping, SCAN, "never executed")
 
 
 @pytest.mark.parametrize("place", [0, 4, PER_PAGE - 1])
@@ -57,7 +75,7 @@ def test_the_change_of_tier(db, place):
     create_table(db, rows, "i")
     for sql, site in SHAPES.items():
         db.set("specjit.mode", "eager")
-        db.check(sql, site)
+        db.check(sql, site, has="fixed_unpack", handed_back=0)
         db.set("specjit.mode", "adaptive")
         db.explain(sql)
         cold = rows - db.site(sql, site).rows
@@ -67,5 +85,5 @@ def test_the_change_of_tier(db, place):
             db.execute(f"delete from t where i < {skipped}")
             # A backend looks for the kernel sooner if its last run of the plan was busy.
             db.explain(sql)
-            db.check(sql, site, ordered=True)
+            db.check(sql, site, has="fixed_unpack", handed_back=0, ordered=True)
             assert (rows - db.site(sql, site).rows) % PER_PAGE == place

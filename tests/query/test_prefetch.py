@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fault_support import wait_for
-from support import PARALLEL, PREFETCH, SCAN, SEARCH
+from support import PARALLEL, PREFETCH, QUAL, SCAN, SEARCH
 
 ROWS = 6000
 BITMAP = "select i, k from t where k < 40 and i % 3 > 0"
@@ -24,9 +24,7 @@ def table(db):
 
 def check(db, sql, ordered=True):
     __tracebackhide__ = True
-    rows = db.check(sql, None, ordered=ordered)
-    assert db.site(sql, PREFETCH).rows > 0
-    return rows
+    return db.check_library(sql, PREFETCH, ordered=ordered)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +74,7 @@ def test_rescans_with_full_and_empty_bitmaps(db, table, limit):
 def test_a_parallel_bitmap_scan_is_left_alone(db, table):
     db.execute(f"{PARALLEL}; set min_parallel_index_scan_size = 0")
     assert "Parallel Bitmap Heap Scan" in db.plan(BITMAP)
-    db.check(BITMAP, None)
+    db.check(BITMAP, QUAL, has="int_modulo", handed_back=0)
     assert not [entry for entry in db.explain(BITMAP) if entry.site in PREFETCH]
 
 
@@ -105,7 +103,10 @@ def test_index_scans_with_many_heap_rows(db, table, name, direction):
     """)
     inner = f"select i from {name} where k between o and o + 9 order by k {direction}"
     sql = f"select * from generate_series(0, 100, 25) as o, lateral ({inner}) as l"
-    db.check(sql, SEARCH if direction == "asc" else None, ordered=True)
+    if direction == "asc":
+        db.check(sql, SEARCH, has="search", handed_back=0, ordered=True)
+    else:
+        db.check_declined(sql, SEARCH, "is backward", ordered=True)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +135,4 @@ def test_a_scan_under_very_many_groups_hashes_its_keys_ahead(db):
         analyze scattered; set enable_sort = off; set work_mem = '16MB'; set hash_mem_multiplier = 1
     """)
     sql = "select k, sum(i) from scattered group by k"
-    assert len(db.check(sql, SCAN)) == 60000
-    kernel = db.site(sql, SCAN).kernel
-    assert "(probe " in db.value(f"select spec from specjit.kernels where kernel = '{kernel}'")
+    assert len(db.check(sql, SCAN, has="probe", handed_back=0)) == 60000

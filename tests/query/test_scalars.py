@@ -31,6 +31,7 @@ def test_integer_operators(db, left, right):
         pairs(edges(left), edges(right)),
         has="as_int int_datum int_add int_subtract int_multiply int_divide int_modulo int_bitwise"
         " int_compare bool_datum",
+        handed_back=0,
     )
     assert raised == {OUT_OF_RANGE, DIVISION_BY_ZERO}
 
@@ -46,6 +47,7 @@ def test_integer_signs_and_casts(db, type_name):
         ["-v", "abs(v)", "@ v", "(v > 0)::int", "(v / 2)::int2", "(v + 0::int8)::int4", *casts],
         source,
         has="int_negate int_abs int_cast int_to_float int_to_bool bool_to_int",
+        handed_back=0,
     )
     assert raised == {OUT_OF_RANGE}
 
@@ -57,6 +59,7 @@ def test_float_operators(db, left, right):
         pairs(edges(left), edges(right)),
         has="as_float float_datum float_add float_subtract float_multiply float_divide"
         " float_negate float_abs float_compare",
+        handed_back=120,
     )
     assert raised == {OUT_OF_RANGE, DIVISION_BY_ZERO}
 
@@ -69,6 +72,7 @@ def test_float_casts(db):
         [f"v{via}::{target}" for via in ("", "::float4") for target in (*BITS, *FLOATS)],
         values("float8", words + FLOATS["float8"]),
         has="float_to_int float_cast",
+        handed_back=0,
     )
     assert raised == {OUT_OF_RANGE}
 
@@ -87,7 +91,9 @@ def test_three_valued_logic(db):
         has="kernel assign column as_bool and or bool_not is_null case coalesce null bool",
         lacks="interpret call",
     )
-    db.check("select * from t where (a or b) and c is not false", QUAL, has="require")
+    db.check(
+        "select * from t where (a or b) and c is not false", QUAL, has="require", handed_back=0
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,6 +120,8 @@ def test_null_aware_forms(db, type_name, words):
             "case a when null then 1 when b then 2 when a then 3 end",
         ],
         pairs(source, source),
+        has="case coalesce is_null",
+        handed_back=54 if "numeric" in type_name else 0,
     )
 
 
@@ -121,8 +129,10 @@ def test_unreached_errors_are_not_raised(db):
     db.execute("create table t as select i % 5 as a, i from generate_series(1, 50) i")
     guarded = ["case when a <> 0 then i / a end", "a = 0 or i / a > 2", "a <> 0 and i % a = 1"]
     lazy = ["coalesce(i, i / (a - a))", "case a when 0 then 0 else i / a end", "i / nullif(a, 0)"]
-    db.check(select(guarded + lazy, "t"), PROJECTION, handed_back=0)
-    db.check("select i from t where a + 0 <> 0 and i / a > 2", QUAL, handed_back=0)
+    db.check(select(guarded + lazy, "t"), PROJECTION, has="int_divide case coalesce", handed_back=0)
+    db.check(
+        "select i from t where a + 0 <> 0 and i / a > 2", QUAL, has="int_divide", handed_back=0
+    )
 
 
 def test_the_first_error_is_raised(db):
@@ -146,7 +156,9 @@ def test_the_first_error_is_raised(db):
             f"c::numeric * ({division})",
         ],
         "select * from (values (2, 0, null::int), (2, 1, 1), (0, 0, 1), (0, 1, 0)) v (a, b, c)",
+        has="int_divide int_multiply call",
         lacks="",
+        handed_back=0,
     )
     assert raised == {OUT_OF_RANGE, DIVISION_BY_ZERO, "2201F"}
 
@@ -160,9 +172,20 @@ def test_other_ordered_types(db):
     }
     for name, source in sources.items():
         db.execute(f"create table {name} as {pairs(source, source)}")
-    db.check(select(comparisons("a", "b"), "u"), PROJECTION, has="uuid_compare")
-    db.check(select([*comparisons("a", "b"), "a::int4 < 0"], "o"), PROJECTION, has="as_oid")
-    db.check(select(comparisons("a", "b"), "t"), PROJECTION, lacks="call")
+    db.check(select(comparisons("a", "b"), "u"), PROJECTION, has="uuid_compare", handed_back=0)
+    db.check(
+        select([*comparisons("a", "b"), "a::int4 < 0"], "o"),
+        PROJECTION,
+        has="as_oid",
+        handed_back=0,
+    )
+    db.check(
+        select(comparisons("a", "b"), "t"),
+        PROJECTION,
+        has="int_compare",
+        lacks="call",
+        handed_back=0,
+    )
 
 
 def test_text_equality_at_every_length_and_position(db):
@@ -198,10 +221,17 @@ def test_collations(db):
         insert into t values ('abc', 'ABC', 'abc'), ('ABC', 'x', 'x'), (null, null, null)
     """)
     loose = ["a = 'Abc'", "a in ('aBc', 'q')", "nullif(a, 'abC')", "b = c collate loose"]
-    rows = db.check(select(loose, "t"), PROJECTION, ordered=True, lacks="text_equal bytes_in_list")
+    rows = db.check(
+        select(loose, "t"),
+        PROJECTION,
+        has="call",
+        lacks="text_equal bytes_in_list",
+        handed_back=0,
+        ordered=True,
+    )
     assert rows[0] == ("t", "t", None, "t")
-    db.check('select a = b collate "und-x-icu" from t', PROJECTION, has="text_equal")
-    db.check("select b = c from t", error="42P22")
+    db.check('select a = b collate "und-x-icu" from t', PROJECTION, has="text_equal", handed_back=0)
+    db.check("select b = c from t", PROJECTION, has="call", handed_back=0, error="42P22")
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 5, 8, 9, 300])
@@ -255,17 +285,32 @@ def test_odd_lists(db):
         "i < any ('{0,2}')",
         "f = any (array[i, 1, null])",
     ]
-    db.check(select(tests, "t"), PROJECTION)
+    db.check(
+        select(tests, "t"),
+        PROJECTION,
+        has="float_in_list int_in_list packed_in_list",
+        handed_back=0,
+    )
 
 
 def test_executor_parameters_change_on_rescan(db):
     db.execute("create table t as select nullif(i, 7) as i from generate_series(1, 40) i")
     db.check(
-        "select i, (select count(*) from t where t.i + 1 < o.i) from t o", QUAL, has="parameter"
+        "select i, (select count(*) from t where t.i + 1 < o.i) from t o",
+        QUAL,
+        has="parameter",
+        handed_back=0,
     )
-    db.check("select i from t where i * 2 > (select avg(i) from t)", QUAL, has="parameter")
+    db.check(
+        "select i from t where i * 2 > (select avg(i) from t)", QUAL, has="parameter", handed_back=1
+    )
     # The subquery would fail, but no row needs it.
-    db.check("select i from t where i < 0 and i + 0 > (select 1 / (min(i) - 1) from t)", QUAL)
+    db.check(
+        "select i from t where i < 0 and i + 0 > (select 1 / (min(i) - 1) from t)",
+        QUAL,
+        has="parameter",
+        handed_back=0,
+    )
 
 
 @pytest.mark.parametrize("method", ["hashjoin", "mergejoin", "nestloop"])
@@ -279,4 +324,30 @@ def test_join_quals(db, method):
     db.check(
         "select a.i - b.i, b.n from t a left join t b on a.k = b.k and a.i + 3 < b.n * 4",
         (JOIN_QUAL, PROJECTION, HASH_CLAUSE) if method == "hashjoin" else (JOIN_QUAL, PROJECTION),
+        has="fixed_compare int_subtract",
+        handed_back=0,
+    )
+
+
+ORDERED = {
+    "bool": "f t",
+    "oid": "0 1 2147483647 2147483648 4294967295",
+    "time": "00:00 12:00:00.000001 24:00",
+    "uuid": " ".join(f"{n:032x}" for n in (0, 1, 255, 256, 2**63, 2**64, 2**127, 2**128 - 1)),
+    "numeric": "-Infinity -1 -0.5 -1e-38 0 0.000 1e-70 1e-38 0.5 1 10000 1e300 Infinity NaN",
+}
+COMPARED = {"uuid": "uuid_compare", "numeric": "packed_compare"}
+
+
+@pytest.mark.parametrize("type_name", ORDERED)
+def test_which_of_each_pair_is_less(db, type_name):
+    """Each row says which it is, as any order, right or wrong, gives the same set of answers."""
+    source = values(type_name, ORDERED[type_name])
+    db.execute(f"create table t as select x.v as a, y.v as b from {source} x, {source} y")
+    db.check(
+        select(["a", "b", *comparisons("a", "b")], "t"),
+        PROJECTION,
+        has=COMPARED.get(type_name, "int_compare"),
+        lacks="call interpret",
+        handed_back=0,
     )

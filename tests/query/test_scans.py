@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from support import FUSED, PARALLEL, SCAN, Database
+from support import FUSED, PARALLEL, QUAL, SCAN, Database
 
 ROWS = 2000
 
@@ -33,8 +33,8 @@ def table(db):
 
 def check_every_shape(db):
     for sql, site in SHAPES.items():
-        db.check(sql, site, ordered=True)
-    db.check(BARE, None, ordered=True)
+        db.check(sql, site, has="int_modulo", handed_back=0, ordered=True)
+    db.check_library(BARE, SCAN, ordered=True)
 
 
 def both_ways(db, action):
@@ -55,11 +55,11 @@ def both_ways(db, action):
 def test_whichever_rows_pass(db, condition):
     for targets in ("*", "s", "s, i * 2", "", "ctid, tableoid, xmin, i"):
         sql = f"select {targets} from t where {condition}"
-        db.check(sql, SCAN, ordered=True, handed_back=0, has="kind=scan format=page")
+        db.check(sql, SCAN, has="int_compare kind=scan format=page", handed_back=0, ordered=True)
 
 
 def test_a_bare_scan_needs_no_kernel(db):
-    db.check(BARE, None, ordered=True)
+    db.check_library(BARE, SCAN, ordered=True)
     entry = db.site(BARE, SCAN)
     assert (entry.kernel, entry.source, entry.rows) == ("library", "library", ROWS)
 
@@ -90,7 +90,7 @@ def test_a_preloaded_library_serves_a_first_query_with_no_expression(new_cluster
     ],
 )
 def test_any_parent(db, sql):
-    db.check(sql, SCAN)
+    db.check(sql, SCAN, has="int_compare", handed_back=int("max(i)" in sql))
 
 
 def test_a_temporary_table(db):
@@ -102,19 +102,19 @@ def test_parallel(db):
     db.execute(PARALLEL)
     sql = "select i + 1, s from t where i % 3 > 0"
     assert "Parallel Seq Scan" in db.plan(sql)
-    db.check(sql, None, has="kind=scan")
+    db.check(sql, SCAN, has="int_add kind=scan", handed_back=0)
     db.execute("set enable_material = off; set enable_hashjoin = off; set enable_mergejoin = off")
     rescanned = f"select * from ({sql} offset 0) x right join (values (1), (2), (3)) v on true"
     assert re.search(r"Gather .*loops=3", db.plan(rescanned, "analyze"))
-    db.check(rescanned, None)
+    db.check(rescanned, SCAN, has="int_add kind=scan", handed_back=0)
     db.set("max_parallel_workers", 0)
-    db.check(rescanned, SCAN)
+    db.check(rescanned, SCAN, has="int_add kind=scan", handed_back=0)
 
 
 def test_the_switch(db):
     db.set("specjit.enable_batching", "off")
     for sql in SHAPES:
-        db.check(sql, lacks="format=page")
+        db.check(sql, QUAL, has="int_modulo", lacks="format=page", handed_back=0)
         assert db.site(sql, SCAN).reason == "specjit.enable_batching is off"
 
 
@@ -129,20 +129,40 @@ def test_another_access_method_that_is_the_heap_underneath(db):
 
 class TestNoExtraRows:
     def test_limit(self, db):
-        db.check("select i from t where 10 / (6 - i) > 0 limit 5", SCAN, handed_back=0)
-        db.check("select 10 / (6 - i) from t limit 5", SCAN, handed_back=0)
-        db.check("select 10 / (6 - i) from t limit 6", error="22012")
+        db.check(
+            "select i from t where 10 / (6 - i) > 0 limit 5", SCAN, has="int_divide", handed_back=0
+        )
+        db.check("select 10 / (6 - i) from t limit 5", SCAN, has="int_divide", handed_back=0)
+        db.check(
+            "select 10 / (6 - i) from t limit 6",
+            SCAN,
+            has="int_divide",
+            handed_back=1,
+            error="22012",
+        )
         sql = "select loud(-i) from t where loud(i) % 100 = 0 limit 3"
-        db.check(sql, SCAN)
+        db.check(sql, SCAN, has="call", handed_back=0)
         assert db.site(sql, SCAN).rows == 300
 
     def test_exists(self, db):
-        db.check("select exists (select from t where 10 / (6 - i) = 10)", SCAN)
+        db.check(
+            "select exists (select from t where 10 / (6 - i) = 10)",
+            SCAN,
+            has="int_divide",
+            handed_back=0,
+        )
 
     def test_an_initplan_that_no_row_needs(self, db):
         failing = "(select 1 / (count(*) - count(*)) from t)"
-        db.check(f"select i from t where i > 0 or i > {failing}", SCAN)
-        db.check(f"select sum({failing}) filter (where i < 0) from t", FUSED)
+        db.check(
+            f"select i from t where i > 0 or i > {failing}", SCAN, has="or parameter", handed_back=0
+        )
+        db.check(
+            f"select sum({failing}) filter (where i < 0) from t",
+            FUSED,
+            has="parameter",
+            handed_back=0,
+        )
 
     def test_cursors(self, db):
         def fetch():
@@ -165,7 +185,7 @@ class TestNoExtraRows:
             """)
             for targets in ("i", "count(*), sum(loud(i))"):
                 sql = f"select {targets} from {source} where loud(i) > 0 and 9 / (i % 100) > 0"
-                db.check(sql, SCAN | FUSED)
+                db.check(sql, SCAN | FUSED, has="int_modulo call", handed_back=0)
                 notices = db.outcome(sql, jit=True).notices
                 assert set(notices) == {f"NOTICE: {i}" for i in range(1, ROWS, 100)}
 
@@ -213,7 +233,12 @@ class TestVisibility:
             db.execute("insert into t values (5000, 'ours'); delete from t where i > 1000")
             db.execute("update t set s = 'ours' where i between 600 and 700")
             check_every_shape(db)
-            assert db.check("select count(*) from t where s <> 'theirs'", FUSED) == [("1000",)]
+            assert db.check(
+                "select count(*) from t where s <> 'theirs'",
+                FUSED,
+                has="count text_equal",
+                handed_back=0,
+            ) == [("1000",)]
 
     def test_a_writer_changes_the_page_under_a_cursor(self, db):
         expected = db.rows("select i + 1, s from t where i % 3 > 0")
@@ -236,7 +261,7 @@ class TestVisibility:
             $$ begin if x = 50 then perform pg_advisory_xact_lock(4); end if; return true; end $$
         """)
         sql = "select count(*), sum(i) from t where pause(i)"
-        expected = db.check(sql, FUSED)
+        expected = db.check(sql, FUSED, has="call int_sum", handed_back=0)
         with db.another() as other, ThreadPoolExecutor() as pool:
             with other.connection.transaction():
                 other.execute("select pg_advisory_xact_lock(4)")
@@ -253,7 +278,7 @@ class TestVisibility:
         ],
     )
     def test_a_locked_row_is_checked_again(self, db, sql):
-        db.check(sql, SCAN)
+        db.check(sql, SCAN, has="int_compare", handed_back=0)
         with db.another() as other, ThreadPoolExecutor() as pool:
             with other.connection.transaction():
                 other.execute("update t set i = 0 where i = 50")
@@ -264,7 +289,7 @@ class TestVisibility:
 
     def test_serializable_conflicts_are_found(self, db):
         sql = "select count(*) from t where i < 0"
-        db.check(sql, FUSED)
+        db.check(sql, FUSED, has="count", handed_back=0)
         with db.another() as other:
             for session in (db, other):
                 session.execute(f"begin isolation level serializable; {sql}")
@@ -331,13 +356,21 @@ def test_explain_reports_the_batches(db, sql):
 @pytest.mark.parametrize("targets", ["i", "count(*)"])
 def test_a_cancel_is_seen_before_the_next_row(db, targets):
     cancel = "case when i = 50 then not pg_cancel_backend(pg_backend_pid()) else i < 0 end"
-    db.check(f"select {targets} from t where {cancel} or 1 / (51 - i) < 0", error="57014")
+    db.check(
+        f"select {targets} from t where {cancel} or 1 / (51 - i) < 0",
+        SCAN | FUSED,
+        has="call int_divide",
+        handed_back=0,
+        error="57014",
+    )
 
 
 def test_a_timeout_ends_a_kernel_that_calls_nothing(db):
     inner = "select count(*) from t where i + k < 0"
     sql = "select sum(({})) from (select generate_series(1, {}) as k) x"
-    db.check(sql.format(inner, 2), FUSED, lacks="call interpret")
+    db.check(
+        sql.format(inner, 2), FUSED, has="count parameter", lacks="call interpret", handed_back=0
+    )
     with pytest.raises(psycopg.errors.QueryCanceled), db.rolled_back():
         db.execute(f"set local statement_timeout = 100; {sql.format(inner, 10**9)}")
 
@@ -354,4 +387,4 @@ def test_expanded_values_are_freed_after_each_row(db, targets):
         end $$
     """)
     condition = "case when i < 2000 then array_append(list, i) is null else count_arrays() end"
-    db.check(f"select {targets} from t where {condition}", SCAN | FUSED)
+    db.check(f"select {targets} from t where {condition}", SCAN | FUSED, has="call", handed_back=0)

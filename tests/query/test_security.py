@@ -9,6 +9,7 @@ import pytest
 
 from fault_support import ANSWER, QUERY, mapped_kernels
 from harness.process import give_to_server
+from support import FUSED, SCAN
 
 pytest_plugins = ["fault_support"]
 
@@ -17,7 +18,7 @@ def test_the_cache_is_private_even_with_group_access(rig):
     rig.cluster.data_dir.chmod(0o750)
     try:
         rig.cluster.restart()
-        rig.connect().check(QUERY)
+        rig.connect().check(QUERY, SCAN, has="int_compare", handed_back=0)
     finally:
         rig.cluster.data_dir.chmod(0o700)
     assert rig.entries()
@@ -28,7 +29,7 @@ def test_the_cache_is_private_even_with_group_access(rig):
 
 @pytest.mark.parametrize("flaw", ["writable by others", "a link", "another owner"])
 def test_an_untrusted_directory_is_not_used(rig, flaw):
-    rig.connect().check(QUERY)
+    rig.connect().check(QUERY, SCAN, has="int_compare", handed_back=0)
     if flaw == "writable by others":
         rig.cache.chmod(0o777)
     elif flaw == "a link":
@@ -47,7 +48,7 @@ def test_an_untrusted_directory_is_not_used(rig, flaw):
 
 @pytest.mark.parametrize("flaw", ["writable by others", "a link", "a pipe"])
 def test_an_untrusted_entry_is_replaced(rig, flaw):
-    rig.connect().check(QUERY)
+    rig.connect().check(QUERY, SCAN, has="int_compare", handed_back=0)
     (entry,) = rig.entries()
     if flaw == "writable by others":
         entry.chmod(0o666)
@@ -57,7 +58,7 @@ def test_an_untrusted_entry_is_replaced(rig, flaw):
         entry.unlink()
         os.mkfifo(entry, 0o600)
         give_to_server(entry)
-    rig.connect().check(QUERY)
+    rig.connect().check(QUERY, SCAN, has="int_compare", handed_back=0)
     assert len(rig.compiles()) == 2
     assert entry.lstat().st_mode == stat.S_IFREG | 0o400
     (complaint,) = rig.complaints()
@@ -65,7 +66,7 @@ def test_an_untrusted_entry_is_replaced(rig, flaw):
 
 
 def test_the_cache_stays_out_of_base_backups(rig):
-    rig.connect().check(QUERY)
+    rig.connect().check(QUERY, SCAN, has="int_compare", handed_back=0)
     (entry,) = rig.entries()
     with rig.cluster.standby() as copy:
         assert not copy.cache_dir.exists()
@@ -74,7 +75,7 @@ def test_the_cache_stays_out_of_base_backups(rig):
 
 def test_no_page_of_a_kernel_is_writable_and_executable(rig):
     db = rig.connect()
-    db.check(QUERY)
+    db.check(QUERY, SCAN, has="int_compare", handed_back=0)
     assert "r-xp" in [line.split()[1] for line in mapped_kernels(db)]
     assert " rwx" not in Path(f"/proc/{db.pid}/maps").read_text()
 
@@ -106,7 +107,7 @@ def test_no_user_text_reaches_the_disk_or_a_command_line(rig):
         ]
         exposed += [job.read_bytes() for job in rig.cache.glob("jobs/*")]
     rows.result()
-    db.check(sql, has="call")
+    db.check(sql, FUSED, has="call text_like bytes_in_list", handed_back=0)
     exposed += [bytes(path.name, "ascii") + path.read_bytes() for path in rig.entries()]
     for text in exposed:
         for secret in (b"secret", str(number).encode(), number.to_bytes(4, "little")):
@@ -181,7 +182,9 @@ def tenant(db):
 def test_row_security_applies(tenant):
     sql = "select i from accounts where shown(i) and i + 1 > 0"
     visible = [str(i) for i in range(3, 100, 10)]
-    assert tenant.check(sql, ordered=True) == [(i,) for i in visible]
+    assert tenant.check(sql, SCAN, has="call int_add", handed_back=0, ordered=True) == [
+        (i,) for i in visible
+    ]
     tenant.notices.clear()
     tenant.explain(sql)
     assert tenant.notices == [f"NOTICE: {i}" for i in visible]

@@ -114,7 +114,7 @@ def test_kernels_carry_on_between_fetches(sharded, sql):
 )
 def test_the_coordinator_compiles_what_is_not_pushed_down(sharded, sql, sites):
     assert min(sharded.check(sql)[1]) >= SHARD_ROWS
-    sharded.coordinator.check(sql, sites)
+    sharded.coordinator.check(sql, sites, has="fixed_sum", handed_back=0)
 
 
 def test_a_join_to_a_local_table(sharded):
@@ -125,7 +125,7 @@ def test_a_join_to_a_local_table(sharded):
     """)
     sql = "select customer, amount from sales join regular using (customer) where amount > 90"
     assert min(sharded.check(sql)[1]) >= SHARD_ROWS
-    db.check(sql, JOIN)
+    db.check(sql, JOIN, has="match", handed_back=0)
 
 
 def test_local_and_foreign_rows_share_groups(sharded):
@@ -142,7 +142,9 @@ def test_local_and_foreign_rows_share_groups(sharded):
     """)
     sql = "select customer, count(*), sum(amount) from mixed where amount > 90 group by 1"
     assert sharded.check(sql)[1][0] >= SHARD_ROWS
-    db.check(sql, GROUPING if "Async" in db.plan(sql) else FUSED)
+    db.check(
+        sql, GROUPING if "Async" in db.plan(sql) else FUSED, has="group fixed_sum", handed_back=0
+    )
 
 
 def test_a_shards_error_arrives_as_it_would(sharded):
@@ -167,7 +169,7 @@ def test_a_cursors_index_search_is_the_servers(sharded):
         shard.execute("select specjit.reset_cache()")
         assert sharded.check(sql)[0].rows
         assert "search" not in kinds(shard)
-        shard.check(sql, SEARCH)
+        shard.check(sql, SEARCH, has="search", handed_back=0)
     finally:
         shard.execute("drop index found")
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import COMPARE, FORM, PARALLEL, values
+from support import COMPARE, FORM, PARALLEL, SCAN, values
 
 ROWS = 3000
 
@@ -44,10 +44,12 @@ def compares(db):
     return int(db.value("show server_version_num")) >= 160000
 
 
-def check(db, sql, *, forms=True, **options):
+def check(db, sql, handed_back=0):
+    """Kernels form the tuples, and compare them where they can."""
     __tracebackhide__ = True
-    sites = (FORM,) * forms + (COMPARE,) * compares(db)
-    return db.check(sql, sites or None, ordered=True, **options)
+    sites = (FORM, COMPARE) if compares(db) else FORM
+    has = "form put" + " order" * compares(db)
+    return db.check(sql, sites, has=has, handed_back=handed_back, ordered=True)
 
 
 def measures(db, sql, jit):
@@ -57,7 +59,7 @@ def measures(db, sql, jit):
 
 
 def test_both_kernels_take_the_rows(db):
-    check(db, SORTED, handed_back=0, has="form put" + " order" * compares(db))
+    check(db, SORTED)
     assert db.site(SORTED, FORM).rows == ROWS
     assert compares(db) or "before PostgreSQL 16" in db.site(SORTED, COMPARE).reason
 
@@ -117,10 +119,10 @@ def test_null_bitmaps(db, count):
     columns = [f"nullif(i % 70, {n})::{types[n % 5]}" for n in range(count)]
     sql = f"select {', '.join(columns)} from t where i < 150 order by {count}, 1"
     if count > 64:
-        db.check(sql, ordered=True)
+        db.check(sql, SCAN, has="int_modulo", handed_back=0, ordered=True)
         assert "too many" in db.site(sql, FORM).reason
     else:
-        check(db, sql, handed_back=0)
+        check(db, sql)
 
 
 def test_lengths_around_each_limit(db):
@@ -145,7 +147,9 @@ def test_toasted_values(db, storage):
         from generate_series(1, 120) as i
     """)
     check(
-        db, "select md5(s), md5(n::text), j from (select s, n, -i as j from k order by s, n) as k"
+        db,
+        "select md5(s), md5(n::text), j from (select s, n, -i as j from k order by s, n) as k",
+        handed_back=90 if storage == "external" else 0,
     )
 
 
@@ -164,8 +168,9 @@ def test_stored_tuples_that_lack_the_last_columns(db):
         insert into t select i, g, s, n, i % 3, 'x' || i % 2 from t where i % 4 = 0
     """)
     sql = "select * from t order by g, late, later desc"
-    check(db, sql, forms=False)
-    assert db.site(sql, FORM).reason == "the rows are already tuples"
+    db.check_declined(sql, FORM, "the rows are already tuples", ordered=True)
+    if compares(db):
+        db.check(sql, COMPARE, has="order", handed_back=0, ordered=True)
 
 
 def test_children_with_both_kinds_of_rows(db):
@@ -204,7 +209,13 @@ def test_a_merge_join_marks_and_restores(db):
 
 
 def test_an_error_in_the_input(db):
-    db.check("select s, g, 1 / (i - 2000) from t order by s, g", FORM, error="22012")
+    db.check(
+        "select s, g, 1 / (i - 2000) from t order by s, g",
+        (SCAN, FORM),
+        has="int_divide form",
+        handed_back=1,
+        error="22012",
+    )
     check(db, SORTED)
 
 
@@ -212,7 +223,7 @@ def test_sorts_in_workers(db):
     db.execute(PARALLEL)
     sql = f"{SORTED}, 4"
     assert "Gather Merge" in db.plan(sql)
-    db.check(sql, None, ordered=True, has="form")
+    db.check(sql, FORM, has="form", handed_back=0, ordered=True)
 
 
 @pytest.mark.parametrize("limit", ["all", "20"])
@@ -227,5 +238,4 @@ def test_the_kernels_start_after_the_sort_has_compared_rows(db, limit):
 
 def test_the_setting(db):
     db.set("specjit.enable_sorts", False)
-    db.check(SORTED, ordered=True, lacks="form order")
-    assert db.site(SORTED, FORM).reason == "specjit.enable_sorts is off"
+    db.check_declined(SORTED, FORM | COMPARE, "specjit.enable_sorts is off", ordered=True)

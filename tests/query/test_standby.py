@@ -37,6 +37,10 @@ def standby(primary, new_cluster):
         yield db
 
 
+def check_totals(db):
+    return db.check(TOTALS, FUSED, has="group fixed_sum", handed_back=0)
+
+
 def kernels(db):
     return db.rows("select kernel from specjit.kernels order by 1")
 
@@ -45,27 +49,41 @@ def test_each_server_has_its_own_cache(primary, standby):
     primary.execute("select specjit.reset_cache()")
     assert standby.site(TOTALS, FUSED).source == "compiled"
     assert kernels(primary) == []
-    assert standby.check(TOTALS, FUSED) == primary.check(TOTALS, FUSED)
+    assert check_totals(standby) == check_totals(primary)
     compiled = kernels(primary)
     assert int(standby.value("select specjit.reset_cache()")) >= len(compiled) > 0
     assert (kernels(primary), kernels(standby)) == (compiled, [])
 
 
 def test_each_kind_of_kernel_runs_in_recovery(standby):
-    standby.check("select amount * 2 from t where g = 3", SCAN)
-    standby.check("select g, count(distinct amount) from t group by g", PRESORT)
-    standby.check("select g, i + 1 from t order by g, amount", FORM, ordered=True)
-    standby.check("select label || '.', i from t join few using (g) where few.g > 0", JOIN)
-    standby.check("select a.g, b.g from t a join t b using (i)", BUILD)
+    standby.check("select amount * 2 from t where g = 3", SCAN, has="fixed_multiply", handed_back=0)
+    standby.check(
+        "select g, count(distinct amount) from t group by g",
+        PRESORT,
+        has="distinct_bytes",
+        handed_back=0,
+    )
+    standby.check(
+        "select g, i + 1 from t order by g, amount", FORM, has="form", handed_back=0, ordered=True
+    )
+    standby.check(
+        "select label || '.', i from t join few using (g) where few.g > 0",
+        JOIN,
+        has="match",
+        handed_back=0,
+    )
+    standby.check(
+        "select a.g, b.g from t a join t b using (i)", BUILD, has="join_keep_hash", handed_back=0
+    )
     standby.execute("set jit = on")
     standby.check_copy("t", "(format csv)")
     standby.execute(PARALLEL)
     assert "Gather" in standby.plan(TOTALS)
-    standby.check(TOTALS, None)
+    check_totals(standby)
 
 
 def test_replayed_changes_and_promotion(primary, standby):
-    standby.check(TOTALS, FUSED)
+    check_totals(standby)
     for change in (
         "delete from t where i % 3 = 0; update t set amount = amount + 1 where g = 2",
         "alter table t drop column g, add column g int default 4",
@@ -73,13 +91,13 @@ def test_replayed_changes_and_promotion(primary, standby):
     ):
         primary.execute(change)
         standby.cluster.catch_up(primary.cluster)
-        assert standby.check(TOTALS, FUSED) == primary.outcome(TOTALS, jit=False).rows
+        assert check_totals(standby) == primary.outcome(TOTALS, jit=False).rows
 
     assert standby.value("select pg_promote()") == "t"
     with standby.another() as promoted:
         promoted.execute("insert into t select * from t")
         assert promoted.site(TOTALS, FUSED).source == "disk"
-        promoted.check(TOTALS, FUSED)
+        check_totals(promoted)
 
 
 def test_a_recovery_conflict_cancels_a_kernel(primary, standby):
@@ -93,4 +111,5 @@ def test_a_recovery_conflict_cancels_a_kernel(primary, standby):
         with pytest.raises(psycopg.errors.SerializationFailure, match="conflict with recovery"):
             running.result()
     standby.cluster.catch_up(primary.cluster)
-    assert standby.check(TOTALS, None) == []
+    assert standby.compare(TOTALS) == []
+    assert standby.site(TOTALS, FUSED).kernel

@@ -15,7 +15,11 @@ cluster.psql("--command=create extension specjit")
 
 psql = [str(installation.program("psql")), "-XAqt", "--set=ON_ERROR_STOP=1"]
 connection = cluster.conninfo(options="-c search_path=pg_temp")
+# A spec that fails the checker is only declined. Each file has a backend that counts those.
+no_failures = (
+    "do $$ begin assert (select failures = 0 from specjit.stats), $m$a spec failed$m$; end $$"
+)
 config.substitutions = [
     *config.substitutions,
-    ("%{sql}", f"{shlex.join([*psql, connection])} -f %s"),
+    ("%{sql}", f"{shlex.join([*psql, connection])} -f %s -c {shlex.quote(no_failures)}"),
 ]
