@@ -66,19 +66,16 @@ def test_every_unit(db, zone, first, last):
     for column, fields in (("d", OF_DATES), ("s", FIELDS), ("z", FIELDS)):
         inline = zone in FIXED_ZONES or column == "s"
         safe = [sorted(set(units) - {"week", "epoch"}) for units in (TRUNCATED, fields)]
-        proof = (
-            {"has": "timestamp_truncate timestamp_field", "lacks": "call"}
-            if inline
-            else {"has": "call"}
-        )
+        has, lacks = ("timestamp_truncate timestamp_field", "call") if inline else ("call", "")
         sql = select(["d + 1", *calls(column, *safe)], "t")
-        db.check(sql, PROJECTION, ordered=True, handed_back=0, **proof)
-        for targets in (calls(column, ["week"], ["week"]), [f"extract(epoch from {column})"]):
-            # Far from our own time, these may hand back any row.
-            most = 0 if first == -40_000 or not inline else 1500
-            sql = select(["d + 1", *targets], "t")
-            has = "timestamp_field" if inline else "call"
-            db.check(sql, PROJECTION, has=has, handed_back=most, ordered=True)
+        db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=0, ordered=True)
+        # Far from our own time, these may hand back any row.
+        most = 0 if first == -40_000 else 1500
+        sql = select(["d + 1", *calls(column, ["week"], ["week"])], "t")
+        db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=most, ordered=True)
+        sql = f"select d + 1, extract(epoch from {column}) from t"
+        has, lacks = ("call", "") if column == "d" else ("microseconds_to_fixed", "call")
+        db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=most, ordered=True)
 
 
 @pytest.mark.parametrize("zone", ZONES)

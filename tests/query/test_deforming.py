@@ -64,7 +64,7 @@ def test_signed_narrow_values(db):
     """)
     check_both_formats(db, ["c::int", "s::int8", "i::int8", "f::float8", "s < 0", "hashint2(s)"])
     db.check(
-        "select count(*) from t a join (select s, i + 0 from t offset 0) b using (s)",
+        "select count(j) from t a join (select s, i + 0 as j from t offset 0) b using (s)",
         (PROJECTION, TRANSITION),
         has="int_add count",
         handed_back=0,
@@ -138,12 +138,9 @@ def test_1600_columns(db):
         has=f"int_add {table_format(db)}",
         handed_back=0,
     )
-    db.check(
-        select(["i + 1", *(f"c{n}" for n in range(0, 1599, 9))], "t"),
-        PROJECTION,
-        has=f"int_add {table_format(db)}",
-        handed_back=0,
-    )
+    # The server deforms for a kernel that reads this many columns.
+    many = select(["i + 1", *(f"c{n}" for n in range(0, 1599, 9))], "t")
+    db.check(many, PROJECTION, has="int_add format=deformed", handed_back=0)
     db.check(
         "with m as materialized (select * from t) select i + 1, c801 from m",
         PROJECTION,

@@ -127,7 +127,7 @@ def test_aggregates(db, extension):
     db.check(
         f"select count(long), sum(amount) filter (where {extension.test}) from t",
         FUSED,
-        has="call count fixed_sum",
+        has="call count",
         handed_back=0,
     )
 

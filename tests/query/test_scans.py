@@ -185,7 +185,7 @@ class TestNoExtraRows:
             """)
             for targets in ("i", "count(*), sum(loud(i))"):
                 sql = f"select {targets} from {source} where loud(i) > 0 and 9 / (i % 100) > 0"
-                db.check(sql, SCAN | FUSED, has="int_modulo call", handed_back=0)
+                db.check(sql, (SCAN | FUSED, QUAL), has="int_modulo call", handed_back=0)
                 notices = db.outcome(sql, jit=True).notices
                 assert set(notices) == {f"NOTICE: {i}" for i in range(1, ROWS, 100)}
 
