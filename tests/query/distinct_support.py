@@ -1,4 +1,4 @@
-"""The table that the tests of DISTINCT aggregates share."""
+"""The table and the helper that the tests of DISTINCT aggregates share."""
 
 ROWS = 6000
 
@@ -9,3 +9,8 @@ TABLE = f"""
     from generate_series(1, {ROWS}) as n;
     analyze t
 """
+
+
+def counting(db):
+    """The step for count(DISTINCT) above a Sort, which needs no set if the values come sorted."""
+    return "advance" if db.presorts() else "distinct_words"

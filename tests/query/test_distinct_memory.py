@@ -7,11 +7,11 @@ from support import PRESORT
 # The allocator keeps the blocks that a set used while it was small.
 SLACK = 32 * 1024
 
-# A query's target list calls this after aggregating, while the sets still exist.
-HELD = """
-    create function held() returns numeric set jit = off language sql as $$
-        select sum(total_bytes) from pg_backend_memory_contexts
-        where name in ('ExprContext', 'specjit early states')
+# Sets go when their aggregate ends, so a scan's filter calls this. The last call's answer is kept.
+NOTE = """
+    create function note() returns bool set jit = off language sql as $$
+        select set_config('noted.bytes', sum(total_bytes)::text, false) is not null
+        from pg_backend_memory_contexts where name ~ '^(ExprContext|specjit (sets|early))'
     $$
 """
 
@@ -29,10 +29,16 @@ def set_of(value):
 
 
 def memory_of_sets(db):
-    db.execute(HELD)
-    sql = "select held(), count(distinct v) from big where n < {}"
+    db.execute(NOTE)
+
+    def held(limit):
+        # The second row in which n is 1 comes after every value has been seen.
+        noting = f"case when n = 1 then note() else n < {limit} end"
+        db.rows(f"select count(distinct v) from big where {noting}")
+        return int(db.value("show noted.bytes"))
+
     # The function's first call takes more memory than later ones.
-    _, small, large = (int(db.rows(sql.format(limit))[0][0]) for limit in (2, 2, 10**9))
+    _, small, large = map(held, (2, 2, 10**9))
     return large - small
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from distinct_support import ROWS, TABLE
+from distinct_support import ROWS, TABLE, counting
 from support import PRESORT, SCAN, TRANSITION, select
 
 GROUPED = "select g, count(distinct v), count(*) from t group by g"
@@ -50,6 +50,7 @@ def test_beside_an_aggregate_that_must_wait_for_the_sort(db, other):
 
 @pytest.mark.parametrize("order", ["g desc", "g nulls first", "s desc, g", "n"])
 def test_groups_keep_their_order(db, order):
+    db.set("work_mem", "64MB")  # enough for every group's set
     keys = ", ".join(key.split()[0] for key in order.split(", "))
     sql = f"select {keys}, count(distinct v), count(*) from t group by {keys} order by {order}"
     db.check(sql, PRESORT, has="distinct_words group", handed_back=0, ordered=True)
@@ -57,7 +58,7 @@ def test_groups_keep_their_order(db, order):
 
 def test_keys_that_are_equal_with_different_bits(db):
     sql = "select count(distinct v), count(*) from t group by round(g, n % 3)"
-    db.check(sql, TRANSITION, has="distinct_words", handed_back=0, ordered=True)
+    db.check(sql, TRANSITION, has=counting(db), handed_back=0, ordered=True)
     assert "same bits" in db.site(sql, PRESORT).reason
 
 
@@ -140,7 +141,7 @@ def test_a_rewound_sort_under_a_changed_parameter(db):
         ) from unnest('{{100,400,0}}'::int[]) as x
     """,
         TRANSITION,
-        has="distinct_words parameter",
+        has=f"{counting(db)} parameter",
         handed_back=0,
     )
 
@@ -178,4 +179,5 @@ def test_padded_group_keys_are_one_group(db):
         from generate_series(1, 3000) i
     """)
     sql = "select g::text, count(distinct v), count(*) from padded group by padded.g"
-    assert len(db.check(sql, PRESORT, has="distinct_words group", handed_back=0, ordered=True)) == 5
+    assert len(db.check(sql, TRANSITION, has=counting(db), handed_back=0, ordered=True)) == 5
+    db.assert_declined(sql, PRESORT, "same bits")

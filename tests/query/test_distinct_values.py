@@ -2,7 +2,7 @@
 
 import pytest
 
-from distinct_support import ROWS, TABLE
+from distinct_support import ROWS, TABLE, counting
 from support import PRESORT, QUAL, TRANSITION, select, values
 
 FLOATS = "0 -0 NaN -NaN Infinity -Infinity 1 1.0 -1 1e-40 0.1"
@@ -122,7 +122,7 @@ def test_a_nondeterministic_collation(db, plain):
         ("2", "300")
     ]
     sql = "select count(distinct v), count(*) from words group by s collate blind"
-    assert db.check(sql, TRANSITION, has="distinct_words", handed_back=0) == [
+    assert db.check(sql, TRANSITION, has=counting(db), handed_back=0) == [
         ("5", "100"),
         ("5", "200"),
     ]

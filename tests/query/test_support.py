@@ -14,6 +14,7 @@ def table(db):
     """differs() stands for a kernel that is wrong."""
     db.execute("""
         create table t as select generate_series(1, 3000) as i; analyze t;
+        create table odd as select 'NaN'::numeric(9, 2) as v;
         create function differs() returns int stable parallel safe
         return case current_setting('jit') when 'on' then 1 else -1 end
     """)
@@ -41,7 +42,7 @@ def test_a_claim_must_say_something(db, empty):
         (f"{FILTERED} limit 0", SCAN, "int_modulo", "no kernel at"),
         ("select i + 1, t from t", PROJECTION, "fill", "no kernel at"),
         ("select i + 1, -i from t order by 1", FORM, "int_add", "int_add is not in the spec"),
-        ("select i * 1e-30 * 1e-30 + 1e30 from t", PROJECTION, "assign", "handed_back=[1-9]"),
+        ("select v + 1 from odd", PROJECTION, "fixed_add", "handed_back=[1-9]"),
     ],
     ids=["another site", "no rows", "only deforms", "another site's work", "hands back"],
 )
