@@ -5,6 +5,7 @@ from collections import namedtuple
 import pytest
 
 from copy_support import FORMATS
+from distinct_support import counting
 from support import (
     BUILD,
     COMPARE,
@@ -115,8 +116,10 @@ def test_filters(db, extension, batching):
 
 
 def test_projections(db, extension):
-    """Where a call is inside something that has no template, the kernel only deforms."""
-    has = "fill kind=deform" if extension.type == "citext" else "call fixed_multiply"
+    """A call inside something that has no template, or hstore's subscript, is only deformed for."""
+    sql = f"select amount * 2, long, {extension.test} from t"
+    db.check(sql, PROJECTION, has="call fixed_multiply", handed_back=0)
+    has = "fill kind=deform" if extension.type in ("citext", "hstore") else "call fixed_multiply"
     sql = f"select amount * 2, long, {extension.expression} from t"
     db.check(sql, PROJECTION, has=has, handed_back=0)
 
@@ -189,7 +192,7 @@ def test_distinct(db):
     db.check(
         "select v, count(distinct g) from t group by v",
         TRANSITION,
-        has="distinct_words",
+        has=counting(db),
         handed_back=0,
         ordered=True,
     )

@@ -109,6 +109,8 @@ def test_distinct_and_ordered_aggregates(db):
 
 def test_sets_above_an_index(db):
     db.execute("create index on t (g); set enable_sort = off")
+    if db.presorts():
+        db.set("enable_presorted_aggregate", False)
     check(
         db,
         "select g, count(distinct s), count(distinct i % 13), sum(i) from t group by g",
