@@ -7,6 +7,7 @@ until the test has also named where a kernel ran, what it held, and how much it 
 import re
 from collections import namedtuple
 from contextlib import contextmanager
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -73,6 +74,7 @@ _NOT_WORK = {"kernel", "input", "attributes", "column", "constant"}
 _DEFORMS_ONLY = "kind=deform"
 
 _SPEC_HEADING = re.compile(r";.*: (?P<site>[^:]+), kernel (?P<kernel>\S+)\n")
+_KERNEL_MAPPING = re.compile(r"^(\w+)-(\w+) .*/memfd:specjit_\S*?([0-9a-f]+-[0-9a-f]+) ", re.M)
 
 # A kernel may raise the server's error from another line than the interpreter does.
 _DIAGNOSTICS = [field for field in DiagnosticField if not field.name.startswith("SOURCE_")]
@@ -415,12 +417,22 @@ class Database(Session):
 
         found = [(site, spec) for site, _, spec in self._lowered(sql)]
         working = _working_kernels(found, wanted, has, sql)
-        kinds = "|".join(re.search(r"\(kernel kind=(\w+)", spec)[1] for spec in working)
-        raised_in_call = re.search(rf"\(specjit_({kinds})\+", self.cluster.log(since))
+        callers = self._kernels_in_backtrace(self.cluster.log(since))
+        raised_in_call = any(_SPEC_HEADING.match(spec)["kernel"] in callers for spec in working)
         assert raised_in_call or handed_back == bounds[1] > 0, (
             f"no kernel met the failing row; {handed_back} handed back: {sql}"
         )
         return working
+
+    def _kernels_in_backtrace(self, log):
+        """The C library has no symbol for a kernel's frame, but its code's mapping is named."""
+        frames = [int(address, 16) for address in re.findall(r"\[(0x\w+)\]$", log, re.M)]
+        mappings = _KERNEL_MAPPING.findall(Path(f"/proc/{self.pid}/maps").read_text())
+        return {
+            kernel
+            for start, end, kernel in mappings
+            if any(int(start, 16) <= frame < int(end, 16) for frame in frames)
+        }
 
     def _expected_failure(self, sql, sqlstate):
         __tracebackhide__ = True
