@@ -41,6 +41,7 @@ typedef struct GroupTable
 
 	int nkeys;
 	int64 count;
+	uint64 sparse_capacity; /* below this it is kept much emptier */
 	MemoryContext memory;
 
 	/* The last miss.  A key's bytes have no data unless it is a long one. */

@@ -40,7 +40,7 @@ create_cache(Fusion *fusion)
 										   "specjit groups", ALLOCSET_SMALL_SIZES);
 	fusion->on_reset = (MemoryContextCallback) {.func = forget_cache, .arg = fusion};
 	MemoryContextRegisterResetCallback(fusion->memory, &fusion->on_reset);
-	fusion->table = group_table_create(fusion->memory, fusion->agg->perhash[0].numCols);
+	fusion->table = group_table_create(fusion->memory, fusion->agg->perhash[0].numCols, SIZE_MAX);
 	fusion->misses = fusion->hits = 0;
 }
 

@@ -164,7 +164,8 @@ start_absorbing(PresortSite *self)
 	int nkeys = ((const Agg *) self->agg->ss.ps.plan)->numCols;
 
 	if (nkeys > 0)
-		self->base.site.frame.grouping.table = group_table_create(early_states(self), nkeys);
+		self->base.site.frame.grouping.table =
+			group_table_create(early_states(self), nkeys, sets_extra() / 8);
 	self->absorbing = true;
 }
 

@@ -33,6 +33,9 @@ probe_count(Probe *probe, int dropped, int kept)
 	probe->offered += dropped + kept;
 	probe->dropped += dropped;
 	probe->kept += kept;
+	/* From this the join decides, when it is next rescanned, which of its sides to read first. */
+	if (dropped > 0)
+		probe->filter.join->hj_OuterNotEmpty = true;
 }
 
 #endif

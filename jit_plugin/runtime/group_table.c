@@ -43,12 +43,13 @@ resize(GroupTable *table, uint64 capacity)
 }
 
 GroupTable *
-group_table_create(MemoryContext memory, int nkeys)
+group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes)
 {
 	GroupTable *table = MemoryContextAllocZero(memory, sizeof(GroupTable));
 
 	table->memory = memory;
 	table->nkeys = nkeys;
+	table->sparse_capacity = Min(spare_bytes / 2 / group_entry_size(nkeys), SPARSE_CAPACITY);
 	resize(table, FIRST_CAPACITY);
 	return table;
 }
@@ -103,7 +104,7 @@ size_t
 group_table_growth(const GroupTable *table)
 {
 	uint64 capacity = table->mask + 1;
-	int load = capacity < SPARSE_CAPACITY ? SPARSE_LOAD : 2;
+	int load = capacity < table->sparse_capacity ? SPARSE_LOAD : 2;
 
 	return table->count * load > capacity ? 2 * capacity * group_entry_size(table->nkeys) : 0;
 }

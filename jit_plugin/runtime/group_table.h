@@ -4,8 +4,9 @@
 
 #include "ir_templates/groups.h"
 
-/* The table is freed with the memory context. */
-extern GroupTable *group_table_create(MemoryContext memory, int nkeys);
+/* The table is freed with the memory context.  Up to "spare_bytes", it grows sooner than it must.
+ */
+extern GroupTable *group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes);
 
 /* Adds the keys of the kernel's last miss, whose row must still be in memory. */
 extern void group_table_add_missed(GroupTable *table, AggStatePerGroup groups);
