@@ -4,6 +4,8 @@
  * An input has at most 127 bits and there are fewer than 2^63 of them, so 192 bits hold any sum and
  * 320 any sum of squares: adding needs no overflow check.  Raising the scale does, and it keeps the
  * same headroom.  An input that does not fit goes to a state of the server's, hung from this one.
+ * If that happens in many groups, each keeps the server's state alone, and an odd word points to
+ * it.
  */
 #ifndef SPECJIT_ACCUMULATOR_H
 #define SPECJIT_ACCUMULATOR_H
@@ -16,7 +18,7 @@
 /* Limbs run from the least significant.  The sum is in two's complement. */
 typedef struct Accumulator
 {
-	int64 count;
+	int64 count; /* -1 stands for a state of the server's, and takes no input */
 	int32 scale; /* the greatest among the inputs; twice this for the squares */
 	uint64 sum[SUM_LIMBS];
 	Datum overflow;				   /* the server's state, or 0 */
@@ -27,6 +29,12 @@ INLINE size_t
 accumulator_size(bool squares)
 {
 	return squares ? sizeof(Accumulator) : offsetof(Accumulator, squares);
+}
+
+INLINE bool
+is_servers_state(Datum state)
+{
+	return (state & 1) != 0;
 }
 
 /* If the result would not fit, returns false and leaves the state meaningless. */
@@ -79,6 +87,8 @@ accumulator_add(Accumulator *state, const Fixed *input, int known_scale, bool sq
 	{
 		if (state->count == 0)
 			state->scale = input->scale;
+		else if (state->count < 0)
+			return false;
 		else if (known_scale == FIXED_ANY_SCALE && input->scale > state->scale)
 		{
 			/* A copy, so that a state that is in registers can stay there. */

@@ -15,6 +15,7 @@
 
 #include "floating.h"
 #include "integer.h"
+#include "order.h"
 #include "packed.h"
 
 typedef enum Member
@@ -56,8 +57,10 @@ typedef struct DistinctSet
 	int64 outside; /* sorted values that are not members */
 	MemoryContext memory;
 
-	/* Of the words in the slots.  Values that rise or fall steadily need no look-up once it is
-	 * full. */
+	/*
+	 * Of the words in the slots, or the offsets of such records.  Values that rise or fall steadily
+	 * need no look-up once it is full.
+	 */
 	uint64 least;
 	uint64 greatest;
 
@@ -68,6 +71,7 @@ typedef struct DistinctSet
 	char *records; /* each is a length, in one byte or as 255 and four, and then the bytes */
 	uint32 records_used;
 	uint32 records_size;
+	uint32 stored_bytes; /* of the members as they came, which may have been toasted */
 } DistinctSet;
 
 /* The memory of the sets that are filled before a Sort node, which its driver hands out. */
@@ -75,7 +79,8 @@ typedef struct EarlyMemory
 {
 	ExprContext context; /* only its memory is used */
 	bool (*may_allocate)(struct EarlyMemory *early, size_t size);
-	size_t record_bytes; /* of all the members that are bytes */
+	size_t
+		row_bytes; /* that the current row is known to hold, from the members that it has added */
 } EarlyMemory;
 
 /* What a kernel is bound to. */
@@ -215,6 +220,13 @@ record_position(const DistinctSet *set, const SetRules *rules, Bytes bytes, uint
 	return at;
 }
 
+INLINE bool
+is_beyond_records(const DistinctSet *set, Bytes bytes)
+{
+	return set->count == 0 || compare_bytes(bytes, record_at(set, set->greatest)) > 0 ||
+		   compare_bytes(bytes, record_at(set, set->least)) < 0;
+}
+
 typedef enum Sighting
 {
 	SEEN_BEFORE,
@@ -237,6 +249,8 @@ set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member,
 	{
 		Bytes bytes = member_bytes(value, member);
 
+		if (unlikely(set->frozen) && is_beyond_records(set, bytes))
+			return ABSENT;
 		at = record_position(set, rules, bytes, record_hash(bytes, rules->seed));
 		return ((const uint32 *) set->slots)[at] != 0 ? SEEN_BEFORE : ABSENT;
 	}

@@ -1,7 +1,7 @@
 /*
  * The constants of an IN list.  A short list is searched from end to end, and is padded with
  * repeats to the size that the kernel was compiled for.  A long one is an open-addressed table, at
- * most a quarter full.  It is built when it is first used, since the query may never come to it.
+ * most half full.  Until searching its array has cost as much as building that would, it has none.
  */
 #ifndef SPECJIT_LIST_H
 #define SPECJIT_LIST_H
@@ -30,9 +30,15 @@ typedef struct InList
 	int size;
 	BytesKind kind;
 	MemoryContext memory;
+	int searches;	   /* of the whole array, or their equivalent, that come before the table */
+	int64 comparisons; /* that have been made in the array */
+	struct Elements *elements; /* of the array, once it has been read */
 } InList;
 
-RUNTIME void specjit_list_build(InList *list);
+extern void list_build(InList *list);
+
+/* For a list that has no table yet.  An integer, or a float's key, is given in 64 bits. */
+RUNTIME bool specjit_list_search(InList *list, Datum value);
 
 /* For a string that is toasted, or too long to hash.  It is detoasted only if it must be. */
 RUNTIME bool specjit_list_has_long(const InList *list, Datum value);

@@ -26,8 +26,11 @@ void
 fixed_sum_load(AggStatePerGroup group, Accumulator *state, int scale, bool squares)
 {
 	static const Accumulator nothing;
+	static const Accumulator servers = {.count = -1, .scale = -1};
 	const void *from = group->transValueIsNull ? &nothing : (void *) group->transValue;
 
+	if (unlikely(is_servers_state((Datum) from)))
+		from = &servers;
 	memcpy(state, from, accumulator_size(squares));
 }
 
@@ -43,6 +46,8 @@ fixed_sum_store(Frame *frame, AggStatePerGroup group, const Accumulator *state, 
 {
 	Accumulator *to;
 
+	if (unlikely(state->count < 0))
+		return;
 	if (unlikely(group->transValueIsNull))
 		specjit_new_accumulator(frame, group, squares);
 	to = (Accumulator *) DatumGetPointer(group->transValue);

@@ -31,6 +31,19 @@ create table wide as
          (n % 1000 * 0.25)::numeric(65, 30) as p30, (n % 777 * 1.5)::numeric(65, 30) as q30
     from generate_series(1, 400000) n;
 
+create table rarely_long as
+  select case when n % 400 = 0 then repeat(md5(n::text), 8000) else 'x' end as note,
+         'NaN'::numeric(12, 2) as rate
+    from generate_series(1, 40000) n;
+create table pairs as
+  select n as k, (j * 1.5)::numeric as amount,
+         case when j = 1 then 1 else 1.5::numeric(60, 40) end as mixed
+    from generate_series(1, 60000) n, generate_series(1, 2) j;
+create index on pairs (k);
+create table marked as
+  select repeat(E'1\t2\t3\t', 200) as tabs, repeat('{"a": "b"}', 120) as quotes
+    from generate_series(1, 15000);
+
 create table few as
   select n % 4 as g, (n / 7.0)::numeric(12, 2) as amount from generate_series(1, 530) n;
 create table shapes as

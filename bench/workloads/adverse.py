@@ -55,6 +55,15 @@ def _queries() -> dict[str, str]:
             select count(*) from loans where g < 4 and (a / b) * (c / d) > 0.01""",
         "infinities after a regex": f"{matching} valid_to - interval '1 day' > '2020-01-05'",
         "NaNs after a regex": f"{matching} rate * 2 > 100",
+        "rare hand-backs of long rows": """
+            select count(*) from rarely_long
+            where length(replace(note, 'a', 'bb')) > 5 and rate * 2 > 0""",
+        "variance of pairs": "select k, variance(amount) from pairs group by k",
+        "sum of pairs, one too long": "select k, sum(mixed) from pairs group by k",
+        **{
+            f"COPY {column} as {form}": f"copy marked ({column}) to '/dev/null' (format {form})"
+            for column, form in product(("tabs", "quotes"), ("text", "csv"))
+        },
         "product of (38,18)": "select sum(p18 * q18) from wide",
         "product of (38,18), grouped": "select k, sum(p18 * q18) from wide group by k",
         "product of (65,30)": "select sum(p30 * q30) from wide",
@@ -89,5 +98,6 @@ def adverse(_: Size) -> Workload:
             for name, sql in _queries().items()
         ],
         {"jit_above_cost": 0, "work_mem": "4MB", "plan_cache_mode": "force_generic_plan"},
+        preload=True,
         specjit_only=True,
     )

@@ -166,6 +166,13 @@ expected_rows(const Site *site)
 	return node->plan->plan_rows;
 }
 
+static bool
+scans_measured_table(const Site *site)
+{
+	return IsA(site->node, SeqScanState) &&
+		   ((const ScanState *) site->node)->ss_currentRelation->rd_rel->reltuples > 0;
+}
+
 /* The plan's last run knows about a LIMIT or a bad estimate, and a table's size about a partition.
  */
 static bool
@@ -184,7 +191,7 @@ has_work_ahead(Site *site)
 
 		/* A scan that has passed its table's size is being repeated, or that size is out of date.
 		 */
-		ahead = IsA(site->node, SeqScanState) && ahead >= 0 ? Min(left, ahead) : left;
+		ahead = scans_measured_table(site) && ahead >= 0 ? Min(left, ahead) : left;
 		if (!last->found_no_code || ahead >= PROVEN_RETURN * cost)
 			return ahead >= EXPECTED_RETURN * cost;
 		site->runs = SAMPLED_RUNS;

@@ -136,6 +136,7 @@ review(PresortSite *self)
 	if (pays)
 		return;
 	self->absorbing = false;
+	shared_sort_give_back(&self->sort);
 	site_decline(&self->base.site, "most rows had to be sorted, and the kernel was retired");
 }
 
@@ -144,9 +145,12 @@ static inline bool
 absorb(PresortSite *self, TupleTableSlot *slot)
 {
 	int status = site_run_on_row(&self->base.site, slot);
+	size_t row_bytes = self->sort.early.row_bytes;
 
+	self->sort.early.row_bytes = 0;
 	if (likely(status == KERNEL_DONE))
 	{
+		self->sort.absorbed_bytes += row_bytes;
 		self->base.site.frame.grouping.states[self->agg->numtrans].transValue++;
 		self->sort.absorbed++;
 		return true;

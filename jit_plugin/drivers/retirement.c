@@ -11,9 +11,14 @@
 /* Reviews come at twice the hand-backs each time, until they are this far apart. */
 #define REVIEW_INTERVAL 1000
 
-/* A sample ends after this many hand-backs, or this many runs without them. */
-#define SAMPLED_HAND_BACKS 8
-#define SAMPLED_RUNS 2048
+/* Timing goes on until this many more hand-backs have been seen. */
+#define SAMPLED_HAND_BACKS 4
+
+/* Timing a run takes some 50 ns, so no more runs are timed than one for each such number of ns. */
+#define TIMING_INTERVAL 4000
+
+/* One hand-back is no evidence, unless it has wasted this many nanoseconds. */
+#define TELLING_WASTE 1000000
 
 /* The least that a kernel saves on a row that it keeps, in nanoseconds. */
 #define SAVING 20
@@ -30,8 +35,21 @@ static void
 count_hand_backs(WasteSample *sample, int64 count, int64 attempt, int64 repeat)
 {
 	sample->hand_backs += count;
+	sample->wanted--;
 	sample->attempts += Min(attempt, repeat);
 	sample->repeats += repeat;
+}
+
+static bool
+wastes_time(const Site *site)
+{
+	const WasteSample *sample = &site->waste;
+	double handed_back = (double) site->frame.handed_back;
+	double saved = SAVING * site->type->weight * ((double) site->rows - handed_back);
+	double excess = (double) sample->attempts - (double) sample->repeats / TOLERATED_SHARE;
+
+	return (sample->hand_backs > 1 || sample->attempts > TELLING_WASTE) &&
+		   handed_back * excess / (double) sample->hand_backs > saved;
 }
 
 /* Takes the kernel's place while a sample is being taken, so that other runs pay nothing. */
@@ -41,6 +59,7 @@ run_timed(Frame *frame)
 	Site *site = (Site *) ((char *) frame - offsetof(Site, frame));
 	WasteSample *sample = &site->waste;
 	int64 guarded = frame->handed_back;
+	int64 before = sample->hand_backs;
 	int64 start = clock_nanoseconds();
 	int status = site->kernel->function(frame);
 	int64 end = clock_nanoseconds();
@@ -52,21 +71,24 @@ run_timed(Frame *frame)
 		count_hand_backs(sample, frame->handed_back - guarded, (end - start) / 2, end - start);
 	sample->last_attempt = end - start;
 	sample->last_ended = status_hands_back(status) ? end : 0;
-	if (--sample->runs_left == 0 || sample->hand_backs >= SAMPLED_HAND_BACKS)
+	if (sample->hand_backs > before && wastes_time(site))
+		site->review_at = 0;
+	if (++sample->runs >= sample->affordable_runs || sample->wanted <= 0)
 		site->function = site->kernel->function;
 	return status;
 }
 
-static bool
-wastes_time(const Site *site)
+static void
+resume_timing(Site *site)
 {
-	const WasteSample *sample = &site->waste;
-	double handed_back = (double) site->frame.handed_back;
-	double saved = SAVING * site->type->weight * ((double) site->rows - handed_back);
-	double excess = (double) sample->attempts - (double) sample->repeats / TOLERATED_SHARE;
+	WasteSample *sample = &site->waste;
 
-	return sample->hand_backs >= SAMPLED_HAND_BACKS &&
-		   handed_back * excess / (double) sample->hand_backs > saved;
+	sample->affordable_runs = (clock_now() - site->execution->started) * 1000 / TIMING_INTERVAL;
+	sample->wanted = SAMPLED_HAND_BACKS;
+	if (site->function == run_timed || sample->runs >= sample->affordable_runs)
+		return;
+	sample->last_ended = 0;
+	site->function = run_timed;
 }
 
 /* Where the settings decide when kernels run, a test is watching, and the clock has no say. */
@@ -81,10 +103,7 @@ site_review(Site *site)
 	else if (wastes_time(site))
 		site_decline(site, "the kernel handed back costly rows, and was retired");
 	else if (site->execution->arrival_row == 0)
-	{
-		site->waste = (WasteSample) {.runs_left = SAMPLED_RUNS};
-		site->function = run_timed;
-	}
+		resume_timing(site);
 	counter_add(COUNT_RETIRED, site->declined);
 	site->review_at = handed_back < REVIEW_INTERVAL ? Min(2 * handed_back, REVIEW_INTERVAL)
 													: handed_back + REVIEW_INTERVAL;

@@ -9,11 +9,7 @@
 #include "jit_plugin/runtime/sort_share.h"
 
 /* The sort is measured at every such row, since it gives memory back when it spills. */
-#define MEASURED_ROWS 256
-
-/* The least that a sort takes for each row, and for a row that is more than one value. */
-#define SORT_ENTRY_BYTES 24
-#define SORT_TUPLE_BYTES 32
+#define MEASURED_ROWS 16
 
 static SortState *
 sort_node(const SharedSort *self)
@@ -32,7 +28,7 @@ measure_sort(SharedSort *self)
 static size_t
 saved_bytes(const SharedSort *self)
 {
-	return self->early.record_bytes +
+	return self->absorbed_bytes +
 		   self->absorbed *
 			   (SORT_ENTRY_BYTES + (sort_node(self)->datumSort ? 0 : SORT_TUPLE_BYTES));
 }
@@ -56,6 +52,19 @@ may_allocate(EarlyMemory *early, size_t size)
 	return true;
 }
 
+/* A smaller sort makes more runs, and may need another pass to merge them. */
+void
+shared_sort_give_back(SharedSort *self)
+{
+	size_t used = MemoryContextMemAllocated(self->early.context.ecxt_per_tuple_memory, false);
+
+	if (sort_share(used) == sort_share(self->granted) ||
+		used > sets_greatest_share(self->sorted_bytes))
+		return;
+	self->granted = used;
+	self->outgrown = true;
+}
+
 /* Memory is taken a block at a time, and so can pass its limit by one. */
 EarlyMemory *
 shared_sort_memory(SharedSort *self)
@@ -74,7 +83,7 @@ shared_sort_reset(SharedSort *self)
 {
 	if (self->early.context.ecxt_per_tuple_memory != NULL)
 		MemoryContextReset(self->early.context.ecxt_per_tuple_memory);
-	self->early.record_bytes = self->sorted_bytes = 0;
+	self->absorbed_bytes = self->sorted_bytes = 0;
 	self->absorbed = 0;
 	self->granted = sets_extra();
 	self->exhausted = false;

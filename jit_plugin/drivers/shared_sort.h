@@ -14,9 +14,10 @@ typedef struct SharedSort
 	EarlyMemory early;
 	const NodeSite *hook; /* on the Sort */
 	Feed *feed;
-	int64 absorbed; /* rows, which the driver counts */
-	size_t granted; /* to the early states */
-	bool exhausted; /* they will be granted no more */
+	int64 absorbed;		   /* rows, which the driver counts */
+	size_t absorbed_bytes; /* that they are known to have held */
+	size_t granted;		   /* to the early states */
+	bool exhausted;		   /* they will be granted no more */
 
 	/* Private. */
 	MemoryContext caller;  /* in which the Sort's input runs */
@@ -32,6 +33,9 @@ typedef struct SharedSort
 
 /* Makes the early states' memory, in the current context. */
 extern EarlyMemory *shared_sort_memory(SharedSort *self);
+
+/* The early states will grow no more, so the sort may have whatever they have not used. */
+extern void shared_sort_give_back(SharedSort *self);
 
 /* Frees the early states, and takes back what they were granted. */
 extern void shared_sort_reset(SharedSort *self);

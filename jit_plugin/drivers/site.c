@@ -5,9 +5,6 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/dump.h"
 
-/* The count of hand-backs at which a site is first reviewed. */
-#define FIRST_REVIEW 16
-
 void *
 site_create(Execution *execution, PlanState *node, const SiteType *type, size_t size)
 {
@@ -19,7 +16,7 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	site->next = execution->sites;
 	execution->sites = site;
 	site->runs = 1;
-	site->review_at = FIRST_REVIEW;
+	site->review_at = 1;
 	site->steps = list_length(node->plan->targetlist);
 	site->interval = site->countdown = heat_interval(site);
 	return site;

@@ -23,7 +23,9 @@ typedef struct SiteType
 /* What a kernel's hand-backs have cost, in a sample of its runs.  Times are in nanoseconds. */
 typedef struct WasteSample
 {
-	int runs_left;
+	int64 runs;
+	int64 affordable_runs;
+	int wanted; /* hand-backs, before timing stops */
 	int64 hand_backs;
 	int64 attempts; /* the kernel's time on the rows that it then handed back, at most */
 	int64 repeats;	/* the server's time on them, at most */

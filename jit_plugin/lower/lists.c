@@ -1,6 +1,7 @@
 /* IN and NOT IN. */
 #include "internal.h"
 
+#include "lib/ilist.h"
 #include "nodes/makefuncs.h"
 #include "port/pg_bitutils.h"
 #include "utils/array.h"
@@ -14,6 +15,21 @@
 
 /* ARRAY[$1, $2, ...] up to this long becomes a chain of comparisons. */
 #define MAX_CHAIN 32
+
+/* Building a table costs about as much as searching its whole array this many times. */
+#define SEARCHES_BEFORE_BUILDING 32
+
+#define RECENT_LISTS 32
+
+typedef struct SharedList
+{
+	InList list;
+	dlist_node link;
+	MemoryContextCallback on_reset;
+} SharedList;
+
+/* Of every running query, the newest first. */
+static dlist_head shared_lists = DLIST_STATIC_INIT(shared_lists);
 
 /* How many elements it has, NULLs included.  A toasted array is not read: it has some, or more. */
 static int
@@ -48,22 +64,52 @@ bytes_kind(Oid function, Oid type)
 	return type == UUIDOID ? BYTES_UUID : BYTES_TEXT;
 }
 
+static void
+forget_list(void *argument)
+{
+	dlist_delete(&((SharedList *) argument)->link);
+}
+
+/* Each partition's scan has its own copy of an expression, but they all point to one array. */
+static InList *
+shared_list(Datum array, BytesKind kind)
+{
+	SharedList *shared;
+	dlist_iter iter;
+	int tried = 0;
+
+	dlist_foreach(iter, &shared_lists)
+	{
+		shared = dlist_container(SharedList, link, iter.cur);
+		if (shared->list.array == array && shared->list.kind == kind &&
+			shared->list.memory == CurrentMemoryContext)
+			return &shared->list;
+		if (++tried == RECENT_LISTS)
+			break;
+	}
+	shared = palloc(sizeof(SharedList));
+	shared->list = (InList) {.array = array, .kind = kind, .memory = CurrentMemoryContext};
+	shared->on_reset = (MemoryContextCallback) {.func = forget_list, .arg = shared};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &shared->on_reset);
+	dlist_push_head(&shared_lists, &shared->link);
+	return &shared->list;
+}
+
 static const SpecNode *
-membership(Lowering *lowering, Oid function, const Term *operands, int count)
+membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands, int count)
 {
 	Oid type = get_element_type(operands[1].type);
 	SpecOp op = membership_template(type);
 	int most_short = op == OP_bytes_in_list ? MAX_SHORT_BYTES : MAX_SHORT_INTS;
-	InList *list = palloc(sizeof(InList));
+	InList *list = shared_list(operands[1].constant, bytes_kind(expr->opfuncid, type));
 	const SpecNode *node;
 
-	*list = (InList) {.array = operands[1].constant,
-					  .kind = bytes_kind(function, type),
-					  .memory = CurrentMemoryContext};
-	if (op != OP_packed_in_list && count <= most_short)
+	/* Where the server hashes, it builds its own table for the first row. */
+	list->searches = OidIsValid(expr->hashfuncid) ? 0 : SEARCHES_BEFORE_BUILDING;
+	if (list->items == NULL && op != OP_packed_in_list && count <= most_short)
 	{
 		list->size = (int) pg_nextpower2_32(Max(count, 2));
-		specjit_list_build(list);
+		list_build(list);
 	}
 	node = NODE(op, IMMEDIATES(bind_pointer(lowering, list), list->size, list->kind),
 				as(lowering, operands[0], spec_ops[op].operands[0]));
@@ -93,7 +139,7 @@ lower_constant_list(Lowering *lowering, ScalarArrayOpExpr *expr, const Term *ope
 	if (!operands[1].is_constant || !is_built_in(operands[1].type) || !tests_membership(expr) ||
 		(count = count_elements(operands[1].constant)) == 0)
 		return NULL;
-	node = membership(lowering, expr->opfuncid, operands, count);
+	node = membership(lowering, expr, operands, count);
 	return expr->useOr ? node : NODE(OP_bool_not, NULL, node);
 }
 

@@ -34,7 +34,7 @@ cannot_call(Oid function, void *argument)
 	return survey->obstacle != NULL;
 }
 
-/* Is it prepared without asking more of a type than its layout, which can never change? */
+/* Is it prepared and run without asking more of a type than its layout, which can never change? */
 static bool
 reads_only_layouts(const Node *node)
 {
@@ -43,7 +43,6 @@ reads_only_layouts(const Node *node)
 		case T_Var:
 		case T_Const:
 		case T_Param:
-		case T_FuncExpr:
 		case T_OpExpr:
 		case T_DistinctExpr:
 		case T_NullIfExpr:
@@ -55,11 +54,16 @@ reads_only_layouts(const Node *node)
 		case T_CaseTestExpr:
 		case T_CoalesceExpr:
 		case T_RelabelType:
-		case T_CoerceViaIO:
 		case T_ArrayCoerceExpr:
 		case T_ArrayExpr:
 		case T_FieldSelect:
 			return true;
+		case T_FuncExpr:
+		case T_CoerceViaIO:
+			/* At its first call, one that makes a container prepares the checks of any domain in
+			 * it. */
+			return is_built_in(exprType(node)) ? get_typtype(exprType(node)) != TYPTYPE_PSEUDO
+											   : type_is_enum(exprType(node));
 		case T_RowExpr:
 			return ((const RowExpr *) node)->row_typeid == RECORDOID;
 		case T_SubscriptingRef:

@@ -44,7 +44,16 @@ typedef struct Replacement
 {
 	const Family *family;
 	const Final *final;
+	int64 groups;	 /* that have been given one of our states, unless by a kernel */
+	int64 overflows; /* those that have had an input which did not fit */
 } Replacement;
+
+/* In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
+ */
+#define MOST_DOUBLE_STATES 64
+
+/* Converting a sum of squares for the server's final function costs what this many inputs save. */
+#define LEAST_SQUARED_ROWS 8
 
 #define FUNCTIONS(prefix) prefix##_serialize, prefix##_deserialize, prefix##_combine
 
@@ -120,6 +129,23 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 	group->transValueIsNull = false;
 }
 
+static bool
+is_before_sort(const Frame *frame)
+{
+	return frame->aggcontext != frame->agg->aggcontexts[0] &&
+		   frame->aggcontext != frame->agg->hashcontext;
+}
+
+/* As a column's value would be by its passage through the sort. */
+static void
+shorten(char *value)
+{
+	size_t size = VARATT_CONVERTED_SHORT_SIZE(value);
+
+	memmove(value + VARHDRSZ_SHORT, VARDATA(value), size - VARHDRSZ_SHORT);
+	SET_VARSIZE_SHORT(value, size);
+}
+
 void
 specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, bool detoast)
 {
@@ -136,6 +162,8 @@ specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, 
 	memmove(to + header, from.data, from.length);
 	if (detoast)
 		SET_VARSIZE(to, header + from.length);
+	else if (value->packed != 0 && is_before_sort(frame) && VARATT_CAN_MAKE_SHORT(to))
+		shorten(to);
 	if (old != NULL && old != to)
 		pfree(old);
 	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
@@ -166,28 +194,6 @@ read_input(const Family *family, Datum datum, Fixed *input)
 	*input = (Fixed) {
 		.value = int_from_datum(datum, family->input_type == INT2OID ? WIDTH_INT2 : width)};
 	return true;
-}
-
-/*
- * An integer always fits, so only numerics reach the server's function.  Where one has, others are
- * likely to, and trying each first would make us slower than the server.
- */
-static Datum
-accumulate(PG_FUNCTION_ARGS)
-{
-	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
-	Accumulator *state =
-		PG_ARGISNULL(0)
-			? new_accumulator(((AggState *) fcinfo->context)->curaggcontext, family->squares)
-			: (Accumulator *) PG_GETARG_POINTER(0);
-	Fixed input;
-
-	if (!PG_ARGISNULL(1) &&
-		(state->overflow != 0 || !read_input(family, PG_GETARG_DATUM(1), &input) ||
-		 !accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
-		state->overflow =
-			call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
-	PG_RETURN_POINTER(state);
 }
 
 static void
@@ -249,12 +255,72 @@ stock_state(const Family *family, const Accumulator *state, FunctionCallInfo cal
 	}
 }
 
+/* The server's state for the same inputs, in the aggregate's memory.  Frees ours. */
+static Datum
+give_up_state(const Family *family, Accumulator *state, FunctionCallInfo caller)
+{
+	Datum stock = 0;
+
+	/* The sum of one input is that input. */
+	if (state->count == 1)
+		stock = call_stock(family->transition, caller, 0,
+						   limbs_to_numeric(state->sum, SUM_LIMBS, state->scale));
+	else if (state->count > 1)
+		stock = call_stock(family->combine, caller, 0, stock_state(family, state, caller));
+	pfree(state);
+	return stock;
+}
+
+static inline bool
+most_groups_overflow(const Replacement *replacement)
+{
+	return replacement->overflows > Max(MOST_DOUBLE_STATES, replacement->groups / 2);
+}
+
+/*
+ * An integer always fits, so only numerics reach the server's function.  Where one has, others are
+ * likely to, and trying each first would make us slower than the server.
+ */
+static Datum
+accumulate(PG_FUNCTION_ARGS)
+{
+	Replacement *replacement = fcinfo->flinfo->fn_extra;
+	const Family *family = replacement->family;
+	Datum old = PG_ARGISNULL(0) ? 0 : PG_GETARG_DATUM(0);
+	Accumulator *state = (Accumulator *) DatumGetPointer(old);
+	Fixed input;
+
+	if (is_servers_state(old))
+		return PG_ARGISNULL(1)
+				   ? old
+				   : call_stock(family->transition, fcinfo, old - 1, PG_GETARG_DATUM(1)) + 1;
+	if (state == NULL && !PG_ARGISNULL(1) && most_groups_overflow(replacement))
+		return call_stock(family->transition, fcinfo, 0, PG_GETARG_DATUM(1)) + 1;
+	if (state == NULL)
+	{
+		state = new_accumulator(((AggState *) fcinfo->context)->curaggcontext, family->squares);
+		replacement->groups++;
+	}
+	if (PG_ARGISNULL(1) ||
+		(state->overflow == 0 && read_input(family, PG_GETARG_DATUM(1), &input) &&
+		 accumulator_add(state, &input, FIXED_ANY_SCALE, family->squares)))
+		PG_RETURN_POINTER(state);
+	if (state->overflow == 0 && ++replacement->overflows > MOST_DOUBLE_STATES)
+		return call_stock(family->transition, fcinfo, give_up_state(family, state, fcinfo),
+						  PG_GETARG_DATUM(1)) +
+			   1;
+	state->overflow = call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
+	PG_RETURN_POINTER(state);
+}
+
 static Datum
 serialize(PG_FUNCTION_ARGS)
 {
 	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
 	const Accumulator *state = (Accumulator *) PG_GETARG_POINTER(0);
 
+	if (is_servers_state(PG_GETARG_DATUM(0)))
+		return call_stock(family->serialize, fcinfo, PG_GETARG_DATUM(0) - 1, 0);
 	if (state->overflow == 0)
 		return serial_form(family, state);
 	return call_stock(family->serialize, fcinfo, stock_state(family, state, fcinfo), 0);
@@ -266,6 +332,8 @@ final_value(const Replacement *replacement, const Accumulator *state, FunctionCa
 {
 	Outcome outcome = replacement->final->outcome;
 
+	if (is_servers_state(PointerGetDatum(state)))
+		return call_stock(replacement->final->function, caller, PointerGetDatum(state) - 1, 0);
 	if (state->overflow == 0)
 	{
 		if (state->count == 0 || (state->count == 1 && outcome == OUTCOME_SAMPLE_SPREAD))
@@ -321,7 +389,7 @@ replace(FmgrInfo *function, PGFunction with, const Family *family, const Final *
 {
 	Replacement *replacement = palloc(sizeof(Replacement));
 
-	*replacement = (Replacement) {family, final};
+	*replacement = (Replacement) {.family = family, .final = final};
 	function->fn_addr = with;
 	function->fn_extra = replacement;
 }
@@ -334,10 +402,17 @@ static const Family **
 choose_families(const AggState *agg)
 {
 	const Family **chosen = palloc(sizeof(Family *) * agg->numtrans);
+	const Agg *plan = (const Agg *) agg->ss.ps.plan;
+	bool small_groups = plan->numCols > 0 &&
+						outerPlan(plan)->plan_rows < (double) plan->numGroups * LEAST_SQUARED_ROWS;
 	bool partial = DO_AGGSPLIT_SKIPFINAL(agg->aggsplit);
 
 	for (int transno = 0; transno < agg->numtrans; transno++)
-		chosen[transno] = find_family(&agg->pertrans[transno]);
+	{
+		const Family *family = find_family(&agg->pertrans[transno]);
+
+		chosen[transno] = family != NULL && family->squares && small_groups ? NULL : family;
+	}
 	for (const AggStatePerAggData *reader = agg->peragg; reader < agg->peragg + agg->numaggs;
 		 reader++)
 	{

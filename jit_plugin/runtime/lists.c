@@ -15,12 +15,23 @@
 #include "ir_templates/integer.h"
 #include "unpacked.h"
 
-/* The array's elements that are not NULL. */
-typedef struct Members
+/* Collisions cost mispredictions, so a table of fewer members is at most a quarter full. */
+#define SPARSE_MEMBERS 4096
+
+typedef struct Elements
 {
+	AnyArrayType *array; /* detoasted */
+	int count;
 	Oid type;
 	int16 length;
 	bool byval;
+	char align;
+} Elements;
+
+/* Those that are not NULL. */
+typedef struct Members
+{
+	const Elements *elements;
 	Datum *values;
 	int count;
 } Members;
@@ -31,27 +42,49 @@ allocate(size_t size)
 	return palloc_extended(size, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 }
 
+static const Elements *
+elements_of(InList *list)
+{
+	MemoryContext caller;
+	Elements *elements;
+
+	if (list->elements != NULL)
+		return list->elements;
+	caller = MemoryContextSwitchTo(list->memory);
+	elements = palloc(sizeof(Elements));
+	elements->array = DatumGetAnyArrayP(list->array);
+	elements->count = ArrayGetNItems(AARR_NDIM(elements->array), AARR_DIMS(elements->array));
+	elements->type = AARR_ELEMTYPE(elements->array);
+	get_typlenbyvalalign(elements->type, &elements->length, &elements->byval, &elements->align);
+	MemoryContextSwitchTo(caller);
+	list->elements = elements;
+	return elements;
+}
+
+/* False, having noted it, for a NULL. */
+static inline bool
+next_member(InList *list, array_iter *position, int index, Datum *member)
+{
+	const Elements *elements = list->elements;
+	bool isnull;
+
+	CHECK_FOR_INTERRUPTS();
+	*member = array_iter_next(position, &isnull, index, elements->length, elements->byval,
+							  elements->align);
+	list->has_null |= isnull;
+	return !isnull;
+}
+
 static Members
 read_members(InList *list)
 {
-	AnyArrayType *array = DatumGetAnyArrayP(list->array);
-	int total = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
-	Members members = {.type = AARR_ELEMTYPE(array), .values = allocate(total * sizeof(Datum))};
+	const Elements *elements = elements_of(list);
+	Members members = {elements, allocate(elements->count * sizeof(Datum)), 0};
 	array_iter position;
-	char align;
 
-	get_typlenbyvalalign(members.type, &members.length, &members.byval, &align);
-	array_iter_setup(&position, array);
-	for (int i = 0; i < total; i++)
-	{
-		bool isnull;
-
-		CHECK_FOR_INTERRUPTS();
-		members.values[members.count] =
-			array_iter_next(&position, &isnull, i, members.length, members.byval, align);
-		members.count += !isnull;
-		list->has_null |= isnull;
-	}
+	array_iter_setup(&position, elements->array);
+	for (int i = 0; i < elements->count; i++)
+		members.count += next_member(list, &position, i, &members.values[members.count]);
 	return members;
 }
 
@@ -59,7 +92,9 @@ static void *
 allocate_items(InList *list, int count, size_t item_size)
 {
 	uint64 positions =
-		list->size == LIST_HASHED ? pg_nextpower2_64(4 * (uint64) Max(count, 1)) : list->size;
+		list->size == LIST_HASHED
+			? pg_nextpower2_64((count < SPARSE_MEMBERS ? 4 : 2) * (uint64) Max(count, 1))
+			: list->size;
 
 	Assert(list->size == LIST_HASHED || (count > 0 && count <= list->size));
 	list->shift = 64 - pg_leftmost_one_pos64(positions);
@@ -68,20 +103,18 @@ allocate_items(InList *list, int count, size_t item_size)
 	return list->items;
 }
 
-static int64
-int_member(const Members *members, int index)
+static inline int64
+int_member(const Elements *elements, Datum value)
 {
-	Datum value = members->values[index];
-
-	if (members->type == FLOAT4OID)
+	if (elements->type == FLOAT4OID)
 		return float_key(DatumGetFloat4(value));
-	if (members->type == FLOAT8OID)
+	if (elements->type == FLOAT8OID)
 		return float_key(DatumGetFloat8(value));
-	if (members->type == OIDOID || members->type == BOOLOID)
-		return members->type == OIDOID ? DatumGetObjectId(value) : DatumGetBool(value);
-	if (members->length == sizeof(int16))
+	if (elements->type == OIDOID || elements->type == BOOLOID)
+		return elements->type == OIDOID ? DatumGetObjectId(value) : DatumGetBool(value);
+	if (elements->length == sizeof(int16))
 		return DatumGetInt16(value);
-	return int_from_datum(value, members->length == sizeof(int32) ? WIDTH_INT4 : WIDTH_INT8);
+	return int_from_datum(value, elements->length == sizeof(int32) ? WIDTH_INT4 : WIDTH_INT8);
 }
 
 /* False if a member is the value that marks free positions, which is chosen at random. */
@@ -95,7 +128,7 @@ fill_int_table(InList *list, const Members *members)
 		items[i] = list->empty;
 	for (int i = 0; i < members->count; i++)
 	{
-		int64 value = int_member(members, i);
+		int64 value = int_member(members->elements, members->values[i]);
 
 		CHECK_FOR_INTERRUPTS();
 		if (value == list->empty)
@@ -111,7 +144,7 @@ build_ints(InList *list, const Members *members)
 	int64 *items = allocate_items(list, members->count, sizeof(int64));
 
 	for (int i = 0; i < list->size; i++)
-		items[i] = int_member(members, Min(i, members->count - 1));
+		items[i] = int_member(members->elements, members->values[Min(i, members->count - 1)]);
 	while (list->size == LIST_HASHED && !fill_int_table(list, members))
 		continue;
 }
@@ -161,19 +194,26 @@ has_long_item(const InList *list, Bytes value)
 		   bsearch(&value, list->long_items, list->long_count, sizeof(Bytes), compare_long) != NULL;
 }
 
-/* The length of a "char" says nothing until its padding has been seen. */
-bool
-specjit_list_has_long(const InList *list, Datum value)
+/* A toasted text is left as its length alone.  That of a "char" depends on its padding. */
+static Bytes
+bytes_or_length(const InList *list, Datum value)
 {
 	Bytes bytes;
 
 	if (list->kind == BYTES_TEXT && !bytes_in_place(value, &bytes))
-	{
-		bytes = (Bytes) {NULL, toast_raw_datum_size(value) - VARHDRSZ};
-		if (bytes.length > LONGEST_HASHED && !has_long_item(list, bytes))
-			return false;
-	}
-	bytes = bytes_of(value, list->kind);
+		return (Bytes) {NULL, toast_raw_datum_size(value) - VARHDRSZ};
+	return bytes_of(value, list->kind);
+}
+
+bool
+specjit_list_has_long(const InList *list, Datum value)
+{
+	Bytes bytes = bytes_or_length(list, value);
+
+	if (bytes.data == NULL && bytes.length > LONGEST_HASHED && !has_long_item(list, bytes))
+		return false;
+	if (bytes.data == NULL)
+		bytes = bytes_of(value, list->kind);
 	return bytes.length > LONGEST_HASHED ? has_long_item(list, bytes)
 										 : bytes_list_has(list, bytes, list->size);
 }
@@ -232,7 +272,7 @@ specjit_list_has_numeric(const InList *list, Datum value)
 }
 
 void
-specjit_list_build(InList *list)
+list_build(InList *list)
 {
 	MemoryContext caller = MemoryContextSwitchTo(list->memory);
 	Members members = read_members(list);
@@ -240,12 +280,54 @@ specjit_list_build(InList *list)
 	/* A short list is padded with its members, so it must have one. */
 	if (members.count == 0)
 		list->size = LIST_HASHED;
-	if (members.type == NUMERICOID)
+	if (members.elements->type == NUMERICOID)
 		build_numerics(list, &members);
-	else if (members.byval)
+	else if (members.elements->byval)
 		build_ints(list, &members);
 	else
 		build_strings(list, &members);
 	pfree(members.values);
 	MemoryContextSwitchTo(caller);
+}
+
+/* Detoasts the value when a member first has its length. */
+static inline bool
+equals_string(const InList *list, Datum value, Bytes *bytes, Datum member)
+{
+	Bytes other = bytes_of(member, list->kind);
+
+	if (other.length != bytes->length)
+		return false;
+	if (bytes->data == NULL)
+		*bytes = bytes_of(value, list->kind);
+	return bytes_equal(*bytes, other);
+}
+
+bool
+specjit_list_search(InList *list, Datum value)
+{
+	const Elements *elements = elements_of(list);
+	bool is_numeric = elements->type == NUMERICOID;
+	Bytes bytes = elements->byval || is_numeric ? (Bytes) {0} : bytes_or_length(list, value);
+	array_iter position;
+	bool found = false;
+	int i;
+
+	array_iter_setup(&position, elements->array);
+	for (i = 0; i < elements->count && !found; i++)
+	{
+		Datum member;
+
+		if (!next_member(list, &position, i, &member))
+			continue;
+		if (elements->byval)
+			found = int_member(elements, member) == DatumGetInt64(value);
+		else
+			found = is_numeric ? packed_order(value, member) == 0
+							   : equals_string(list, value, &bytes, member);
+	}
+	list->comparisons += i;
+	if (list->comparisons >= (int64) list->searches * elements->count)
+		list_build(list);
+	return found;
 }

@@ -146,12 +146,20 @@ column_needs_escaping(const Column *column, const Output *out)
 		   (is_plain(out->quote) || (out->null.length > 0 && is_plain(out->null.data[0])));
 }
 
-/* Marks the first byte that is a control character or one of two others, and perhaps later ones. */
-static inline uint64
-special_bytes(uint64 word, char first, char second)
+/* Bytes to look for: two, and any below a bound, which is ' ' for control characters or else 0. */
+typedef struct Specials
 {
-	return bytes_below(word, ' ') | bytes_below(word ^ EVERY_BYTE(first), 1) |
-		   bytes_below(word ^ EVERY_BYTE(second), 1);
+	char first;
+	char second;
+	uint8 bound;
+} Specials;
+
+/* Marks the first byte that is one of them, and perhaps later ones. */
+static inline uint64
+special_bytes(uint64 word, Specials specials)
+{
+	return bytes_below(word, specials.bound) | bytes_below(word ^ EVERY_BYTE(specials.first), 1) |
+		   bytes_below(word ^ EVERY_BYTE(specials.second), 1);
 }
 
 /*
@@ -159,20 +167,20 @@ special_bytes(uint64 word, char first, char second)
  * was written, a whole word from its start, for which the encoder had room.
  */
 INLINE bool
-may_have(Bytes text, char first, char second)
+may_have(Bytes text, Specials specials)
 {
 	const char *end = text.data + text.length;
 
 	if (text.length < 8)
-		return special_bytes(load_word(text.data) | ~UINT64CONST(0) << 8 * text.length, first,
-							 second) != 0;
+		return special_bytes(load_word(text.data) | ~UINT64CONST(0) << 8 * text.length, specials) !=
+			   0;
 	for (const char *at = text.data; end - at > 8; at += 8)
 	{
-		if (special_bytes(load_word(at), first, second) != 0)
+		if (special_bytes(load_word(at), specials) != 0)
 			return true;
 		CHECK_FOR_INTERRUPTS();
 	}
-	return special_bytes(load_word_before(end), first, second) != 0;
+	return special_bytes(load_word_before(end), specials) != 0;
 }
 
 /* Only in an encoding that no database can have may an ASCII byte be part of a longer character. */
@@ -189,19 +197,20 @@ next_character(const Output *out, const char *at)
 		   (IS_HIGHBIT_SET(*at) && embeds_ascii(out) ? pg_encoding_mblen(out->encoding, at) : 1);
 }
 
-/* The next control character or one of the two others, or else the end. */
+/* The next of them, or else the end. */
 static const char *
-next_special(const Output *out, const char *at, const char *end, char first, char second)
+next_special(const Output *out, const char *at, const char *end, Specials specials)
 {
 	for (; !embeds_ascii(out) && end - at >= 8; at += 8)
 	{
-		uint64 found = special_bytes(load_word(at), first, second);
+		uint64 found = special_bytes(load_word(at), specials);
 
 		CHECK_FOR_INTERRUPTS();
 		if (found != 0)
 			return at + __builtin_ctzll(found) / 8;
 	}
-	while (at < end && (uint8) *at >= ' ' && *at != first && *at != second)
+	while (at < end && (uint8) *at >= specials.bound && *at != specials.first &&
+		   *at != specials.second)
 	{
 		at = next_character(out, at);
 		CHECK_FOR_INTERRUPTS();
@@ -221,7 +230,8 @@ append_escaped(Output *out, Bytes text)
 	const char *end = text.data + text.length;
 	const char *run = text.data;
 
-	for (const char *at = run; (at = next_special(out, at, end, '\\', out->delimiter)) < end; at++)
+	for (const char *at = run;
+		 (at = next_special(out, at, end, (Specials) {'\\', out->delimiter, ' '})) < end; at++)
 	{
 		bool has_letter = *at >= '\b' && *at <= '\r';
 
@@ -239,6 +249,37 @@ append_escaped(Output *out, Bytes text)
 	output_append(out, run, end - run);
 }
 
+/* Quotes may be everywhere, as in JSON, so a word that has one is copied without a branch. */
+static void
+copy_with_escapes(Output *out, Bytes text)
+{
+	const Specials specials = {out->quote, out->escape, 0};
+	const char *end = text.data + text.length;
+	char *to = out->end;
+
+	for (const char *at = text.data; at < end;)
+	{
+		const char *stop = at + Min(end - at, 8);
+
+		CHECK_FOR_INTERRUPTS();
+		if (stop - at == 8 && special_bytes(load_word(at), specials) == 0)
+		{
+			to = (char *) memcpy(to, at, 8) + 8;
+			at = stop;
+		}
+		for (; at < stop; at++)
+		{
+			char c = *at;
+
+			*to = specials.second;
+			to += (c == specials.first) | (c == specials.second);
+			*to++ = c;
+		}
+	}
+	out->end = to;
+}
+
+/* Near the limit on a row's length, it is appended in the server's pieces, to fail as that does. */
 static void
 append_quoted(Output *out, Bytes text)
 {
@@ -246,11 +287,15 @@ append_quoted(Output *out, Bytes text)
 	const char *run = text.data;
 
 	put(out, out->quote);
-	for (const char *at = run; (at = next_special(out, at, end, out->quote, out->escape)) < end;
+	if (!embeds_ascii(out) && output_reserve(out, 2 * text.length + 2))
+	{
+		copy_with_escapes(out, text);
+		run = end;
+	}
+	for (const char *at = run;
+		 (at = next_special(out, at, end, (Specials) {out->quote, out->escape, 0})) < end;
 		 at = next_character(out, at))
 	{
-		if (*at != out->quote && *at != out->escape)
-			continue;
 		output_append(out, run, at - run);
 		put(out, out->escape);
 		run = at;
@@ -276,13 +321,8 @@ has_csv_syntax(const Output *out, Bytes text)
 {
 	const char *end = text.data + text.length;
 
-	for (const char *at = text.data;
-		 (at = next_special(out, at, end, out->delimiter, out->quote)) < end; at++)
-	{
-		if (*at == out->delimiter || *at == out->quote || *at == '\n' || *at == '\r')
-			return true;
-	}
-	return false;
+	return next_special(out, text.data, end, (Specials) {out->delimiter, out->quote, 0}) < end ||
+		   next_special(out, text.data, end, (Specials) {'\n', '\r', 0}) < end;
 }
 
 /* Takes back what has been written since the offset. */
@@ -300,7 +340,7 @@ quote_in_buffer(Output *out, size_t offset)
 {
 	size_t length = output_length(out) - offset;
 
-	if (may_have((Bytes) {out->start + offset, length}, out->quote, out->escape) ||
+	if (may_have((Bytes) {out->start + offset, length}, (Specials) {out->quote, out->escape, 0}) ||
 		!output_reserve(out, 2))
 	{
 		append_quoted(out, take_back(out, offset));
@@ -317,11 +357,12 @@ specjit_escape_field(Output *out, size_t offset, bool force_quote)
 	Bytes text = {out->start + offset, output_length(out) - offset};
 
 	Assert(!out->converts && out->limit - text.data >= SMALL_FIELD);
-	if (!out->csv && may_have(text, '\\', out->delimiter))
+	if (!out->csv && may_have(text, (Specials) {'\\', out->delimiter, ' '}))
 		append_escaped(out, take_back(out, offset));
 	else if (out->csv &&
 			 (force_quote || reads_as_null(out, text) || reads_as_end_marker(out, text) ||
-			  (may_have(text, out->delimiter, out->quote) && has_csv_syntax(out, text))))
+			  (may_have(text, (Specials) {out->delimiter, out->quote, ' '}) &&
+			   has_csv_syntax(out, text))))
 		quote_in_buffer(out, offset);
 	output_require(out, 1);
 }

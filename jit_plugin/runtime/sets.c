@@ -49,15 +49,20 @@ sorted_bytes(const SetRules *rules)
 	return usage.spaceType == SORT_SPACE_TYPE_DISK ? work_mem_bytes() : usage.spaceUsed * 1024;
 }
 
-/* Only a count can take memory from its sort: any other aggregate's values all go there too. */
+/*
+ * For "size" more bytes, of which "freed" come back at once.  Only a count can take memory from its
+ * sort, and only what its members would have taken there.  Any other aggregate's go there too.
+ */
 static bool
-may_allocate(const SetUse *use, const DistinctSet *set, size_t size)
+may_allocate(const SetUse *use, const DistinctSet *set, size_t size, size_t freed)
 {
+	size_t spared = (size_t) set->count * SORT_ENTRY_BYTES + set->stored_bytes;
+
 	if (use->early != NULL)
 		return use->early->may_allocate(use->early, size);
 	size += set_size(set, use->rules);
-	return size <= sets_extra() ||
-		   (use->rules->counts && size <= sets_greatest_share(sorted_bytes(use->rules)));
+	return size <= sets_extra() || (use->rules->counts && size - freed <= sets_extra() + spared &&
+									size <= sets_greatest_share(sorted_bytes(use->rules)));
 }
 
 /* Begins a count's sort again, with what its set leaves, and moves over the values that must be. */
@@ -142,7 +147,7 @@ grow(const SetUse *use, DistinctSet *set)
 	uint32 capacity = (old.mask + 1) * (old.mask < FIRST_CAPACITY ? 4 : 2);
 	size_t size = capacity * slot_size(rules);
 
-	if (!may_allocate(use, set, size))
+	if (!may_allocate(use, set, size, (old.mask + 1) * slot_size(rules)))
 		return false;
 	set_capacity(set, rules, MemoryContextAllocZero(set->memory, size), capacity);
 	move_members(set, rules, &old);
@@ -155,9 +160,11 @@ grow(const SetUse *use, DistinctSet *set)
 
 /* The records grow by a quarter at a time, to stay close to the size of the values. */
 static bool
-add_record(const SetUse *use, DistinctSet *set, Bytes bytes)
+add_record(const SetUse *use, DistinctSet *set, Datum value)
 {
 	const SetRules *rules = use->rules;
+	Bytes bytes = member_bytes(value, rules->member);
+	size_t stored = rules->member == MEMBER_UUID ? UUID_LEN : VARSIZE_ANY(DatumGetPointer(value));
 	uint32 length = bytes.length;
 	size_t header = length < 255 ? 1 : 1 + sizeof(length);
 	size_t needed = set->records_used + header + length;
@@ -167,7 +174,7 @@ add_record(const SetUse *use, DistinctSet *set, Bytes bytes)
 	{
 		size_t size = needed + Max(needed / 4, 32);
 
-		if (size > rules->offset_mask || !may_allocate(use, set, size - set->records_size))
+		if (size > rules->offset_mask || !may_allocate(use, set, size - set->records_size, 0))
 			return false;
 		set->records = set->records == NULL ? MemoryContextAlloc(set->memory, size)
 											: repalloc(set->records, size);
@@ -178,11 +185,16 @@ add_record(const SetUse *use, DistinctSet *set, Bytes bytes)
 	memcpy(record + 1, &length, header - 1);
 	memcpy(record + header, bytes.data, length);
 	put_record(set, rules, bytes, set->records_used);
+	if (set->count == 0 || compare_bytes(bytes, record_at(set, set->least)) < 0)
+		set->least = set->records_used;
+	if (set->count == 0 || compare_bytes(bytes, record_at(set, set->greatest)) > 0)
+		set->greatest = set->records_used;
 	set->records_used = needed;
 	set->count++;
 	set->room--;
+	set->stored_bytes += Min(stored, length);
 	if (use->early != NULL)
-		use->early->record_bytes += length;
+		use->early->row_bytes = Max(use->early->row_bytes, Min(stored, length));
 	return true;
 }
 
@@ -292,7 +304,7 @@ add_member(const SetUse *use, DistinctSet *set, Datum value)
 	if (set->room == 0 && !grow(use, set))
 		return false;
 	if (rules->member >= MEMBER_TEXT)
-		return add_record(use, set, member_bytes(value, rules->member));
+		return add_record(use, set, value);
 	if (set_look_up(set, rules, value, rules->member, true) == ABSENT)
 		set->has_zero = true;
 	return true;

@@ -15,6 +15,10 @@
 
 #define LEAST_WORK_MEM 64 /* kB */
 
+/* The least that a sort takes for each row, and more for one that is not a single value. */
+#define SORT_ENTRY_BYTES 24
+#define SORT_TUPLE_BYTES 32
+
 static inline size_t
 work_mem_bytes(void)
 {

@@ -4,6 +4,7 @@ A query that is never compiled gives the interpreter's answer too. So a comparis
 until the test has also named where a kernel ran, what it held, and how much it left to the server.
 """
 
+import bisect
 import re
 from collections import namedtuple
 from contextlib import contextmanager
@@ -246,6 +247,17 @@ class Database(Session):
             _assert_same_rows(actual.rows, expected.rows, sql)
         assert actual.notices == expected.notices, sql
         return actual.rows if ordered else sorted(actual.rows, key=repr)
+
+    def assert_spills_no_sooner(self, sql):
+        """At the least work_mem at which `sql` needs no temporary file, it needs none with jit."""
+
+        def fits(kilobytes, jit):
+            self.execute(f"set work_mem = {kilobytes}; set temp_file_limit = 0")
+            return self.outcome(sql, jit=jit).error is None
+
+        sizes = range(100, 8000, 50)
+        least = bisect.bisect_left(sizes, True, key=lambda size: fits(size, False))
+        assert least > 0 and fits(sizes[least], True)
 
     @contextmanager
     def kernels_take_rows(self, least=1):

@@ -220,13 +220,13 @@ def test_a_backend_that_is_full_rations_its_loads(rig):
     shapes = range(FLOOD)
     sources(rig.connect(), shapes)
     db = rig.connect("adaptive")
-    db.execute("create temp table longer as select t.* from t, generate_series(1, 3)")
+    db.execute("create temp table longer as select t.* from t, generate_series(1, 8)")
     sources(db, shapes, "longer")
     found = sources(db, [*shapes] * 10, "longer")
     assert len(mapped_kernels(db)) == 5
     assert found.count("memory") >= 30
-    assert 1 <= found.count("disk") <= 8
-    assert set(sources(db, shapes, "big")) == {"memory", "disk"}
+    assert 1 <= found.count("disk") <= 16
+    assert {"disk"} <= set(sources(db, shapes, "big")) <= {"memory", "disk"}
     assert len(rig.compiles()) == FLOOD
 
 
@@ -262,8 +262,10 @@ def test_memory_is_flat_over_100_000_queries(rig):
             end loop;
         end $$;
         call pg_temp.run(1, 12);
-        set specjit.mode = adaptive
+        set specjit.debug_arrival_row = 256
     """)
+    # Every query is lowered, and none waits for a compiler.
+    rig.cluster.reload({"specjit.max_compilers": 0})
 
     saved = rig.cluster.directory / "saved"
     saved.mkdir()

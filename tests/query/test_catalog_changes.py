@@ -61,6 +61,18 @@ def test_a_collation_dropped_before_the_first_fetch_is_no_error(db):
         assert after_change(db, sql, "drop collation own", jit=jit, fetched=False) == [("1000",)]
 
 
+def test_a_domains_check_is_not_prepared_again(db):
+    role = f"{db.schema}_reader"
+    db.execute(f"""{OBJECTS};
+        create function ok(int) returns bool language plpgsql as 'begin return true; end';
+        revoke execute on function ok from public; create domain checked as int check (ok(value))
+    """)
+    sql = "select n + 1, ('{' || s || '}')::checked[] from t"
+    change = f"create role {role}; set role {role}"
+    expected = after_change(db, sql, change, jit=False, fetched=True)
+    assert after_change(db, sql, change, jit=True, fetched=True) == expected
+
+
 @pytest.mark.parametrize(
     ("expression", "function"),
     [

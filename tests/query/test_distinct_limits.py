@@ -55,18 +55,31 @@ def test_sets_and_their_sort_share_work_mem(db, plain, targets, grouping, arriva
 @pytest.mark.parametrize("grouping", ["", "group by n", "group by n / 2"])
 def test_no_sort_spills_that_would_not_have(db, plain, grouping):
     db.execute("""
-        create table t as select hashint4(i)::int8 as n from generate_series(1, 30000) i; analyze t;
-        set temp_file_limit = 0
+        create table t as select hashint4(i)::int8 as n from generate_series(1, 30000) i; analyze t
     """)
     sql = f"select sum(c) from (select count(distinct n) c from t {grouping}) s"
+    db.assert_spills_no_sooner(sql)
 
-    def fits(kilobytes, jit):
-        db.set("work_mem", kilobytes)
-        return db.outcome(sql, jit=jit).error is None
 
-    least = next(size for size in range(600, 4000, 100) if fits(size, False))
-    assert least > 600
-    assert fits(least, True)
+@pytest.mark.parametrize(
+    ("value", "sql"),
+    [
+        (
+            "repeat(md5((i / 2)::text), 12)",
+            "select max(distinct v) from t where i < 2000 group by g",
+        ),
+        (
+            "case when i <= 80 then repeat(md5(i::text), 300) else 'v' || i end",
+            "select count(distinct v) from t",
+        ),
+    ],
+)
+def test_a_set_takes_only_what_it_has_spared_its_sort(db, plain, value, sql):
+    db.execute(f"""
+        create table t as select i, i % 2 as g, {value} as v from generate_series(1, 20000) i;
+        analyze t
+    """)
+    db.assert_spills_no_sooner(sql)
 
 
 @pytest.mark.parametrize("aggregate", ["count(distinct n)", "sum(distinct n % 9000)"])

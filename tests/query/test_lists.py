@@ -84,3 +84,27 @@ def test_a_list_that_is_never_reached_is_never_built(db):
             return int(db.value(f"select {held}"))
 
     assert memory(0) < 500_000 < memory(5)
+
+
+@pytest.mark.parametrize(("rows", "built"), [("n % 3", False), ("-n", True)])
+def test_a_parameters_table_is_built_once_and_only_if_it_pays(db, rows, built):
+    db.execute(f"""
+        create table t (n int, v text) partition by range (n);
+        create table t1 partition of t for values from (0) to (100);
+        create table t2 partition of t for values from (100) to (200);
+        create table t3 partition of t default;
+        insert into t select n, {rows} from generate_series(0, 299) n;
+        create function memory(words text[], out total int8, out held numeric) language plpgsql
+        set plan_cache_mode = force_generic_plan as $$ begin
+            select count(*), (select max(total_bytes) from pg_backend_memory_contexts
+                              where name = 'ExecutorState' and count(t.n) >= 0)
+            into total, held from t where v = any (words);
+        end $$
+    """)
+    with db.kernels_take_rows(300):
+        ((total, held),) = db.rows(
+            "select * from memory(array(select n::text from generate_series(0, 60000) n))"
+        )
+    table = 131072 * 16
+    assert total == ("1" if built else "300")
+    assert int(held) // table == built

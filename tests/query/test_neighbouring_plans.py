@@ -100,7 +100,6 @@ def test_partitions_that_share_a_layout_are_lowered_once(db):
     assert 0 < lowerings("parts") <= 2 * lowerings("facts")
 
 
-@LOWERED_FOR_EACH
 def test_partitions_share_the_table_of_a_list(db):
     def memory(table, jit):
         with db.rolled_back():

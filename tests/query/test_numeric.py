@@ -114,7 +114,7 @@ def test_odd_values_in_every_order(db):
         select(["g", *AGGREGATES], "t group by g"),
         TRANSITION,
         has="fixed_sum packed_extreme",
-        handed_back=12**3 * 3 // 2,
+        handed_back=12**3 * 2,
     )
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import TRANSITION
+from support import PARALLEL, PRESORT, TRANSITION
 
 
 @pytest.mark.parametrize("declared", ["numeric(12, 2)", "numeric"])
@@ -37,3 +37,44 @@ def test_a_product_that_would_seldom_fit_is_not_tried(db, declared):
     """)
     sql = "select g, sum(p * q), avg(p * q - p), max(p * q * 2) from t group by g"
     db.check(sql, TRANSITION, has="advance call", lacks="fixed_multiply fixed_sum", handed_back=0)
+
+
+def test_a_lone_extreme_is_as_short_as_a_sort_would_make_it(db):
+    db.execute("""
+        create table t as select i, i % 3 as g, (i / 7.0)::numeric(12, 2) as v
+        from generate_series(1, 5000) i
+    """)
+    sql = """
+        select count(distinct i % 11), pg_column_size(min(m) filter (where i = 3000)),
+               pg_column_size(min(m * 2) filter (where i = 3000))
+        from (select i, g, (v * 2)::numeric(14, 2) as m from t offset 0) s group by g
+    """
+    db.check(sql, PRESORT, has="fixed_extreme", handed_back=0)
+
+
+UNFIT = """
+    create table t as
+    select g, case when r = g % 5 then (array['NaN', '1e-40', '1e60'])[g % 3 + 1]
+                   when r <> 7 then (g * r / 8.0)::numeric(9, 3)::text end::numeric as v
+    from generate_series(0, 9) r, generate_series(1, 3000) g;
+    analyze t
+"""
+
+
+@pytest.mark.parametrize("plan", ["set enable_sort = off", "set enable_hashagg = off", PARALLEL])
+def test_many_groups_with_an_input_that_does_not_fit(db, plan):
+    db.execute(f"{UNFIT}; {plan}")
+    db.check(
+        "select g, sum(v), avg(v), variance(v) from t group by g",
+        TRANSITION,
+        has="fixed_sum",
+        handed_back=30000,
+    )
+
+
+def test_such_groups_take_no_more_memory_than_the_servers(db):
+    db.execute("""
+        create table t as select i, (i + 0.5)::numeric(70, 40) as v from generate_series(1, 9000) i;
+        analyze t; set enable_sort = off; set specjit.enable_batching = off
+    """)
+    db.assert_spills_no_sooner("select count(s) from (select sum(v) as s from t group by i) x")

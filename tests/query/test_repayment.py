@@ -58,3 +58,16 @@ def test_a_short_query_with_no_kernel_is_seldom_lowered_and_still_gets_one(db):
         db.rows(sql)
     assert db.counter("lowered") - before < 20
     db.cluster.wait_until(lambda: db.site(sql, FUSED).rows, "the kernel to be used")
+
+
+def test_it_retires_after_a_handful_if_they_are_costly_enough(db):
+    db.execute("""
+        create table t as select case when n % 2000 = 0 then repeat('ab', 1000000) end as note,
+                                 'NaN'::numeric(9, 2) as v
+        from generate_series(1, 40000) n; analyze t
+    """)
+    sql = "select count(*) from t where length(replace(note, 'a', 'bb')) > 0 and v * 2 > 0"
+    compile_then_adapt(db, sql)
+    site = db.site(sql, FUSED)
+    assert "costly rows" in site.reason
+    assert site.handed_back <= 4

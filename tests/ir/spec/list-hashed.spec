@@ -1,4 +1,4 @@
-; Long lists are tables that are built when first used. The probe calls no equality function.
+; Long lists are tables that are built once they will pay. The probe calls no equality function.
 ; RUN: %{llvm} | FileCheck %s
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not=@palloc --implicit-check-not=@pg_detoast
 
@@ -18,7 +18,7 @@
 ; CHECK: call {{.*}}@packed_in_list(
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(
-; OPT: call void @specjit_list_build(
-; OPT: mul i64
+; OPT-DAG: @specjit_list_search(
+; OPT-DAG: mul i64
 ; OPT-DAG: @specjit_list_has_long(
 ; OPT-DAG: @specjit_list_has_numeric(
