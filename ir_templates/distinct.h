@@ -79,8 +79,10 @@ typedef struct EarlyMemory
 {
 	ExprContext context; /* only its memory is used */
 	bool (*may_allocate)(struct EarlyMemory *early, size_t size);
-	size_t
-		row_bytes; /* that the current row is known to hold, from the members that it has added */
+
+	/* What the current row has shown, by the members that it has added. */
+	size_t row_bytes; /* it holds at least so many */
+	bool row_rises;	  /* one was a record, and greater than all before it */
 } EarlyMemory;
 
 /* What a kernel is bound to. */

@@ -1,7 +1,8 @@
 -- Data on which a fast path could lose to the server. Their sizes do not follow --rows.
 create table ascending as
   select n as serial, timestamptz '2025-01-01' + n * interval '8 s' as made, -n as countdown,
-         lpad(n::text, 12, '0') as code, hashint4(n) as scattered
+         lpad(n::text, 12, '0') as code, hashint4(n) as scattered,
+         lpad(to_hex(n), 32, '0')::uuid as token, n::numeric as number, 'user' || n as login
     from generate_series(1, 1000000) n;
 
 create table external as

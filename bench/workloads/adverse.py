@@ -35,6 +35,7 @@ def _many_shapes(count: int) -> str:
 
 def _queries() -> dict[str, str]:
     distinct = "select count(distinct {}) from ascending"
+    strings = ("code", "token", "number", "login")
     accounts = _listed(4000000000000000 + n * 499 for n in range(1, 1001))
     arms = " ".join(f"when g = {n} then amount * {n}" for n in range(60))
     fill = "for i in 1..1000000 loop {}[i] := {}; end loop;"
@@ -42,7 +43,7 @@ def _queries() -> dict[str, str]:
     return {
         **{
             f"distinct, {column}": distinct.format(column)
-            for column in ("serial", "made", "countdown", "code", "scattered")
+            for column in ("serial", "made", "countdown", "scattered", *strings)
         },
         "IN, external values": "select count(*) from external where body in ('', 'n/a')",
         "IN, compressed values": """

@@ -9,6 +9,7 @@
 #include "jit_plugin/runtime/sets.h"
 #include "jit_plugin/runtime/sort_share.h"
 #include "distinct.h"
+#include "estimate.h"
 #include "node.h"
 #include "shared_sort.h"
 #include "sort.h"
@@ -33,11 +34,41 @@ typedef struct PresortSite
 	int64 reviewed; /* how many had been absorbed at the last review */
 } PresortSite;
 
+static bool
+is_distinct(const AggStatePerTransData *pertrans)
+{
+	return pertrans->numDistinctCols > 0;
+}
+
+static double
+expected_values(const AggState *agg)
+{
+	const PlanState *sort = outer_node(&agg->ss.ps);
+	double most = 0;
+
+	for (int i = 0; i < agg->numtrans; i++)
+	{
+		const Expr *argument;
+		double values = sort->plan->plan_rows;
+
+		if (!is_distinct(&agg->pertrans[i]))
+			continue;
+		argument = linitial_node(TargetEntry, agg->pertrans[i].aggref->args)->expr;
+		if (IsA(argument, RelabelType))
+			argument = ((const RelabelType *) argument)->arg;
+		if (IsA(argument, Var))
+			values = estimate_distinct_values(sort, ((const Var *) argument)->varattno);
+		most = Max(most, values);
+	}
+	return most;
+}
+
 static Lowered
 lower_presort_site(Site *site)
 {
 	PresortSite *self = (PresortSite *) site;
 
+	self->sort.expected_values = expected_values(self->agg);
 	return lower_before_sort(self->agg, outer_node(site->node),
 							 CreateExprContext(site->execution->estate),
 							 shared_sort_memory(&self->sort));
@@ -49,12 +80,6 @@ static MemoryContext
 early_states(const PresortSite *self)
 {
 	return self->sort.early.context.ecxt_per_tuple_memory;
-}
-
-static bool
-is_distinct(const AggStatePerTransData *pertrans)
-{
-	return pertrans->numDistinctCols > 0;
 }
 
 /* One more state follows the aggregates', and counts the rows that have been absorbed. */
@@ -145,14 +170,11 @@ static inline bool
 absorb(PresortSite *self, TupleTableSlot *slot)
 {
 	int status = site_run_on_row(&self->base.site, slot);
-	size_t row_bytes = self->sort.early.row_bytes;
 
-	self->sort.early.row_bytes = 0;
+	shared_sort_count_row(&self->sort, status == KERNEL_DONE);
 	if (likely(status == KERNEL_DONE))
 	{
-		self->sort.absorbed_bytes += row_bytes;
 		self->base.site.frame.grouping.states[self->agg->numtrans].transValue++;
-		self->sort.absorbed++;
 		return true;
 	}
 	if (status == KERNEL_NEW_GROUP && !sort_may_split_group(self, slot))
@@ -223,14 +245,22 @@ run_sort(PlanState *node)
 	return shared_sort_fill(&self->sort);
 }
 
-/* After the last group the early states are needed again only if the Sort can be rewound. */
+/*
+ * After the last group the early states are needed again only if the Sort can be rewound.  So are
+ * the sorted rows, which without those states might have been on disk, rather than kept in memory.
+ */
 static Datum
 end_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
 {
 	PresortSite *self = stand_in->evalfunc_private;
+	const SortState *sort = (SortState *) self->base.site.node;
 
-	if (self->agg->agg_done && !((SortState *) self->base.site.node)->randomAccess)
+	if (self->agg->agg_done && !sort->randomAccess)
+	{
+		if (self->sort.absorbed > 0)
+			tuplesort_reset(sort->tuplesortstate);
 		forget_early_states(self);
+	}
 	return qual_run_original(&self->on_group_end, econtext, isnull);
 }
 

@@ -33,6 +33,17 @@ saved_bytes(const SharedSort *self)
 			   (SORT_ENTRY_BYTES + (sort_node(self)->datumSort ? 0 : SORT_TUPLE_BYTES));
 }
 
+/*
+ * Unique strings in ascending order cost the server hardly more than the merging of its runs.  A
+ * smaller sort would make more runs, and only sets that held most of the values could repay that.
+ */
+static bool
+is_better_sorted(const SharedSort *self, size_t needed, size_t most)
+{
+	return self->rising > self->absorbed - self->absorbed / 16 &&
+		   self->expected_values / (double) self->rising > 2.0 * (double) most / (double) needed;
+}
+
 /* Each grant begins the sort again, so it must be worth half as much again as the last. */
 static bool
 may_allocate(EarlyMemory *early, size_t size)
@@ -44,7 +55,7 @@ may_allocate(EarlyMemory *early, size_t size)
 
 	if (likely(needed <= self->granted))
 		return true;
-	self->exhausted = needed > most;
+	self->exhausted = needed > most || is_better_sorted(self, needed, most);
 	if (self->exhausted || grant > sets_extra() + saved_bytes(self))
 		return false;
 	self->granted = grant;
@@ -84,7 +95,7 @@ shared_sort_reset(SharedSort *self)
 	if (self->early.context.ecxt_per_tuple_memory != NULL)
 		MemoryContextReset(self->early.context.ecxt_per_tuple_memory);
 	self->absorbed_bytes = self->sorted_bytes = 0;
-	self->absorbed = 0;
+	self->absorbed = self->rising = 0;
 	self->granted = sets_extra();
 	self->exhausted = false;
 }

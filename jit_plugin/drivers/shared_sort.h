@@ -14,10 +14,12 @@ typedef struct SharedSort
 	EarlyMemory early;
 	const NodeSite *hook; /* on the Sort */
 	Feed *feed;
-	int64 absorbed;		   /* rows, which the driver counts */
-	size_t absorbed_bytes; /* that they are known to have held */
-	size_t granted;		   /* to the early states */
-	bool exhausted;		   /* they will be granted no more */
+	double expected_values; /* of the aggregate that has the most distinct ones */
+	int64 absorbed;			/* rows */
+	size_t absorbed_bytes;	/* that they are known to have held */
+	int64 rising;			/* those of them that brought a new greatest record */
+	size_t granted;			/* to the early states */
+	bool exhausted;			/* they will be granted no more */
 
 	/* Private. */
 	MemoryContext caller;  /* in which the Sort's input runs */
@@ -30,6 +32,20 @@ typedef struct SharedSort
 	Tuplesortstate *old;
 	TupleTableSlot *old_row; /* that has been read from the old sort, and not yet passed on */
 } SharedSort;
+
+/* After each row that the early states have been given. */
+static inline void
+shared_sort_count_row(SharedSort *self, bool absorbed)
+{
+	if (likely(absorbed))
+	{
+		self->absorbed++;
+		self->absorbed_bytes += self->early.row_bytes;
+		self->rising += self->early.row_rises;
+	}
+	self->early.row_bytes = 0;
+	self->early.row_rises = false;
+}
 
 /* Makes the early states' memory, in the current context. */
 extern EarlyMemory *shared_sort_memory(SharedSort *self);

@@ -189,12 +189,15 @@ add_record(const SetUse *use, DistinctSet *set, Datum value)
 		set->least = set->records_used;
 	if (set->count == 0 || compare_bytes(bytes, record_at(set, set->greatest)) > 0)
 		set->greatest = set->records_used;
+	if (use->early != NULL)
+	{
+		use->early->row_bytes = Max(use->early->row_bytes, Min(stored, length));
+		use->early->row_rises |= set->count > 0 && set->greatest == set->records_used;
+	}
 	set->records_used = needed;
 	set->count++;
 	set->room--;
 	set->stored_bytes += Min(stored, length);
-	if (use->early != NULL)
-		use->early->row_bytes = Max(use->early->row_bytes, Min(stored, length));
 	return true;
 }
 

@@ -36,7 +36,8 @@ file(GLOB seeds ${PROJECT_SOURCE_DIR}/tests/ir/spec/*.spec)
 list(JOIN seeds , seeds)
 set(options -seed_inputs=${seeds})
 add_fuzzer(spec 50000
-  ${product}/spec/check.c ${product}/spec/node.c ${product}/spec/parse.c ${product}/spec/print.c)
+  ${product}/spec/check.c ${product}/spec/node.c ${product}/spec/parse.c ${product}/spec/print.c
+  ${product}/spec/timing.c)
 
 add_test(NAME fuzz-build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target fuzzers)
 set_property(TEST fuzz-build PROPERTY FIXTURES_SETUP fuzzers)

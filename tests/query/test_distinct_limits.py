@@ -82,6 +82,22 @@ def test_a_set_takes_only_what_it_has_spared_its_sort(db, plain, value, sql):
     db.assert_spills_no_sooner(sql)
 
 
+def test_unique_strings_in_order_take_nothing_from_their_sort(db):
+    db.execute("""
+        create table t as
+        select lpad(i::text, 12, '0') as rising, lpad((i % 15000)::text, 12, '0') as cycling,
+               lpad((i * 7919 % 200000)::text, 12, '0') as shuffled
+        from generate_series(1, 200000) i;
+        analyze t; set work_mem = '1MB'
+    """)
+    sql = "select count(distinct {}) from t group by length(rising) > 0"
+    for column in ("rising", "shuffled"):
+        assert db.compare(sql.format(column)) == [("200000",)]
+    rising, shuffled = (db.site(sql.format(column), PRESORT) for column in ("rising", "shuffled"))
+    assert 0 < 3 * (rising.rows - rising.handed_back) < shuffled.rows - shuffled.handed_back
+    db.check(sql.format("cycling"), PRESORT, has="distinct_bytes", handed_back=0)
+
+
 @pytest.mark.parametrize("aggregate", ["count(distinct n)", "sum(distinct n % 9000)"])
 def test_a_finished_aggregate_holds_no_sets(db, plain, aggregate):
     db.execute(f"""

@@ -93,5 +93,5 @@ def test_aggregates_of_expressions(db, seed):
         select(["g", "count(*)", *aggregates], "t group by g"),
         TRANSITION,
         has="fixed_sum",
-        handed_back=900 // 4,
+        handed_back=900 // 3,
     )
