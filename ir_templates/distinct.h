@@ -108,7 +108,10 @@ RUNTIME bool specjit_set_add(SetUse *use, AggStatePerGroup group, Datum value);
 /* Gives a value to the aggregate's own sort. */
 RUNTIME void specjit_sort_value(const SetUse *use, Datum value, bool isnull);
 
-/* Bytes that are equal exactly when the numerics are, in the current memory context. */
+/*
+ * Bytes that are equal exactly when the numerics are, and ordered as positive ones are.  They are
+ * in the current memory context.
+ */
 RUNTIME Bytes specjit_numeric_identity(Datum value);
 
 INLINE uint64
