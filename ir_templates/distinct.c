@@ -4,6 +4,26 @@
  */
 #include "distinct.h"
 
+/* A full set that has missed this many values in a row is tried with only one in so many. */
+#define FUTILE_MISSES 64
+
+/* A member that goes to the sort is harmless.  Only bytes cost enough to be worth not looking up.
+ */
+INLINE Sighting
+look_up_unless_futile(DistinctSet *set, const SetUse *use, Datum value, Member member)
+{
+	Sighting sighting;
+
+	if (member < MEMBER_TEXT || likely(!set->frozen) || use->early != NULL)
+		return set_look_up(set, use->rules, value, member, true);
+	if (++set->misses > FUTILE_MISSES && set->misses % FUTILE_MISSES != 0)
+		return ABSENT;
+	sighting = set_look_up(set, use->rules, value, member, true);
+	if (sighting != ABSENT)
+		set->misses = 0;
+	return sighting;
+}
+
 INLINE bool
 advance(AggStatePerGroup group, Datum value, bool isnull, Datum binding, Member member, bool counts)
 {
@@ -13,7 +33,7 @@ advance(AggStatePerGroup group, Datum value, bool isnull, Datum binding, Member 
 	Sighting sighting = ABSENT;
 
 	if (likely(set != NULL && !isnull))
-		sighting = set_look_up(set, use->rules, value, member, true);
+		sighting = look_up_unless_futile(set, use, value, member);
 	if (sighting == ABSENT && !isnull && (set == NULL || !set->frozen || use->early != NULL) &&
 		specjit_set_add(use, group, value))
 		sighting = ADDED;

@@ -54,6 +54,7 @@ typedef struct DistinctSet
 	uint8 shift;
 	bool has_zero;
 	bool frozen;   /* it has been refused more memory */
+	uint32 misses; /* since then, in a row */
 	int64 outside; /* sorted values that are not members */
 	MemoryContext memory;
 
