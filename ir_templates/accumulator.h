@@ -87,9 +87,7 @@ accumulator_add(Accumulator *state, const Fixed *input, int known_scale, bool sq
 	{
 		if (state->count == 0)
 			state->scale = input->scale;
-		else if (state->count < 0)
-			return false;
-		else if (known_scale == FIXED_ANY_SCALE && input->scale > state->scale)
+		else if (state->count > 0 && known_scale == FIXED_ANY_SCALE && input->scale > state->scale)
 		{
 			/* A copy, so that a state that is in registers can stay there. */
 			Accumulator copy;
@@ -99,7 +97,7 @@ accumulator_add(Accumulator *state, const Fixed *input, int known_scale, bool sq
 				return false;
 			memcpy(state, &copy, accumulator_size(squares));
 		}
-		else if (known_scale != FIXED_ANY_SCALE ||
+		else if (state->count < 0 || known_scale != FIXED_ANY_SCALE ||
 				 !fixed_at_scale(input, state->scale, true, &value))
 			return false;
 	}

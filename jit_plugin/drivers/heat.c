@@ -55,8 +55,8 @@
 typedef struct History
 {
 	uint32 plan;
-	int64 work;			/* that its last run did */
 	bool found_no_code; /* when it was last lowered */
+	int64 work;			/* that its last run did */
 } History;
 
 static History history[HISTORY_SIZE];
@@ -246,5 +246,5 @@ heat_remember(const Execution *execution)
 		work += (site->rows + site->interval - site->countdown) * site->type->weight;
 		found_no_code &= site->kernel == NULL || site->source == NULL;
 	}
-	*last = (History) {execution->fingerprint, work, found_no_code};
+	*last = (History) {execution->fingerprint, found_no_code, work};
 }

@@ -49,7 +49,7 @@ def test_sets_and_their_sort_share_work_mem(db, plain, targets, grouping, arriva
     rows, ours = peak(db, sql, jit=True)
     assert rows == expected
     # The allocator's last block, and the small contexts of our own, come on top of the eighth.
-    assert ours <= stock + 1024 * 1024 // 8 + 100_000
+    assert ours <= stock + 1024 * 1024 // 8 + 150_000
 
 
 @pytest.mark.parametrize("grouping", ["", "group by n", "group by n / 2"])

@@ -103,7 +103,7 @@ def test_a_parameters_table_is_built_once_and_only_if_it_pays(db, rows, built):
     """)
     with db.kernels_take_rows(300):
         ((total, held),) = db.rows(
-            "select * from memory(array(select n::text from generate_series(0, 60000) n))"
+            "select * from memory(array(select generate_series(0, 60000)::text))"
         )
     table = 131072 * 16
     assert total == ("1" if built else "300")
