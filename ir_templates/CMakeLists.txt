@@ -1,5 +1,5 @@
 # Compiles the templates to one bitcode file, with the server's own headers.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c operators/*.c values/*.c)
 
 set(flags
   ${PG_C_FLAGS} -I${PROJECT_SOURCE_DIR} -std=gnu11 -O2 -fPIC -Wall ${TEMPLATE_SANITIZE_FLAGS}

@@ -7,7 +7,7 @@
 
 #include "postgres.h"
 
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 #define INLINE static inline __attribute__((always_inline))
 

@@ -12,7 +12,8 @@ add_library(spec STATIC ${sources} build_id.c)
 target_include_directories(spec SYSTEM PRIVATE ${XXHASH_INCLUDEDIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  base/*.c cache/*.c compat/*.c drivers/*.c lower/*.c provider/*.c runtime/*.c)
+  base/*.c cache/*.c drivers/*.c lower/*.c lower/functions/*.c owned/*.c provider/*.c sites/*.c
+  ${PROJECT_SOURCE_DIR}/ir_templates/runtime/*.c ${PROJECT_SOURCE_DIR}/ir_templates/server/*.c)
 add_library(specjit MODULE ${sources})
 set_target_properties(specjit PROPERTIES PREFIX "")
 target_compile_options(specjit PRIVATE ${PG_C_FLAGS} -fno-plt -fno-semantic-interposition)

@@ -30,7 +30,7 @@ def output(*command: str, stdin: str = "") -> str:
 
 def product_source() -> str:
     """The code that is compiled with the server's headers, less its comments."""
-    paths = [*ROOT.glob("jit_plugin/**/*.[ch]"), *ROOT.glob("ir_templates/*.[ch]")]
+    paths = [*ROOT.glob("jit_plugin/**/*.[ch]"), *ROOT.glob("ir_templates/**/*.[ch]")]
     ours = {"compiler", "spec", "supervisor"}
     text = "".join(path.read_text() for path in sorted(paths) if path.parent.name not in ours)
     return re.sub(r"/\*.*?\*/", "", text, flags=re.S)
@@ -40,7 +40,7 @@ def debug_information(clang: str, pg_config: str, source: str) -> str:
     server, client = output(pg_config, "--includedir-server", "--includedir").splitlines()
     included = sorted(set(re.findall(r'#include "(.+)"', source)))
     # Ours comes first, because it keeps out a header that needs OpenSSL's and Kerberos's.
-    headers = [f"{ROOT}/jit_plugin/compat/client.h"]
+    headers = [f"{ROOT}/ir_templates/server/client.h"]
     headers += [name for name in included if Path(server, name).exists()]
     unit = "".join(f'#include "{name}"\n' for name in headers)
     with tempfile.TemporaryDirectory() as fallback:

@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 Settings settings;
 

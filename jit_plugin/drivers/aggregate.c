@@ -1,8 +1,8 @@
 #include "aggregate.h"
 
-#include "expression.h"
+#include "jit_plugin/sites/expression.h"
 #include "groups.h"
-#include "node.h"
+#include "jit_plugin/sites/node.h"
 
 typedef struct AggregateSite
 {

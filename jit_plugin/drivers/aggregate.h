@@ -5,7 +5,7 @@
 #ifndef SPECJIT_DRIVERS_AGGREGATE_H
 #define SPECJIT_DRIVERS_AGGREGATE_H
 
-#include "execution.h"
+#include "jit_plugin/sites/execution.h"
 
 /* Does nothing unless the node is a hashed or a sorted Agg.  Call after hooking its expressions. */
 extern void aggregate_attach(Execution *execution, PlanState *node);

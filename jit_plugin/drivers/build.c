@@ -2,8 +2,8 @@
 
 #include "executor/nodeHash.h"
 
-#include "ir_templates/form.h"
-#include "ir_templates/join.h"
+#include "ir_templates/operators/form.h"
+#include "ir_templates/operators/join.h"
 
 /* Enough rows to cover the time that a bucket takes to arrive. */
 #define WAITING_ROWS 8

@@ -5,7 +5,7 @@
 #ifndef SPECJIT_BUILD_H
 #define SPECJIT_BUILD_H
 
-#include "node.h"
+#include "jit_plugin/sites/node.h"
 
 /* Returns the feed that the join's Hash node is to read from, or NULL. */
 extern Feed *build_attach(Execution *execution, HashJoinState *join);

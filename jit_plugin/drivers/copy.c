@@ -6,8 +6,8 @@
 
 #include "mb/pg_wchar.h"
 
-#include "jit_plugin/runtime/output.h"
-#include "site.h"
+#include "ir_templates/runtime/output.h"
+#include "jit_plugin/sites/site.h"
 
 struct CopyWriter
 {

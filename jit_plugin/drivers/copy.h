@@ -5,11 +5,11 @@
 #ifndef SPECJIT_COPY_H
 #define SPECJIT_COPY_H
 
-#include "execution.h"
+#include "jit_plugin/sites/execution.h"
 
 #include "commands/copy.h"
 
-#include "ir_templates/bytes.h"
+#include "ir_templates/values/bytes.h"
 
 typedef struct CopyWriter CopyWriter;
 

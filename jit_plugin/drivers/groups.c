@@ -3,7 +3,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "jit_plugin/runtime/group_table.h"
+#include "ir_templates/runtime/group_table.h"
 
 /* The cache is charged to the aggregate, and takes at most this share of its memory limit. */
 #define SHARE_OF_LIMIT 8

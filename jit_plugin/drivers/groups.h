@@ -5,8 +5,8 @@
 #ifndef SPECJIT_DRIVERS_GROUPS_H
 #define SPECJIT_DRIVERS_GROUPS_H
 
-#include "ir_templates/groups.h"
-#include "site.h"
+#include "ir_templates/operators/groups.h"
+#include "jit_plugin/sites/site.h"
 
 typedef struct Fusion
 {

@@ -3,9 +3,9 @@
 #include "miscadmin.h"
 
 #include "build.h"
-#include "expression.h"
-#include "ir_templates/join.h"
-#include "node.h"
+#include "jit_plugin/sites/expression.h"
+#include "ir_templates/operators/join.h"
+#include "jit_plugin/sites/node.h"
 
 typedef struct JoinSite
 {

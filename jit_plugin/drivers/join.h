@@ -6,7 +6,7 @@
 #ifndef SPECJIT_DRIVERS_JOIN_H
 #define SPECJIT_DRIVERS_JOIN_H
 
-#include "execution.h"
+#include "jit_plugin/sites/execution.h"
 
 /* Does nothing unless the node is a hash join.  Call after hooking its expressions. */
 extern void join_attach(Execution *execution, PlanState *node);

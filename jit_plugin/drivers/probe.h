@@ -1,9 +1,10 @@
-/* Keeping what a scan knows of the hash table above it (ir_templates/join.h) in step with that. */
+/* Keeping what a scan knows of the hash table above it (ir_templates/operators/join.h) in step with
+ * that. */
 #ifndef SPECJIT_DRIVERS_PROBE_H
 #define SPECJIT_DRIVERS_PROBE_H
 
-#include "execution.h"
-#include "ir_templates/join.h"
+#include "jit_plugin/sites/execution.h"
+#include "ir_templates/operators/join.h"
 
 typedef struct Probe
 {

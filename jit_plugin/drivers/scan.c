@@ -3,11 +3,11 @@
 #include "executor/execExpr.h"
 #include "miscadmin.h"
 
-#include "expression.h"
-#include "ir_templates/page.h"
-#include "jit_plugin/compat/storage.h"
-#include "jit_plugin/runtime/buffers.h"
-#include "node.h"
+#include "jit_plugin/sites/expression.h"
+#include "ir_templates/operators/page.h"
+#include "ir_templates/server/storage.h"
+#include "ir_templates/runtime/buffers.h"
+#include "jit_plugin/sites/node.h"
 #include "probe.h"
 #include "scan_steps.h"
 

@@ -3,7 +3,7 @@
 #ifndef SPECJIT_SCAN_STEPS_H
 #define SPECJIT_SCAN_STEPS_H
 
-#include "ir_templates/page.h"
+#include "ir_templates/operators/page.h"
 
 #include "access/heapam.h"
 

@@ -5,9 +5,9 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "ir_templates/groups.h"
-#include "jit_plugin/runtime/accumulators.h"
-#include "jit_plugin/runtime/readers.h"
+#include "ir_templates/operators/groups.h"
+#include "ir_templates/runtime/accumulators.h"
+#include "ir_templates/runtime/readers.h"
 
 typedef struct InlineTransition
 {

@@ -4,8 +4,8 @@
 #include "catalog/pg_am_d.h"
 #include "utils/lsyscache.h"
 
-#include "ir_templates/btree.h"
-#include "jit_plugin/compat/storage.h"
+#include "ir_templates/operators/btree.h"
+#include "ir_templates/server/storage.h"
 
 #define NO_KEY (-1)
 

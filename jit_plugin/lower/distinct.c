@@ -3,8 +3,8 @@
 
 #include "utils/lsyscache.h"
 
-#include "ir_templates/groups.h"
-#include "jit_plugin/runtime/sets.h"
+#include "ir_templates/operators/groups.h"
+#include "ir_templates/runtime/sets.h"
 
 const SpecNode *
 lower_distinct_step(Lowering *lowering, AggState *agg, int transno, Term value)

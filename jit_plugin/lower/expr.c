@@ -4,7 +4,7 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 
-#include "ir_templates/fixed.h"
+#include "ir_templates/values/fixed.h"
 
 /* Looking for an equal expression takes a search, so only this many are remembered. */
 #define MAX_SHARED 32

@@ -4,7 +4,7 @@
 #include "access/tupdesc_details.h"
 #include "nodes/makefuncs.h"
 
-#include "ir_templates/deform.h"
+#include "ir_templates/operators/deform.h"
 
 /* Each wanted column is straight-line code.  With more than this, the server's loop deforms. */
 #define MAX_WANTED_COLUMNS 100

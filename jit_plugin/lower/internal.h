@@ -7,9 +7,9 @@
 #include "catalog/pg_type_d.h"
 #include "nodes/nodeFuncs.h"
 
-#include "ir_templates/order.h"
+#include "ir_templates/values/order.h"
 #include "jit_plugin/base/settings.h"
-#include "jit_plugin/compat/catalog.h"
+#include "ir_templates/server/catalog.h"
 
 /* Reasons that several files give. */
 #define TOO_LARGE "the expression is too large"

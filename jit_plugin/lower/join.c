@@ -4,7 +4,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "ir_templates/join.h"
+#include "ir_templates/operators/join.h"
 
 static bool
 is_column(const Node *key)

@@ -3,8 +3,8 @@
 
 #include "utils/lsyscache.h"
 
-#include "ir_templates/distinct.h"
-#include "ir_templates/join.h"
+#include "ir_templates/operators/distinct.h"
+#include "ir_templates/operators/join.h"
 #include "jit_plugin/base/counters.h"
 
 /* The interpreter's steps tell at once what lowering would take a while to find out. */

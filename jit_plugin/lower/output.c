@@ -3,7 +3,7 @@
 
 #include "nodes/makefuncs.h"
 
-#include "jit_plugin/runtime/output.h"
+#include "ir_templates/runtime/output.h"
 
 Term
 lower_text_cast(Lowering *lowering, CoerceViaIO *expr)

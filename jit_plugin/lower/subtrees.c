@@ -11,7 +11,7 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
-#include "jit_plugin/compat/catalog.h"
+#include "ir_templates/server/catalog.h"
 
 typedef struct Survey
 {

@@ -3,7 +3,7 @@
 
 #include "port/pg_bitutils.h"
 
-#include "ir_templates/integer.h"
+#include "ir_templates/values/integer.h"
 
 MemoryContext
 lowering_scratch(void)

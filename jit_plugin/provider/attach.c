@@ -3,15 +3,15 @@
 #include "nodes/nodeFuncs.h"
 
 #include "jit_plugin/drivers/aggregate.h"
-#include "jit_plugin/drivers/btree.h"
-#include "jit_plugin/drivers/distinct.h"
+#include "jit_plugin/sites/btree.h"
+#include "jit_plugin/owned/distinct.h"
 #include "jit_plugin/drivers/join.h"
-#include "jit_plugin/drivers/prefetch.h"
-#include "jit_plugin/drivers/sort.h"
-#include "jit_plugin/drivers/expression.h"
-#include "jit_plugin/drivers/presort.h"
+#include "jit_plugin/sites/prefetch.h"
+#include "jit_plugin/sites/sort.h"
+#include "jit_plugin/sites/expression.h"
+#include "jit_plugin/owned/presort.h"
 #include "jit_plugin/drivers/scan.h"
-#include "jit_plugin/runtime/accumulators.h"
+#include "ir_templates/runtime/accumulators.h"
 
 typedef struct Walk
 {

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_ATTACH_H
 #define SPECJIT_ATTACH_H
 
-#include "jit_plugin/drivers/execution.h"
+#include "jit_plugin/sites/execution.h"
 
 extern Execution *attach(QueryDesc *query, bool inspecting);
 

@@ -17,7 +17,7 @@
 #include "utils/snapmgr.h"
 
 #include "copy_stream.h"
-#include "jit_plugin/compat/copy.h"
+#include "ir_templates/server/copy.h"
 #include "jit_plugin/drivers/copy.h"
 
 #define CACHE_LINE 64

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_COPY_RUN_H
 #define SPECJIT_COPY_RUN_H
 
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 /*
  * Runs the command, sets its count of rows and returns NULL.  Or returns why the server must run

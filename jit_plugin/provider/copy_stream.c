@@ -8,7 +8,7 @@
 #include "pgstat.h"
 #include "storage/fd.h"
 
-#include "jit_plugin/compat/client.h"
+#include "ir_templates/server/client.h"
 
 #define MESSAGE_START 'H'
 #define MESSAGE_DATA 'd'

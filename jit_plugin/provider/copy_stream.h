@@ -10,7 +10,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "ir_templates/bytes.h"
+#include "ir_templates/values/bytes.h"
 
 typedef struct CopyStream
 {

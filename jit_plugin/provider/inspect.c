@@ -11,7 +11,7 @@
 #include "utils/snapmgr.h"
 
 #include "attach.h"
-#include "jit_plugin/drivers/site.h"
+#include "jit_plugin/sites/site.h"
 #include "node_names.h"
 #include "provider.h"
 

@@ -9,8 +9,8 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/library.h"
 #include "jit_plugin/cache/jobs.h"
-#include "jit_plugin/drivers/expression.h"
-#include "jit_plugin/drivers/heat.h"
+#include "jit_plugin/sites/expression.h"
+#include "jit_plugin/sites/heat.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_PROVIDER_H
 #define SPECJIT_PROVIDER_H
 
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 /* Is specjit this server's provider, and is JIT on?  Makes sure that the server has our callbacks.
  */

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_SQL_H
 #define SPECJIT_SQL_H
 
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 #include "funcapi.h"
 #include "utils/builtins.h"

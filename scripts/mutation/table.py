@@ -28,10 +28,15 @@ class Mutation:
         return source.replace(self.old, self.new)
 
 
+def _locate(name: str) -> str:
+    (folder,) = (f for f in ("operators", "values") if (ROOT / "ir_templates" / f / name).exists())
+    return f"{folder}/{name}"
+
+
 def load() -> list[Mutation]:
     families = tomllib.loads(Path(__file__).with_name("mutations.toml").read_text())
     return [
-        Mutation(family, name, **{"file": f"{family}.c", **fields})
+        Mutation(family, name, **fields | {"file": _locate(fields.get("file", f"{family}.c"))})
         for family, mutations in families.items()
         for name, fields in mutations.items()
     ]

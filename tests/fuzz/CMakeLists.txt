@@ -30,7 +30,8 @@ function(add_fuzzer name runs)
 endfunction()
 
 set(product ${PROJECT_SOURCE_DIR}/jit_plugin)
-add_fuzzer(numeric 20000 decimal.c ${product}/runtime/numeric.c ${product}/runtime/limbs.c)
+set(runtime ${PROJECT_SOURCE_DIR}/ir_templates/runtime)
+add_fuzzer(numeric 20000 decimal.c ${runtime}/numeric.c ${runtime}/limbs.c)
 
 file(GLOB seeds ${PROJECT_SOURCE_DIR}/tests/ir/spec/*.spec)
 list(JOIN seeds , seeds)

@@ -1,7 +1,7 @@
 #include "decimal.h"
 
 #include "fuzz.h"
-#include "jit_plugin/compat/compat.h"
+#include "ir_templates/server/executor.h"
 
 #define GROUPS (2 * SIDE / 4)
 

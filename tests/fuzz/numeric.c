@@ -4,8 +4,8 @@
  */
 #include "decimal.h"
 #include "fuzz.h"
-#include "ir_templates/distinct.h"
-#include "ir_templates/fixed.h"
+#include "ir_templates/operators/distinct.h"
+#include "ir_templates/values/fixed.h"
 
 #include "utils/fmgrprotos.h"
 

@@ -89,7 +89,7 @@ def test_functions_and_their_columns_are_listed(db):
 
 
 def test_sites_and_kinds_are_listed():
-    sites = re.findall(r'SiteType \w+ = \{"(.*?)"', source("jit_plugin/drivers/*.c"))
+    sites = re.findall(r'SiteType \w+ = \{"(.*?)"', source("jit_plugin/*/*.c"))
     (kinds,) = re.findall(r'IMM_KIND, "kind", "(.*)"', read("ir_templates/immediates.def"))
     assert sites
     assert {*sites, *kinds.split()} <= quoted("docs/settings.md")

@@ -1,0 +1,17 @@
+/* Putting our accumulator in the place of the server's numeric and 128-bit aggregate states. */
+#ifndef SPECJIT_ACCUMULATORS_H
+#define SPECJIT_ACCUMULATORS_H
+
+#include "ir_templates/operators/numeric_aggregate.h"
+
+/*
+ * Replaces the transition, final and serial functions of each state that we can keep.  The node
+ * must not have made any state yet.  The interpreter then uses the new functions, and so can
+ * kernels.
+ */
+extern void accumulators_install(AggState *agg);
+
+/* Is this state one of ours?  If so, says whether it keeps squares. */
+extern bool accumulator_is_installed(const AggStatePerTransData *pertrans, bool *squares);
+
+#endif

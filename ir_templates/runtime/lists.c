@@ -1,0 +1,334 @@
+/* Building the IN lists of ir_templates/operators/list.h, and the look-ups that kernels do not make
+ * inline.
+ */
+#include "ir_templates/operators/list.h"
+
+#include "access/detoast.h"
+#include "catalog/pg_type_d.h"
+#include "common/pg_prng.h"
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/array.h"
+#include "utils/arrayaccess.h"
+#include "utils/lsyscache.h"
+
+#include "ir_templates/values/floating.h"
+#include "ir_templates/values/integer.h"
+#include "unpacked.h"
+
+/* Collisions cost mispredictions, so a table of fewer members is at most a quarter full. */
+#define SPARSE_MEMBERS 4096
+
+typedef struct Elements
+{
+	AnyArrayType *array; /* detoasted */
+	int count;
+	Oid type;
+	int16 length;
+	bool byval;
+	char align;
+} Elements;
+
+/* Those that are not NULL. */
+typedef struct Members
+{
+	const Elements *elements;
+	Datum *values;
+	int count;
+} Members;
+
+static void *
+allocate(size_t size)
+{
+	return palloc_extended(size, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+}
+
+static const Elements *
+elements_of(InList *list)
+{
+	MemoryContext caller;
+	Elements *elements;
+
+	if (list->elements != NULL)
+		return list->elements;
+	caller = MemoryContextSwitchTo(list->memory);
+	elements = palloc(sizeof(Elements));
+	elements->array = DatumGetAnyArrayP(list->array);
+	elements->count = ArrayGetNItems(AARR_NDIM(elements->array), AARR_DIMS(elements->array));
+	elements->type = AARR_ELEMTYPE(elements->array);
+	get_typlenbyvalalign(elements->type, &elements->length, &elements->byval, &elements->align);
+	MemoryContextSwitchTo(caller);
+	list->elements = elements;
+	return elements;
+}
+
+/* False, having noted it, for a NULL. */
+static inline bool
+next_member(InList *list, array_iter *position, int index, Datum *member)
+{
+	const Elements *elements = list->elements;
+	bool isnull;
+
+	CHECK_FOR_INTERRUPTS();
+	*member = array_iter_next(position, &isnull, index, elements->length, elements->byval,
+							  elements->align);
+	list->has_null |= isnull;
+	return !isnull;
+}
+
+static Members
+read_members(InList *list)
+{
+	const Elements *elements = elements_of(list);
+	Members members = {elements, allocate(elements->count * sizeof(Datum)), 0};
+	array_iter position;
+
+	array_iter_setup(&position, elements->array);
+	for (int i = 0; i < elements->count; i++)
+		members.count += next_member(list, &position, i, &members.values[members.count]);
+	return members;
+}
+
+static void *
+allocate_items(InList *list, int count, size_t item_size)
+{
+	uint64 positions =
+		list->size == LIST_HASHED
+			? pg_nextpower2_64((count < SPARSE_MEMBERS ? 4 : 2) * (uint64) Max(count, 1))
+			: list->size;
+
+	Assert(list->size == LIST_HASHED || (count > 0 && count <= list->size));
+	list->shift = 64 - pg_leftmost_one_pos64(positions);
+	list->mask = positions - 1;
+	list->items = allocate(positions * item_size);
+	return list->items;
+}
+
+static inline int64
+int_member(const Elements *elements, Datum value)
+{
+	if (elements->type == FLOAT4OID)
+		return float_key(DatumGetFloat4(value));
+	if (elements->type == FLOAT8OID)
+		return float_key(DatumGetFloat8(value));
+	if (elements->type == OIDOID || elements->type == BOOLOID)
+		return elements->type == OIDOID ? DatumGetObjectId(value) : DatumGetBool(value);
+	if (elements->length == sizeof(int16))
+		return DatumGetInt16(value);
+	return int_from_datum(value, elements->length == sizeof(int32) ? WIDTH_INT4 : WIDTH_INT8);
+}
+
+/* False if a member is the value that marks free positions, which is chosen at random. */
+static bool
+fill_int_table(InList *list, const Members *members)
+{
+	int64 *items = list->items;
+
+	list->empty = pg_prng_int64(&pg_global_prng_state);
+	for (uint64 i = 0; i <= list->mask; i++)
+		items[i] = list->empty;
+	for (int i = 0; i < members->count; i++)
+	{
+		int64 value = int_member(members->elements, members->values[i]);
+
+		CHECK_FOR_INTERRUPTS();
+		if (value == list->empty)
+			return false;
+		items[int_list_position(list, value)] = value;
+	}
+	return true;
+}
+
+static void
+build_ints(InList *list, const Members *members)
+{
+	int64 *items = allocate_items(list, members->count, sizeof(int64));
+
+	for (int i = 0; i < list->size; i++)
+		items[i] = int_member(members->elements, members->values[Min(i, members->count - 1)]);
+	while (list->size == LIST_HASHED && !fill_int_table(list, members))
+		continue;
+}
+
+/* A string with no data stands for any of its length. */
+static int
+compare_long(const void *a, const void *b)
+{
+	const Bytes *left = a;
+	const Bytes *right = b;
+
+	CHECK_FOR_INTERRUPTS();
+	if (left->length != right->length)
+		return left->length < right->length ? -1 : 1;
+	return left->data == NULL ? 0 : memcmp(left->data, right->data, left->length);
+}
+
+static void
+build_strings(InList *list, const Members *members)
+{
+	Bytes *items = allocate_items(list, members->count, sizeof(Bytes));
+
+	for (int i = 0; i < list->size; i++)
+		items[i] = bytes_of(members->values[Min(i, members->count - 1)], list->kind);
+	for (int i = 0; i < members->count; i++)
+	{
+		Bytes member = bytes_of(members->values[i], list->kind);
+
+		CHECK_FOR_INTERRUPTS();
+		if (member.length > LONGEST_HASHED)
+		{
+			if (list->long_items == NULL)
+				list->long_items = allocate((members->count - i) * sizeof(Bytes));
+			list->long_items[list->long_count++] = member;
+		}
+		else if (list->size == LIST_HASHED)
+			items[bytes_list_position(list, member)] = member;
+	}
+	if (list->long_count > 1)
+		qsort(list->long_items, list->long_count, sizeof(Bytes), compare_long);
+}
+
+static bool
+has_long_item(const InList *list, Bytes value)
+{
+	return list->long_count > 0 &&
+		   bsearch(&value, list->long_items, list->long_count, sizeof(Bytes), compare_long) != NULL;
+}
+
+/* A toasted text is left as its length alone.  That of a "char" depends on its padding. */
+static Bytes
+bytes_or_length(const InList *list, Datum value)
+{
+	Bytes bytes;
+
+	if (list->kind == BYTES_TEXT && !bytes_in_place(value, &bytes))
+		return (Bytes) {NULL, toast_raw_datum_size(value) - VARHDRSZ};
+	return bytes_of(value, list->kind);
+}
+
+bool
+specjit_list_has_long(const InList *list, Datum value)
+{
+	Bytes bytes = bytes_or_length(list, value);
+
+	if (bytes.data == NULL && bytes.length > LONGEST_HASHED && !has_long_item(list, bytes))
+		return false;
+	if (bytes.data == NULL)
+		bytes = bytes_of(value, list->kind);
+	return bytes.length > LONGEST_HASHED ? has_long_item(list, bytes)
+										 : bytes_list_has(list, bytes, list->size);
+}
+
+/* Equal numerics have the same sign, weight and digits, whatever their scales. */
+static inline Unpacked *
+numeric_place(const InList *list, const Unpacked *value)
+{
+	Unpacked *items = list->items;
+	Bytes digits = {value->digits, value->count * sizeof(uint16)};
+	uint64 hash = value->count > 0 ? bytes_hash(2 * value->weight + value->rank, digits) : 0;
+
+	for (uint64 at = hash_mix(hash, 0) >> list->shift;; at = (at + 1) & list->mask)
+	{
+		Unpacked *item = &items[at];
+
+		if (item->digits == NULL ||
+			(item->rank == value->rank && item->count == value->count &&
+			 (value->count == 0 || (item->weight == value->weight &&
+									bytes_equal((Bytes) {item->digits, digits.length}, digits)))))
+			return item;
+	}
+}
+
+/* A free position has no digits, so NaN and the infinities are given some. */
+static void
+build_numerics(InList *list, const Members *members)
+{
+	allocate_items(list, members->count, sizeof(Unpacked));
+	for (int i = 0; i < members->count; i++)
+	{
+		Unpacked member = {0};
+
+		CHECK_FOR_INTERRUPTS();
+		take_apart(PointerGetDatum(PG_DETOAST_DATUM_PACKED(members->values[i])), &member);
+		if (member.digits == NULL)
+			member.digits = "";
+		*numeric_place(list, &member) = member;
+	}
+}
+
+bool
+specjit_list_has_numeric(const InList *list, Datum value)
+{
+	Unpacked unpacked;
+	void *copy;
+	bool found;
+
+	if (likely(take_apart(value, &unpacked)))
+		return numeric_place(list, &unpacked)->digits != NULL;
+	copy = PG_DETOAST_DATUM(value);
+	take_apart(PointerGetDatum(copy), &unpacked);
+	found = numeric_place(list, &unpacked)->digits != NULL;
+	pfree(copy);
+	return found;
+}
+
+void
+list_build(InList *list)
+{
+	MemoryContext caller = MemoryContextSwitchTo(list->memory);
+	Members members = read_members(list);
+
+	/* A short list is padded with its members, so it must have one. */
+	if (members.count == 0)
+		list->size = LIST_HASHED;
+	if (members.elements->type == NUMERICOID)
+		build_numerics(list, &members);
+	else if (members.elements->byval)
+		build_ints(list, &members);
+	else
+		build_strings(list, &members);
+	pfree(members.values);
+	MemoryContextSwitchTo(caller);
+}
+
+/* Detoasts the value when a member first has its length. */
+static inline bool
+equals_string(const InList *list, Datum value, Bytes *bytes, Datum member)
+{
+	Bytes other = bytes_of(member, list->kind);
+
+	if (other.length != bytes->length)
+		return false;
+	if (bytes->data == NULL)
+		*bytes = bytes_of(value, list->kind);
+	return bytes_equal(*bytes, other);
+}
+
+bool
+specjit_list_search(InList *list, Datum value)
+{
+	const Elements *elements = elements_of(list);
+	bool is_numeric = elements->type == NUMERICOID;
+	Bytes bytes = elements->byval || is_numeric ? (Bytes) {0} : bytes_or_length(list, value);
+	array_iter position;
+	bool found = false;
+	int i;
+
+	array_iter_setup(&position, elements->array);
+	for (i = 0; i < elements->count && !found; i++)
+	{
+		Datum member;
+
+		if (!next_member(list, &position, i, &member))
+			continue;
+		if (elements->byval)
+			found = int_member(elements, member) == DatumGetInt64(value);
+		else
+			found = is_numeric ? packed_order(value, member) == 0
+							   : equals_string(list, value, &bytes, member);
+	}
+	list->comparisons += i;
+	if (list->comparisons >= (int64) list->searches * elements->count)
+		list_build(list);
+	return found;
+}

@@ -1,0 +1,68 @@
+/* The library's reader of numerics, for the values that kernels do not take apart themselves. */
+#ifndef SPECJIT_UNPACKED_H
+#define SPECJIT_UNPACKED_H
+
+#include "ir_templates/values/packed.h"
+
+/* A numeric of any form, taken apart. */
+typedef struct Unpacked
+{
+	int rank; /* -2 and 2 for the infinities, 3 for NaN, else the sign */
+	int weight;
+	int scale;
+	int count;
+	const char *digits;
+} Unpacked;
+
+static inline int
+digit(const Unpacked *value, int index)
+{
+	return packed_word(value->digits + index * sizeof(uint16));
+}
+
+static inline bool
+is_finite(const Unpacked *value)
+{
+	return abs(value->rank) <= 1;
+}
+
+/* False if it is toasted. */
+static inline bool
+take_apart(Datum datum, Unpacked *value)
+{
+	Bytes bytes;
+	uint16 header;
+	bool negative;
+
+	if (!bytes_in_place(datum, &bytes))
+		return false;
+	header = packed_word(bytes.data);
+	if ((header & PACKED_FORM) == PACKED_SPECIAL)
+	{
+		*value = (Unpacked) {.rank = header == PACKED_NAN ? 3 : 2};
+		if (header == PACKED_MINUS_INFINITY)
+			value->rank = -2;
+		return true;
+	}
+	if ((header & PACKED_FORM) == PACKED_SHORT)
+	{
+		negative = (header & PACKED_SHORT_NEGATIVE) != 0;
+		value->scale = (header & PACKED_SHORT_SCALE) >> PACKED_SHORT_SCALE_SHIFT;
+		value->weight = packed_short_weight(header);
+		value->digits = bytes.data + sizeof(uint16);
+	}
+	else
+	{
+		negative = (header & PACKED_LONG_NEGATIVE) != 0;
+		value->scale = header & PACKED_LONG_SCALE;
+		value->weight = (int16) packed_word(bytes.data + sizeof(uint16));
+		value->digits = bytes.data + 2 * sizeof(uint16);
+	}
+	value->count = (int) ((bytes.data + bytes.length - value->digits) / sizeof(uint16));
+	value->rank = negative ? -1 : 1;
+	if (value->count == 0)
+		value->rank = 0;
+	return true;
+}
+
+#endif

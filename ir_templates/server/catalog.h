@@ -1,0 +1,34 @@
+/*
+ * Questions to the catalog that never raise an error.  Nothing locks the types, collations and
+ * operators that a running query uses, so any that is not built in may have been dropped since the
+ * query started.  The server then goes on with what it has cached, and so must we.
+ */
+#ifndef SPECJIT_SERVER_CATALOG_H
+#define SPECJIT_SERVER_CATALOG_H
+
+#include "executor.h"
+
+#include "access/transam.h"
+
+/* Such an object cannot be dropped. */
+static inline bool
+is_built_in(Oid object)
+{
+	return object < FirstGenbkiObjectId;
+}
+
+extern bool type_exists(Oid type);
+
+/* For a built-in function, and the current user. */
+extern bool may_execute(Oid function);
+
+/* Are strings equal only if their bytes are?  False if there is no such collation. */
+extern bool collation_equates_bytes(Oid collation);
+
+/* Does it sort as memcmp does?  Likewise. */
+extern bool collation_orders_bytes(Oid collation);
+
+/* The B-tree comparison function behind a sort's "<" or ">" operator, or InvalidOid. */
+extern Oid ordering_comparator(Oid ordering);
+
+#endif

@@ -1,0 +1,190 @@
+/* IN and NOT IN. */
+#include "jit_plugin/lower/internal.h"
+
+#include "lib/ilist.h"
+#include "nodes/makefuncs.h"
+#include "port/pg_bitutils.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+#include "ir_templates/operators/list.h"
+
+#define MAX_SHORT_INTS 8
+#define MAX_SHORT_BYTES 4
+
+/* ARRAY[$1, $2, ...] up to this long becomes a chain of comparisons. */
+#define MAX_CHAIN 32
+
+/* Building a table costs about as much as searching its whole array this many times. */
+#define SEARCHES_BEFORE_BUILDING 32
+
+#define RECENT_LISTS 32
+
+typedef struct SharedList
+{
+	InList list;
+	dlist_node link;
+	MemoryContextCallback on_reset;
+} SharedList;
+
+/* Of every running query, the newest first. */
+static dlist_head shared_lists = DLIST_STATIC_INIT(shared_lists);
+
+/* How many elements it has, NULLs included.  A toasted array is not read: it has some, or more. */
+static int
+count_elements(Datum datum)
+{
+	AnyArrayType *array;
+
+	if (VARATT_IS_EXTERNAL_NON_EXPANDED(DatumGetPointer(datum)) ||
+		VARATT_IS_COMPRESSED(DatumGetPointer(datum)))
+		return INT_MAX;
+	array = VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(datum))
+				? DatumGetAnyArrayP(datum)
+				: (AnyArrayType *) DatumGetArrayTypeP(datum);
+	return ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
+}
+
+static SpecOp
+membership_template(Oid type)
+{
+	if (type == NUMERICOID)
+		return OP_packed_in_list;
+	if (native_type(type) == SPEC_DATUM)
+		return OP_bytes_in_list;
+	return native_type(type) == SPEC_FLOAT ? OP_float_in_list : OP_int_in_list;
+}
+
+static BytesKind
+bytes_kind(Oid function, Oid type)
+{
+	if (function == F_BPCHAREQ || function == F_BPCHARNE)
+		return BYTES_BPCHAR;
+	return type == UUIDOID ? BYTES_UUID : BYTES_TEXT;
+}
+
+static void
+forget_list(void *argument)
+{
+	dlist_delete(&((SharedList *) argument)->link);
+}
+
+/* Each partition's scan has its own copy of an expression, but they all point to one array. */
+static InList *
+shared_list(Datum array, BytesKind kind)
+{
+	SharedList *shared;
+	dlist_iter iter;
+	int tried = 0;
+
+	dlist_foreach(iter, &shared_lists)
+	{
+		shared = dlist_container(SharedList, link, iter.cur);
+		if (shared->list.array == array && shared->list.kind == kind &&
+			shared->list.memory == CurrentMemoryContext)
+			return &shared->list;
+		if (++tried == RECENT_LISTS)
+			break;
+	}
+	shared = palloc(sizeof(SharedList));
+	shared->list = (InList) {.array = array, .kind = kind, .memory = CurrentMemoryContext};
+	shared->on_reset = (MemoryContextCallback) {.func = forget_list, .arg = shared};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &shared->on_reset);
+	dlist_push_head(&shared_lists, &shared->link);
+	return &shared->list;
+}
+
+static const SpecNode *
+membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands, int count)
+{
+	Oid type = get_element_type(operands[1].type);
+	SpecOp op = membership_template(type);
+	int most_short = op == OP_bytes_in_list ? MAX_SHORT_BYTES : MAX_SHORT_INTS;
+	InList *list = shared_list(operands[1].constant, bytes_kind(expr->opfuncid, type));
+	const SpecNode *node;
+
+	/* Where the server hashes, it builds its own table for the first row. */
+	list->searches = OidIsValid(expr->hashfuncid) ? 0 : SEARCHES_BEFORE_BUILDING;
+	if (list->items == NULL && op != OP_packed_in_list && count <= most_short)
+	{
+		list->size = (int) pg_nextpower2_32(Max(count, 2));
+		list_build(list);
+	}
+	node = NODE(op, IMMEDIATES(bind_pointer(lowering, list), list->size, list->kind),
+				as(lowering, operands[0], spec_ops[op].operands[0]));
+	return list->size != LIST_HASHED && list->has_null
+			   ? NODE(OP_OR, NULL, node, LEAF(OP_NULL, SPEC_BOOL))
+			   : node;
+}
+
+/* "= ANY" or "<> ALL" of a type that has a template. */
+static bool
+tests_membership(const ScalarArrayOpExpr *expr)
+{
+	bool negated = expr->opfuncid == F_NUMERIC_NE;
+
+	if (negated || expr->opfuncid == F_NUMERIC_EQ)
+		return settings.enable_numeric && negated != expr->useOr;
+	return is_equality(expr->opfuncid, expr->inputcollid, &negated) && negated != expr->useOr;
+}
+
+/* NULL if the array is not a constant, or is empty: that has an answer even for a NULL. */
+static const SpecNode *
+lower_constant_list(Lowering *lowering, ScalarArrayOpExpr *expr, const Term *operands)
+{
+	const SpecNode *node;
+	int count;
+
+	if (!operands[1].is_constant || !is_built_in(operands[1].type) || !tests_membership(expr) ||
+		(count = count_elements(operands[1].constant)) == 0)
+		return NULL;
+	node = membership(lowering, expr, operands, count);
+	return expr->useOr ? node : NODE(OP_bool_not, NULL, node);
+}
+
+/* The server evaluates every element first, so each must be one whose evaluation has no effect. */
+static Term
+lower_chain(Lowering *lowering, ScalarArrayOpExpr *expr, Term value, const ArrayExpr *array)
+{
+	List *comparisons = NIL;
+	ListCell *cell;
+
+	if (array->multidims || array->elements == NIL || list_length(array->elements) > MAX_CHAIN ||
+		is_opaque(&value, 1))
+		return lower_interpreted(lowering, (Expr *) expr);
+	foreach(cell, array->elements)
+	{
+		Term sides[] = {value, lower_expr(lowering, lfirst(cell))};
+		Expr *comparison = make_opclause(expr->opno, BOOLOID, false, value.expr, lfirst(cell),
+										 InvalidOid, expr->inputcollid);
+		Term result;
+
+		if (lowering->reason != NULL || sides[1].node->traits != 0 ||
+			!lower_inline(lowering, comparison, expr->opfuncid, expr->inputcollid, sides, &result))
+			return lower_interpreted(lowering, (Expr *) expr);
+		comparisons = lappend(comparisons, (void *) result.node);
+	}
+	return term(node_of_list(expr->useOr ? OP_OR : OP_AND, NULL, comparisons), (Expr *) expr);
+}
+
+Term
+lower_list(Lowering *lowering, ScalarArrayOpExpr *expr)
+{
+	Node *array = lsecond(expr->args);
+	const SpecNode *node = NULL;
+
+	while (IsA(array, RelabelType))
+		array = (Node *) ((RelabelType *) array)->arg;
+	if (IsA(array, ArrayExpr))
+		return lower_chain(lowering, expr, lower_expr(lowering, linitial(expr->args)),
+						   (ArrayExpr *) array);
+	if (IsA(array, Const) || IsA(array, Param))
+	{
+		const Term *operands = lower_exprs(lowering, expr->args);
+
+		if (lowering->reason == NULL)
+			node = lower_constant_list(lowering, expr, operands);
+	}
+	return node != NULL ? term(node, (Expr *) expr) : lower_interpreted(lowering, (Expr *) expr);
+}

@@ -1,0 +1,202 @@
+/* Which of the server's functions have a template. */
+#include "jit_plugin/lower/internal.h"
+
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+
+/* A cast that changes nothing, because of how kernels hold values. */
+#define OP_SAME OP_LIMIT
+
+typedef enum Rule
+{
+	RULE_NONE,
+	RULE_DATES_AS_TIMESTAMPS,
+	RULE_EQUAL,		/* needs a deterministic collation */
+	RULE_NOT_EQUAL, /* likewise, and negated */
+	RULE_TIME_ONLY	/* days and months depend on the time zone */
+} Rule;
+
+/* A template's width or precision comes from the result's type; this gives its other immediate. */
+typedef struct Inline
+{
+	Oid function;
+	SpecOp op;
+	int32 immediate;
+	Rule rule;
+} Inline;
+
+#define ROW(function, op, immediate, rule) {function, op, immediate, rule}
+#define PLAIN(function, op) ROW(function, op, 0, RULE_NONE)
+
+#define COMPARISONS(before, after, op, rule) \
+	ROW(F_##before##EQ##after, op, TEST_EQ, rule), ROW(F_##before##NE##after, op, TEST_NE, rule), \
+		ROW(F_##before##LT##after, op, TEST_LT, rule), \
+		ROW(F_##before##LE##after, op, TEST_LE, rule), \
+		ROW(F_##before##GT##after, op, TEST_GT, rule), \
+		ROW(F_##before##GE##after, op, TEST_GE, rule)
+
+#define ARITHMETIC(prefix, family) \
+	COMPARISONS(prefix, , OP_##family##_compare, RULE_NONE), \
+		PLAIN(F_##prefix##PL, OP_##family##_add), PLAIN(F_##prefix##MI, OP_##family##_subtract), \
+		PLAIN(F_##prefix##MUL, OP_##family##_multiply), \
+		PLAIN(F_##prefix##DIV, OP_##family##_divide)
+
+#define SIGNS(type, family) \
+	PLAIN(F_##type##UM, OP_##family##_negate), PLAIN(F_##type##ABS, OP_##family##_abs), \
+		PLAIN(F_ABS_##type, OP_##family##_abs)
+
+#define INTEGER(type) \
+	ARITHMETIC(type, int), SIGNS(type, int), PLAIN(F_##type##MOD, OP_int_modulo), \
+		PLAIN(F_MOD_##type##_##type, OP_int_modulo), \
+		ROW(F_##type##AND, OP_int_bitwise, BITWISE_AND, RULE_NONE), \
+		ROW(F_##type##OR, OP_int_bitwise, BITWISE_OR, RULE_NONE), \
+		ROW(F_##type##XOR, OP_int_bitwise, BITWISE_XOR, RULE_NONE), \
+		PLAIN(F_FLOAT4_##type, OP_int_to_float), PLAIN(F_FLOAT8_##type, OP_int_to_float), \
+		PLAIN(F_##type##_FLOAT4, OP_float_to_int), PLAIN(F_##type##_FLOAT8, OP_float_to_int)
+
+static const Inline inlines[] = {
+	INTEGER(INT4),
+	INTEGER(INT8),
+	INTEGER(INT2),
+	ARITHMETIC(INT48, int),
+	ARITHMETIC(INT84, int),
+	ARITHMETIC(INT24, int),
+	ARITHMETIC(INT42, int),
+	ARITHMETIC(INT28, int),
+	ARITHMETIC(INT82, int),
+	PLAIN(F_INT4_INT2, OP_SAME),
+	PLAIN(F_INT8_INT2, OP_SAME),
+	PLAIN(F_INT8_INT4, OP_SAME),
+	PLAIN(F_INT2_INT4, OP_int_cast),
+	PLAIN(F_INT2_INT8, OP_int_cast),
+	PLAIN(F_INT4_INT8, OP_int_cast),
+	PLAIN(F_INT4_BOOL, OP_bool_to_int),
+	PLAIN(F_BOOL_INT4, OP_int_to_bool),
+	COMPARISONS(BOOL, , OP_int_compare, RULE_NONE),
+	COMPARISONS(OID, , OP_int_compare, RULE_NONE),
+
+	ARITHMETIC(FLOAT8, float),
+	ARITHMETIC(FLOAT4, float),
+	ARITHMETIC(FLOAT48, float),
+	ARITHMETIC(FLOAT84, float),
+	SIGNS(FLOAT4, float),
+	SIGNS(FLOAT8, float),
+	PLAIN(F_FLOAT8_FLOAT4, OP_SAME),
+	PLAIN(F_FLOAT4_FLOAT8, OP_float_cast),
+
+	COMPARISONS(DATE_, , OP_int_compare, RULE_NONE),
+	COMPARISONS(TIME_, , OP_int_compare, RULE_NONE),
+	COMPARISONS(TIMESTAMP_, , OP_int_compare, RULE_NONE),
+	COMPARISONS(TIMESTAMPTZ_, , OP_int_compare, RULE_NONE),
+	COMPARISONS(DATE_, _TIMESTAMP, OP_int_compare, RULE_DATES_AS_TIMESTAMPS),
+	COMPARISONS(TIMESTAMP_, _DATE, OP_int_compare, RULE_DATES_AS_TIMESTAMPS),
+	ROW(F_DATE_PLI, OP_date_add_days, false, RULE_NONE),
+	ROW(F_DATE_MII, OP_date_add_days, true, RULE_NONE),
+	PLAIN(F_DATE_MI, OP_date_difference),
+	PLAIN(F_TIMESTAMP_DATE, OP_date_to_timestamp),
+	PLAIN(F_DATE_TIMESTAMP, OP_timestamp_to_date),
+	ROW(F_TIMESTAMP_PL_INTERVAL, OP_timestamp_add, false, RULE_NONE),
+	ROW(F_TIMESTAMP_MI_INTERVAL, OP_timestamp_add, true, RULE_NONE),
+	ROW(F_DATE_PL_INTERVAL, OP_timestamp_add, false, RULE_DATES_AS_TIMESTAMPS),
+	ROW(F_DATE_MI_INTERVAL, OP_timestamp_add, true, RULE_DATES_AS_TIMESTAMPS),
+	ROW(F_TIMESTAMPTZ_PL_INTERVAL, OP_timestamp_add, false, RULE_TIME_ONLY),
+	ROW(F_TIMESTAMPTZ_MI_INTERVAL, OP_timestamp_add, true, RULE_TIME_ONLY),
+	PLAIN(F_TIMESTAMP_MI, OP_timestamp_difference),
+	PLAIN(F_TIMESTAMPTZ_MI, OP_timestamp_difference),
+
+	ROW(F_TEXTEQ, OP_text_equal, BYTES_TEXT, RULE_EQUAL),
+	ROW(F_TEXTNE, OP_text_equal, BYTES_TEXT, RULE_NOT_EQUAL),
+	ROW(F_BPCHAREQ, OP_text_equal, BYTES_BPCHAR, RULE_EQUAL),
+	ROW(F_BPCHARNE, OP_text_equal, BYTES_BPCHAR, RULE_NOT_EQUAL),
+	COMPARISONS(UUID_, , OP_uuid_compare, RULE_NONE),
+};
+
+static const Inline *
+find_inline(Oid function, Oid collation)
+{
+	for (const Inline *entry = inlines; entry < inlines + lengthof(inlines); entry++)
+	{
+		if (entry->function != function)
+			continue;
+		if ((entry->rule == RULE_EQUAL || entry->rule == RULE_NOT_EQUAL) &&
+			!collation_equates_bytes(collation))
+			return NULL;
+		return entry;
+	}
+	return NULL;
+}
+
+static bool
+is_time_only(const Term *interval)
+{
+	return interval->is_constant && DatumGetIntervalP(interval->constant)->month == 0 &&
+		   DatumGetIntervalP(interval->constant)->day == 0;
+}
+
+static const SpecNode *
+apply(Lowering *lowering, const Inline *entry, Oid result_type, const Term *arguments)
+{
+	const SpecOpInfo *info = &spec_ops[entry->op];
+	const SpecNode *operands[SPEC_MAX_OPERANDS];
+	int32 immediate = entry->immediate;
+	const SpecNode *node;
+	int count = 0;
+
+	for (; info->operands[count] != SPEC_NONE; count++)
+	{
+		operands[count] = as(lowering, arguments[count], info->operands[count]);
+		if (entry->rule == RULE_DATES_AS_TIMESTAMPS && arguments[count].type == DATEOID)
+			operands[count] = NODE(OP_date_to_timestamp, NULL, operands[count]);
+	}
+	if (info->immediates[0] == IMM_WIDTH)
+		immediate = width_of(result_type);
+	else if (info->immediates[0] == IMM_PRECISION)
+		immediate = precision_of(result_type);
+	node = spec_node(lowering_allocate, entry->op, IMMEDIATES(immediate), operands, count);
+	return entry->rule == RULE_NOT_EQUAL ? NODE(OP_bool_not, NULL, node) : node;
+}
+
+/* False if the function has to be called: it has no template, or one that could fail too late. */
+bool
+lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
+			 Term *result)
+{
+	const Inline *entry = find_inline(function, collation);
+	Oid type = exprType((Node *) expr);
+
+	if (entry == NULL)
+	{
+		*result = term(NULL, expr);
+		result->node = lower_numeric_function(lowering, function, arguments, result);
+		if (result->node == NULL)
+			result->node = lower_datetime_function(lowering, function, arguments, result);
+		if (result->node == NULL)
+			result->node = lower_like(lowering, function, collation, arguments);
+		if (result->node == NULL)
+			return false;
+	}
+	else if (entry->rule == RULE_TIME_ONLY && !is_time_only(&arguments[1]))
+		return false;
+	else if (entry->op == OP_SAME)
+		*result = term(as(lowering, arguments[0], native_type(type)), expr);
+	else
+		*result = term(apply(lowering, entry, type, arguments), expr);
+	return !(result->node->traits & SPEC_FALLIBLE) || !is_opaque(result, 1);
+}
+
+/* Is it "=" or "<>" on values that are equal when their integers, floats or bytes are? */
+bool
+is_equality(Oid function, Oid collation, bool *negated)
+{
+	const Inline *entry = find_inline(function, collation);
+
+	if (entry == NULL || entry->rule == RULE_DATES_AS_TIMESTAMPS)
+		return false;
+	*negated = entry->rule == RULE_NOT_EQUAL;
+	if (entry->op == OP_text_equal)
+		return true;
+	*negated = entry->immediate == TEST_NE;
+	return spec_ops[entry->op].immediates[0] == IMM_TEST &&
+		   (entry->immediate == TEST_EQ || entry->immediate == TEST_NE);
+}

@@ -1,0 +1,44 @@
+/*
+ * What we keep about one run of a plan.  It lives in the executor's memory, and releases its
+ * kernels when that goes, whether the query ends or fails.
+ */
+#ifndef SPECJIT_EXECUTION_H
+#define SPECJIT_EXECUTION_H
+
+#include "ir_templates/server/executor.h"
+
+#include "lib/ilist.h"
+
+typedef struct Execution
+{
+	EState *estate;
+	bool eager;
+	int32 arrival_row;	/* at which each site waits for its kernel; 0 if heat decides */
+	bool inspecting;	/* sites that can never be compiled are listed too, with their reasons */
+	struct Site *sites; /* most recent first */
+
+	/* For heat.c. */
+	uint32 *tiny_runs;
+	int64 rows;
+	uint32 fingerprint;
+	bool sampled;
+	int64 started; /* when the first site was polled */
+	int64 spent;   /* microseconds, on lowering that has not led to a kernel */
+
+	dlist_node link;
+	MemoryContextCallback on_end;
+	JitContext *jit; /* for EXPLAIN; made when the first kernel runs */
+} Execution;
+
+/* The current memory context must be the executor's. */
+extern Execution *execution_begin(EState *estate, bool inspecting);
+
+extern Execution *execution_find(const EState *estate);
+
+/* Adds a kernel, and the microseconds that it took to lower and to wait for, to EXPLAIN's block. */
+extern void execution_count_kernel(Execution *execution, int64 lowering, int64 waiting);
+
+/* The provider's release_context callback. */
+extern void execution_release_context(JitContext *context);
+
+#endif

@@ -1,0 +1,175 @@
+#include "prefetch.h"
+
+#include "catalog/pg_type_d.h"
+#include "utils/rel.h"
+
+#include "ir_templates/server/joins.h"
+#include "ir_templates/server/storage.h"
+#include "ir_templates/runtime/buffers.h"
+#include "node.h"
+
+/* Smaller tables stay in the processor's caches. */
+#define LEAST_PAGES 512
+#define LEAST_GROUPS 16384
+
+/* The processor finds the rest of a page that has more. */
+#define ROWS_PER_PAGE 4
+
+/* How many entries of a hashed aggregate's table each of the two steps keeps ahead. */
+#define ENTRIES_AHEAD 16
+
+typedef struct BitmapSite
+{
+	NodeSite base;
+	QualHook on_row;
+	BitmapCursor cursor; /* a second one, ahead of the server's */
+	BlockNumber refill_at;
+} BitmapSite;
+
+typedef struct GroupsSite
+{
+	Site site;
+	QualHook on_group;
+	uint32 position; /* the last that was seen; the server goes down from there */
+} GroupsSite;
+
+static const SiteType prefetch_site = {"prefetch", NULL, 1};
+
+/* Prefetches a batch of rows, and arranges for the next when the scan reaches this one. */
+static void
+prefetch_bitmap_rows(BitmapSite *self, BlockNumber current)
+{
+	ItemPointerData rows[PREFETCHED_ROWS];
+	int count = 0;
+
+	self->refill_at = InvalidBlockNumber;
+	while (count + ROWS_PER_PAGE <= PREFETCHED_ROWS)
+	{
+		OffsetNumber offsets[ROWS_PER_PAGE];
+		BlockNumber block;
+		int found = bitmap_next_page(self->cursor, &block, offsets, ROWS_PER_PAGE);
+
+		if (found == 0)
+			break;
+		if (block <= current)
+			continue;
+		self->refill_at = Min(self->refill_at, block);
+		for (int i = 0; i < found; i++, count++)
+			ItemPointerSet(&rows[count], block, offsets[i]);
+	}
+	prefetch_rows(((ScanState *) self->base.site.node)->ss_currentRelation, rows,
+				  sizeof(ItemPointerData), count);
+	self->base.site.rows += count;
+}
+
+/* A row of a page that is all visible may be an empty one, with no position. */
+static Datum
+on_bitmap_row(ExprState *stand_in, ExprContext *econtext, bool *isnull)
+{
+	BitmapSite *self = stand_in->evalfunc_private;
+	const BitmapHeapScanState *node = (BitmapHeapScanState *) self->base.site.node;
+	BlockNumber block = ItemPointerGetBlockNumberNoCheck(&node->ss.ss_ScanTupleSlot->tts_tid);
+
+	if (block >= self->refill_at && block != InvalidBlockNumber)
+	{
+		if (self->cursor == NULL)
+			self->cursor = bitmap_open(node->tbm, self->base.site.execution->estate->es_query_cxt);
+		prefetch_bitmap_rows(self, block);
+	}
+	return qual_run_original(&self->on_row, econtext, isnull);
+}
+
+/* A rescan has freed the bitmap that our cursor was on. */
+static TupleTableSlot *
+run_bitmap_scan(PlanState *node)
+{
+	BitmapSite *self = node_site(node);
+
+	if (!((BitmapHeapScanState *) node)->initialized)
+	{
+		if (self->cursor != NULL)
+			bitmap_close(self->cursor);
+		self->cursor = NULL;
+		self->refill_at = 0;
+	}
+	return self->base.original(node);
+}
+
+static void
+attach_bitmap_scan(Execution *execution, PlanState *node)
+{
+	Relation table = ((ScanState *) node)->ss_currentRelation;
+	BitmapSite *self;
+
+	if (node->plan->parallel_aware || table->rd_tableam != GetHeapamTableAmRoutine() ||
+		RelationUsesLocalBuffers(table) ||
+		(table->rd_rel->relpages < LEAST_PAGES && !execution->eager))
+		return;
+	self = site_create(execution, node, &prefetch_site, sizeof(BitmapSite));
+	site_use_library(&self->base.site);
+	qual_hook(&self->on_row, &node->qual, on_bitmap_row, self);
+	node_hook(&self->base, run_bitmap_scan);
+}
+
+/* First an entry's key and states, and when those have come, what the states point to. */
+static void
+prefetch_group(const AggState *agg, TupleHashTable table, uint32 position)
+{
+	TupleHashEntry entries = table->hashtab->data;
+	TupleHashEntry far = &entries[(position - 2 * ENTRIES_AHEAD) & table->hashtab->sizemask];
+	TupleHashEntry near = &entries[(position - ENTRIES_AHEAD) & table->hashtab->sizemask];
+
+	if (far->status == tuplehash_SH_IN_USE)
+	{
+		__builtin_prefetch(far->firstTuple);
+		__builtin_prefetch(hash_entry_states(table, far));
+	}
+	for (int i = 0; i < agg->numtrans && near->status == tuplehash_SH_IN_USE; i++)
+	{
+		const char *state = DatumGetPointer(hash_entry_states(table, near)[i].transValue);
+
+		if (agg->pertrans[i].transtypeByVal && agg->pertrans[i].aggtranstype != INTERNALOID)
+			continue;
+		__builtin_prefetch(state);
+		__builtin_prefetch(state + 32);
+	}
+}
+
+static Datum
+on_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
+{
+	GroupsSite *self = stand_in->evalfunc_private;
+	const AggState *agg = (AggState *) self->site.node;
+	TupleHashTable table = agg->perhash[0].hashtable;
+	uint32 position = agg->perhash[0].hashiter.cur;
+	uint32 passed = Min((self->position - position) & table->hashtab->sizemask, ENTRIES_AHEAD);
+
+	if (table->hashtab->members < LEAST_GROUPS && !agg->hash_ever_spilled &&
+		!self->site.execution->eager)
+		qual_unhook(&self->on_group);
+	else
+	{
+		for (uint32 i = passed; i-- > 0;)
+			prefetch_group(agg, table, position + i);
+		self->site.rows++;
+	}
+	self->position = position;
+	return qual_run_original(&self->on_group, econtext, isnull);
+}
+
+void
+prefetch_attach(Execution *execution, PlanState *node)
+{
+	GroupsSite *self;
+
+	if (!settings.enable_batching)
+		return;
+	if (IsA(node, BitmapHeapScanState))
+		attach_bitmap_scan(execution, node);
+	if (!IsA(node, AggState) || ((AggState *) node)->aggstrategy != AGG_HASHED ||
+		((const Agg *) node->plan)->groupingSets != NIL)
+		return;
+	self = site_create(execution, node, &prefetch_site, sizeof(GroupsSite));
+	site_use_library(&self->site);
+	qual_hook(&self->on_group, &node->qual, on_group, self);
+}
