@@ -29,8 +29,8 @@ class Mutation:
 
 
 def _locate(name: str) -> str:
-    (folder,) = (f for f in ("operators", "values") if (ROOT / "ir_templates" / f / name).exists())
-    return f"{folder}/{name}"
+    places = (name, f"operators/{name}", f"values/{name}")
+    return next(place for place in places if (ROOT / "ir_templates" / place).exists())
 
 
 def load() -> list[Mutation]:
