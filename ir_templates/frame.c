@@ -93,3 +93,38 @@ interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
 	frame->handed_back++;
 	specjit_interpret_transition(frame, groups, transno);
 }
+
+void
+finish_transitions(Frame *frame, AggStatePerGroup groups, int first)
+{
+	frame->handed_back++;
+	specjit_finish_transitions(frame, groups, first);
+}
+
+bool
+flag(Datum binding)
+{
+	return *(const bool *) DatumGetPointer(binding);
+}
+
+/* For specjit.debug_hand_back_interval.  It is bound to that, and then to a count of its uses. */
+bool
+fail_at_intervals(Datum binding, bool *result)
+{
+	int64 *interval_and_count = (int64 *) DatumGetPointer(binding);
+
+	*result = true;
+	return ++interval_and_count[1] % interval_and_count[0] != 0;
+}
+
+void
+tally_add(Frame *frame, int number, int64 rows)
+{
+	frame->tallies[number] += rows;
+}
+
+void
+report_taken(Frame *frame, int64 rows)
+{
+	frame->taken = rows;
+}

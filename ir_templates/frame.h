@@ -1,25 +1,38 @@
 /*
- * The contract between a driver and a kernel.  A kernel is "int kernel(Frame *)".  It holds no
+ * The contract between the library and a kernel.  A kernel is "int kernel(Frame *)".  It holds no
  * address and owns nothing, so an error may jump through it, and it allocates only in the current
- * memory context, which the driver sets to the per-tuple one.
+ * memory context, which its caller sets to the per-tuple one.
  */
 #ifndef SPECJIT_FRAME_H
 #define SPECJIT_FRAME_H
 
 #include "template.h"
 
+#include "access/htup_details.h"
 #include "executor/nodeAgg.h"
 #include "nodes/execnodes.h"
 #include "utils/memutils.h"
 
 #include "status.h"
 
-/* Part of an expression that the interpreter can evaluate by itself. */
+/* A column of a join's current inner row. */
+typedef struct MatchedColumn
+{
+	const MinimalTuple *tuple; /* which is NULL for an outer row that has no match */
+	TupleDesc descriptor;
+	AttrNumber attno;
+} MatchedColumn;
+
+/*
+ * Part of an expression that the interpreter can evaluate by itself.  In a pipeline it reads the
+ * source's row as its scan row, and as its outer row whatever it needs of the joins' inner rows.
+ */
 typedef struct Subtree
 {
 	Expr *expr;
 	ExprState *state;
-	bool reads_outer;
+	List *matched_columns;
+	TupleTableSlot *matched;
 } Subtree;
 
 struct Frame;
@@ -37,14 +50,13 @@ typedef struct PageRows
 typedef struct PageScan
 {
 	PageRows rows;
-	int row;	  /* where to start; on return, where the kernel stopped */
-	int consumed; /* how many rows before that passed, and were aggregated or dropped for a join */
+	int row; /* where to start; on return, where the kernel stopped */
 
 	ScanState *node;
 	double share_read; /* of the table's columns, up to the last that the kernel wants */
 
-	/* The kernel leaves the scan's slot alone.  This fills it, and the aggregate's if asked. */
-	void (*present)(struct Frame *frame, bool as_output);
+	/* The kernel leaves the scan's slot alone.  This fills it. */
+	void (*present)(struct Frame *frame);
 } PageScan;
 
 /* For a kernel that finds each row's states itself, where the Agg node otherwise would. */
@@ -68,6 +80,8 @@ typedef struct Frame
 	HeapTupleHeader inner_tuple;
 	struct Search *search;
 	struct Output *output;
+	int64 *tallies;	   /* of rows that a pipeline has finished with, by how far they got */
+	int64 taken;	   /* what its sink consumed of the row at which it last stopped */
 	int64 handed_back; /* rows, and parts of rows, that went back to the server */
 } Frame;
 
@@ -93,7 +107,17 @@ RUNTIME void specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
 /* Runs one whole transition, filter and arguments included, with the server's code. */
 RUNTIME void specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno);
 
-/* Has the server run the transitions that a kernel which returned that status did not. */
-extern void finish_transitions(Frame *frame, AggStatePerGroup states, int status);
+/* The same for that transition and all those after it. */
+RUNTIME void specjit_finish_transitions(Frame *frame, AggStatePerGroup groups, int first);
+
+/* Of the row that a page's kernel is on. */
+RUNTIME Datum specjit_system_column(Frame *frame, int attno, bool *isnull);
+
+/* A minimal tuple is laid out as the end of a heap tuple. */
+INLINE HeapTupleHeader
+minimal_tuple_header(const void *tuple)
+{
+	return (HeapTupleHeader) ((const char *) tuple - MINIMAL_TUPLE_OFFSET);
+}
 
 #endif

@@ -89,3 +89,10 @@ form_finish(const Forming *forming, Datum binding, int natts)
 		memcpy(tuple->t_bits, &forming->present, BITMAPLEN(natts));
 	((Formed *) DatumGetPointer(binding))->tuple = tuple;
 }
+
+bool
+form_as_stored(Frame *frame, Datum binding, bool *result)
+{
+	*result = true;
+	return specjit_copy_row(frame, (Formed *) DatumGetPointer(binding));
+}

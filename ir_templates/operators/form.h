@@ -1,4 +1,4 @@
-/* Forming a minimal tuple, byte for byte as the server would, in memory that the driver provides.
+/* Forming a minimal tuple, byte for byte as the server would, in memory that the library provides.
  */
 #ifndef SPECJIT_FORM_H
 #define SPECJIT_FORM_H
@@ -26,10 +26,12 @@ typedef struct FormBuffer
 
 typedef struct Formed
 {
-	FormBuffer *buffer; /* set by the driver */
+	FormBuffer *buffer; /* set by its owner */
 	MinimalTuple tuple; /* within that */
-	uint32 hash;		/* of a hash join's keys */
 } Formed;
+
+/* Copies the source's row as it is stored.  False if it does not fit. */
+RUNTIME bool specjit_copy_row(Frame *frame, Formed *formed);
 
 /* ExecStoreMinimalTuple, for a tuple that the slot is not to free. */
 INLINE TupleTableSlot *
@@ -44,7 +46,7 @@ store_minimal_tuple(MinimalTuple tuple, TupleTableSlot *slot)
 	minimal->off = 0;
 	minimal->mintuple = tuple;
 	minimal->minhdr.t_len = tuple->t_len + MINIMAL_TUPLE_OFFSET;
-	minimal->minhdr.t_data = (HeapTupleHeader) ((char *) tuple - MINIMAL_TUPLE_OFFSET);
+	minimal->minhdr.t_data = minimal_tuple_header(tuple);
 	return slot;
 }
 

@@ -37,6 +37,7 @@ void
 page_begin_row(Frame *frame, int row)
 {
 	frame->page.row = row;
+	CurrentMemoryContext = frame->econtext->ecxt_per_tuple_memory;
 	reset_if_used(CurrentMemoryContext);
 	CHECK_FOR_INTERRUPTS();
 }
@@ -45,12 +46,17 @@ page_begin_row(Frame *frame, int row)
 void
 page_show_row(Frame *frame)
 {
-	frame->page.present(frame, false);
+	frame->page.present(frame);
 }
 
 void
-page_stop(Frame *frame, int row, int consumed)
+system_column(Frame *frame, int number, Datum *result, bool *isnull)
+{
+	*result = specjit_system_column(frame, -number, isnull);
+}
+
+void
+page_stop(Frame *frame, int row)
 {
 	frame->page.row = row;
-	frame->page.consumed = consumed;
 }

@@ -4,13 +4,65 @@
 #include "executor/execExpr.h"
 #include "pgstat.h"
 
+#include "ir_templates/operators/form.h"
+
+/* A page's kernel keeps its row out of the slot until somebody asks. */
+static TupleTableSlot *
+source_row(Frame *frame)
+{
+	if (frame->page.present != NULL)
+		frame->page.present(frame);
+	return frame->econtext->ecxt_scantuple;
+}
+
+static TupleTableSlot *
+gather_matched(const Subtree *subtree)
+{
+	TupleTableSlot *slot = ExecClearTuple(subtree->matched);
+
+	for (int i = 0; i < list_length(subtree->matched_columns); i++)
+	{
+		const MatchedColumn *column = list_nth(subtree->matched_columns, i);
+		HeapTupleData tuple = {0};
+
+		slot->tts_isnull[i] = true;
+		if (*column->tuple == NULL)
+			continue;
+		tuple.t_data = minimal_tuple_header(*column->tuple);
+		slot->tts_values[i] =
+			heap_getattr(&tuple, column->attno, column->descriptor, &slot->tts_isnull[i]);
+	}
+	return ExecStoreVirtualTuple(slot);
+}
+
 Datum
 specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull)
 {
 	Assert(subtree->state != NULL);
-	if (frame->page.present != NULL)
-		frame->page.present(frame, subtree->reads_outer);
+	(void) source_row(frame);
+	if (subtree->matched != NULL)
+		frame->econtext->ecxt_outertuple = gather_matched(subtree);
 	return ExecEvalExpr(subtree->state, frame->econtext, isnull);
+}
+
+Datum
+specjit_system_column(Frame *frame, int attno, bool *isnull)
+{
+	return slot_getsysattr(source_row(frame), attno, isnull);
+}
+
+bool
+specjit_copy_row(Frame *frame, Formed *formed)
+{
+	bool is_copy;
+	MinimalTuple tuple = ExecFetchSlotMinimalTuple(source_row(frame), &is_copy);
+	bool fits = tuple->t_len <= sizeof(FormBuffer);
+
+	if (fits)
+		formed->tuple = memcpy(formed->buffer, tuple, tuple->t_len);
+	if (is_copy)
+		heap_free_minimal_tuple(tuple);
+	return fits;
 }
 
 Datum
@@ -98,14 +150,14 @@ specjit_interpret_transition(Frame *frame, AggStatePerGroup groups, int transno)
 	specjit_advance(frame, groups, transno);
 }
 
+/* The kernel itself may allocate nothing, and so never reset its own memory. */
 void
-finish_transitions(Frame *frame, AggStatePerGroup states, int status)
+specjit_finish_transitions(Frame *frame, AggStatePerGroup groups, int first)
 {
-	MemoryContext caller = MemoryContextSwitchTo(frame->econtext->ecxt_per_tuple_memory);
+	MemoryContext caller = MemoryContextSwitchTo(frame->agg->tmpcontext->ecxt_per_tuple_memory);
 
-	Assert(status >= KERNEL_HAND_BACK_FROM &&
-		   status - KERNEL_HAND_BACK_FROM < frame->agg->numtrans);
-	for (int transno = status - KERNEL_HAND_BACK_FROM; transno < frame->agg->numtrans; transno++)
-		specjit_interpret_transition(frame, states, transno);
+	for (int transno = first; transno < frame->agg->numtrans; transno++)
+		specjit_interpret_transition(frame, groups, transno);
 	MemoryContextSwitchTo(caller);
+	ResetExprContext(frame->agg->tmpcontext);
 }

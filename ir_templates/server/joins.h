@@ -1,9 +1,13 @@
-/* Differences between the supported servers' hash joins and hashed aggregates. */
+/*
+ * The server's hash joins: the differences between versions, and the steps of its own loop that we
+ * take for it.  After each of these, that loop can go on from the node's fields.
+ */
 #ifndef SPECJIT_SERVER_JOINS_H
 #define SPECJIT_SERVER_JOINS_H
 
 #include "executor.h"
 
+#include "access/htup_details.h"
 #include "executor/hashjoin.h"
 #include "executor/nodeHash.h"
 #include "executor/nodeHashjoin.h"
@@ -33,46 +37,87 @@ join_is_right_semi(JoinType type)
 #endif
 }
 
-/* The server's hash of the outer row, for a join that keeps rows whose keys are NULL. */
-static inline uint32
-join_outer_hash(HashJoinState *join)
+static inline bool
+returns_unmatched_outer(const HashJoinState *join)
 {
-	ExprContext *econtext = join->js.ps.ps_ExprContext;
-#if PG_VERSION_NUM >= 180000
-	bool isnull;
-
-	return DatumGetUInt32(ExecEvalExprSwitchContext(join->hj_OuterHash, econtext, &isnull));
-#else
-	uint32 hash;
-
-	ExecHashGetHashValue(join->hj_HashTable, econtext, join->hj_OuterHashKeys, true, true, &hash);
-	return hash;
-#endif
+	return join->hj_NullInnerTupleSlot != NULL;
 }
 
+static inline bool
+returns_unmatched_inner(const HashJoinState *join)
+{
+	return join->hj_NullOuterTupleSlot != NULL;
+}
+
+/* Not in a later batch; nor in a shared table with several, which first files every outer row. */
+static inline bool
+probes_rows_from_child(const HashJoinTableData *table)
+{
+	return table->curbatch == 0 && (table->parallel_state == NULL || table->nbatch == 1);
+}
+
+/* Is the join reading its outer side only to divide it among a shared table's batches? */
+static inline bool
+join_is_partitioning(const HashJoinState *join)
+{
+	return join->hj_JoinState == JOIN_STATE_BUILD && join->hj_HashTable != NULL &&
+		   join->hj_HashTable->parallel_state != NULL && join->hj_HashTable->nbatch > 1;
+}
+
+/* From this the join decides, when it is next rescanned, which of its sides to read first. */
 static inline void
-join_save_outer_tuple(HashJoinTable table, MinimalTuple tuple, uint32 hash)
+join_note_outer_row(HashJoinState *join)
 {
-	int bucket;
-	int batch;
-
-	ExecHashGetBucketAndBatch(table, hash, &bucket, &batch);
-#if PG_VERSION_NUM >= 160000
-	ExecHashJoinSaveTuple(tuple, hash, &table->outerBatchFile[batch], table);
-#else
-	ExecHashJoinSaveTuple(tuple, hash, &table->outerBatchFile[batch]);
-#endif
+	join->hj_OuterNotEmpty = true;
 }
 
-/* The transition states of a group in a hashed aggregate's table. */
-static inline AggStatePerGroup
-hash_entry_states(TupleHashTable table, TupleHashEntry entry)
+/* The test keeps processes that share the table from writing to the same lines over and over. */
+static inline void
+join_mark_matched(MinimalTuple tuple)
 {
-#if PG_VERSION_NUM >= 180000
-	return TupleHashEntryGetAdditional(table, entry);
-#else
-	return entry->additional;
-#endif
+	if (!HeapTupleHeaderHasMatch(tuple))
+		HeapTupleHeaderSetMatch(tuple);
 }
+
+/* A shared table's links are relative to its area.  A private one has none, and has addresses. */
+static inline HashJoinTuple
+join_follow(dsa_area *area, uint64 link)
+{
+	StaticAssertStmt(sizeof(dsa_pointer_atomic) == sizeof(HashJoinTuple), "buckets differ in size");
+	return likely(area == NULL) ? (HashJoinTuple) link : dsa_get_address(area, link);
+}
+
+static inline HashJoinTuple
+join_next_tuple(dsa_area *area, HashJoinTuple tuple)
+{
+	return join_follow(area, tuple->next.shared);
+}
+
+/* That tuple, or the first one after it in its bucket that has this hash. */
+static inline HashJoinTuple
+join_candidate(dsa_area *area, HashJoinTuple tuple, uint32 hash)
+{
+	while (tuple != NULL && tuple->hashvalue != hash)
+		tuple = join_next_tuple(area, tuple);
+	return tuple;
+}
+
+/*
+ * Would the join's next step be to take a new outer row?  If it has only to find that the last one
+ * has no more matches, this does that for it.
+ */
+extern bool join_wants_outer_row(HashJoinState *join);
+
+/* Files an outer row with its batch. */
+extern void join_save_outer_tuple(HashJoinState *join, MinimalTuple tuple, uint32 hash);
+
+/* The current batch's next outer row, or NULL.  It may be in the current memory context. */
+extern MinimalTuple join_read_outer_tuple(HashJoinState *join, uint32 *hash);
+
+/* Has the server go on with such a row, which it copies. */
+extern void join_resume_with(HashJoinState *join, MinimalTuple tuple, uint32 hash);
+
+/* Adds an inner row that belongs in no skew bucket. */
+extern void join_insert_inner(HashJoinTable table, TupleTableSlot *slot, uint32 hash);
 
 #endif

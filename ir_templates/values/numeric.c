@@ -36,13 +36,6 @@ fixed_pack(const Fixed *fixed)
 	return copy.packed != 0 ? copy.packed : specjit_fixed_pack(&copy);
 }
 
-/* Not a numeric, but it identifies a narrow value among those of one scale. */
-Datum
-fixed_bits(const Fixed *fixed)
-{
-	return Int64GetDatum((int64) fixed->value);
-}
-
 void
 int_to_fixed(int64 value, Fixed *result)
 {

@@ -54,6 +54,11 @@ settings_define(void)
 		"For testing the change from the interpreter to a kernel. 0 leaves it to specjit.mode.",
 		&settings.debug_arrival_row, 0, 0, INT_MAX, PGC_USERSET,
 		GUC_NOT_IN_SAMPLE | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		"specjit.debug_hand_back_interval", "Makes pipelines hand back one row in this many.",
+		"For testing that the server can finish any row. 0 hands back only what has to be.",
+		&settings.debug_hand_back_interval, 0, 0, INT_MAX, PGC_USERSET,
+		GUC_NOT_IN_SAMPLE | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 	define_cap("specjit.cache_size", "Sets the most disk space that cached kernels may take.",
 			   &settings.cache_size, 64 * 1024, 64, INT_MAX, GUC_UNIT_KB);
 	define_cap("specjit.max_compilers", "Sets how many compilers may run at once in the cluster.",

@@ -7,9 +7,10 @@ namespace specjit {
 Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
     : B(B), Node(Node),
       Format(static_cast<SpecFormat>(spec_immediate(Node, IMM_FORMAT))),
-      Attributes(1), TupleAddr(B.local(B.getPtrTy(), "tuple.addr")),
-      DenseBase(B.local(B.getInt64Ty(), "dense.offset.addr")),
-      SparseOffset(B.local(B.getInt64Ty(), "sparse.offset.addr")) {
+      Name(spec_immediate(Node, IMM_SLOT) < SLOT_COUNT
+               ? word(Node, IMM_SLOT).str()
+               : "match" + std::to_string(spec_immediate(Node, IMM_SLOT)) + "."),
+      Attributes(1), TupleAddr(B.local(B.getPtrTy(), "tuple.addr")) {
   for (const SpecNode *Run : children(Node))
     Attributes.insert(Attributes.end(), spec_immediate(Run, IMM_COUNT),
                       {spec_immediate(Run, IMM_LENGTH),
@@ -20,7 +21,7 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
   auto Want = [&](int Attno) {
     if (Columns.count(Attno) == 0)
       Columns[Attno] =
-          B.variable(SPEC_DATUM, word(Node, IMM_SLOT) + Twine(Attno));
+          B.variable(SPEC_DATUM, Name + Twine(Attno));
     Last = std::max(Last, Attno);
   };
   walk(Kernel, [&](const SpecNode *Use) {
@@ -38,7 +39,7 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
 }
 
 void Input::open() {
-  if (isPage())
+  if (isPage() || spec_immediate(Node, IMM_SLOT) >= SLOT_COUNT)
     return;
   if (Format == FORMAT_TUPLE) {
     setTuple(B.call(
@@ -47,7 +48,6 @@ void Input::open() {
         "tuple"));
     return;
   }
-  StringRef Name = word(Node, IMM_SLOT);
   Slot = B.call(Name + "_slot", {B.frame()}, Name + ".slot");
   auto ByServer = [&] {
     B.call("slot_deform_by_server", {Slot, B.getInt32(Last)});
@@ -68,11 +68,31 @@ void Input::open() {
       ByServer);
 }
 
+void Input::restart() {
+  Done = 0;
+  HasDenseBase = false;
+  DenseBaseAlign = 8;
+  DenseConstant = 0;
+}
+
+/// A stage inside a probe's loop runs again for each match, so it must leave
+/// the offsets that it starts from as they are.
+void Input::beginStage() {
+  auto Renew = [&](AllocaInst *&Offset, StringRef Name) {
+    Value *Start = Done == 0 ? B.getInt64(0) : B.load(Offset);
+    Offset = B.local(B.getInt64Ty(), Name);
+    B.CreateStore(Start, Offset);
+  };
+  Renew(DenseBase, "dense.offset.addr");
+  Renew(SparseOffset, "sparse.offset.addr");
+}
+
 void Input::deformThrough(int Attno) {
   if (Attno <= Done)
     return;
   if (Done == 0)
     open();
+  beginStage();
   int First = Done + 1;
   Done = Attno;
   if (Format == FORMAT_DEFORMED)
@@ -119,7 +139,7 @@ void Input::fetch(int Attno, Value *Start) {
   B.set(Columns.at(Attno),
         {B.call("deform_fetch",
                 {Data, Start, B.getInt32(A.Length), B.getInt1(A.ByValue)},
-                word(Node, IMM_SLOT) + Twine(Attno)),
+                Name + Twine(Attno)),
          B.getFalse()});
 }
 
@@ -188,8 +208,6 @@ Value *Input::isPresent(int Attno) {
 
 void Input::sparse(int First, int Through) {
   Presence.clear();
-  if (First == 1)
-    B.CreateStore(B.getInt64(0), SparseOffset);
   for (int Attno = First; Attno <= Through; ++Attno) {
     int End = endOfGap(Attno, Through);
     if (End - Attno >= SparseBudget) {
@@ -239,7 +257,7 @@ void Input::fillSlot() {
   });
 }
 
-void deformColumns(Inputs &Sources, const SpecNode *Node, SpecSlot Slot) {
+void deformColumns(Inputs &Sources, const SpecNode *Node, int Slot) {
   int Last = 0;
   walk(Node, [&](const SpecNode *Use) {
     if (Use->op == OP_COLUMN && spec_immediate(Use, IMM_SLOT) == Slot)

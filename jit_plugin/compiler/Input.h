@@ -24,11 +24,13 @@ public:
 
   const SpecNode *description() const { return Node; }
   bool isPage() const { return Format == FORMAT_PAGE; }
-  /// For a page, whose tuples are in no slot.
+  /// For a page or a join, whose tuples are in no slot.
   void setTuple(llvm::Value *Header) { B.CreateStore(Header, TupleAddr); }
 
   /// Makes every wanted column up to \p Attno available.
   void deformThrough(int Attno);
+  /// Forgets what has been deformed, for code that another tuple can reach.
+  void restart();
   void deformAll() { deformThrough(Last); }
   Operand column(int Attno) { return B.get(Columns.at(Attno)); }
   /// Deforms into the slot itself, for the interpreter to read.
@@ -43,6 +45,7 @@ private:
   };
 
   void open();
+  void beginStage();
   void fromTuple(int First, int Through);
   void fromSlot(int First, int Through);
   void dense(int First, int Through);
@@ -62,6 +65,7 @@ private:
   Builder &B;
   const SpecNode *Node;
   SpecFormat Format;
+  std::string Name;
   std::vector<Attribute> Attributes; // from index 1
   std::map<int, Variable> Columns;
   int Last = 0;
@@ -75,11 +79,11 @@ private:
   llvm::Value *Data = nullptr;
 
   // The dense offset is a run-time base, of known alignment, plus a constant.
-  llvm::AllocaInst *DenseBase;
+  llvm::AllocaInst *DenseBase = nullptr;
   bool HasDenseBase = false;
   int DenseBaseAlign = 8;
   uint64_t DenseConstant = 0;
-  llvm::AllocaInst *SparseOffset;
+  llvm::AllocaInst *SparseOffset = nullptr;
   std::map<int, llvm::Value *> Presence; // words of the null bitmap
 
   // How many more unwanted attributes each path steps over in straight code.
@@ -88,10 +92,10 @@ private:
   int SparseBudget = UnrolledSkips;
 };
 
-using Inputs = std::array<std::unique_ptr<Input>, SLOT_COUNT>;
+using Inputs = std::array<std::unique_ptr<Input>, SPEC_MAX_INPUTS>;
 
 /// Deforms one input as far as \p Node reads it.
-void deformColumns(Inputs &Sources, const SpecNode *Node, SpecSlot Slot);
+void deformColumns(Inputs &Sources, const SpecNode *Node, int Slot);
 
 } // namespace specjit
 

@@ -1,14 +1,11 @@
 #include "Transitions.h"
 
-#include "ir_templates/status.h"
-
 using namespace llvm;
 
 namespace specjit {
 
-Transitions::Transitions(Builder &B, Expressions &Values,
-                         const SpecNode *Aggregate)
-    : B(B), Values(Values), Aggregate(Aggregate) {
+Transitions::Transitions(Emitter &K, const SpecNode *Aggregate)
+    : K(K), B(K.B), Values(K.Values), Aggregate(Aggregate) {
   for (const SpecNode *Node : children(Aggregate)) {
     if (Node->op != OP_TRANSITION)
       continue;
@@ -43,7 +40,7 @@ void Transitions::store(const Transition &T, Value *Groups) {
 }
 
 bool Transitions::canStayResident() const {
-  return spec_immediate(Aggregate, IMM_FALLBACK) == FALLBACK_RETURN &&
+  return spec_immediate(Aggregate, IMM_FALLBACK) != FALLBACK_CALL &&
          !(Aggregate->traits & SPEC_ALLOCATES);
 }
 
@@ -94,20 +91,51 @@ void Transitions::emitOne(const Transition &T, Value *Groups, bool MayBeNull) {
   });
 }
 
-void Transitions::advance(Value *Groups, bool MayBeNull, Exit Leave) {
+void Transitions::advanceOrCallEach(Value *Groups, bool MayBeNull) {
   for (const Transition &T : All) {
-    if (spec_immediate(Aggregate, IMM_FALLBACK) == FALLBACK_RETURN) {
-      Values.Failure = Leave(KERNEL_HAND_BACK_FROM + T.Number);
-      emitOne(T, Groups, MayBeNull);
-      continue;
-    }
     BasicBlock *Done = B.block("transition.done");
     Values.Failure = B.block("transition.interpret");
     Values.conditionally([&] { emitOne(T, Groups, MayBeNull); });
     B.CreateBr(Done);
     B.enter(Values.Failure);
+    K.showRow();
     B.call("interpret_transition", {B.frame(), Groups, B.getInt32(T.Number)});
     B.fallInto(Done);
+  }
+}
+
+/// No transition is reached after a failure, so they can share what they
+/// compute.
+void Transitions::advanceOrCallRest(Value *Groups, bool MayBeNull) {
+  AllocaInst *First = B.local(B.getInt32Ty(), "failed.addr");
+  BasicBlock *Done = B.block("transitions.done");
+  Values.Failure = B.block("transitions.finish");
+  for (const Transition &T : All) {
+    B.CreateStore(B.getInt32(T.Number), First);
+    emitOne(T, Groups, MayBeNull);
+  }
+  B.CreateBr(Done);
+  B.enter(Values.Failure);
+  K.showRow();
+  if (Resident)
+    storeResident(Groups);
+  B.call("finish_transitions", {B.frame(), Groups, B.load(First)});
+  if (Resident)
+    loadResident(Groups);
+  B.fallInto(Done);
+}
+
+void Transitions::advance(Value *Groups, bool MayBeNull) {
+  switch (spec_immediate(Aggregate, IMM_FALLBACK)) {
+  case FALLBACK_CALL:
+    advanceOrCallEach(Groups, MayBeNull);
+    break;
+  case FALLBACK_REST:
+    advanceOrCallRest(Groups, MayBeNull);
+    break;
+  default:
+    for (const Transition &T : All)
+      emitOne(T, Groups, MayBeNull);
   }
 }
 

@@ -2,20 +2,17 @@
 #ifndef SPECJIT_COMPILER_TRANSITIONS_H
 #define SPECJIT_COMPILER_TRANSITIONS_H
 
-#include "Expressions.h"
+#include "Emitter.h"
 
 namespace specjit {
 
 class Transitions {
 public:
-  /// Gives a block that leaves the kernel with a status.
-  using Exit = llvm::function_ref<llvm::BasicBlock *(int Status)>;
-
-  Transitions(Builder &B, Expressions &Values, const SpecNode *Aggregate);
+  Transitions(Emitter &K, const SpecNode *Aggregate);
 
   /// Advances every state of a group. If \p MayBeNull, a null \p Groups stands
   /// for a spilled row, whose arguments the server still evaluates.
-  void advance(llvm::Value *Groups, bool MayBeNull, Exit Leave);
+  void advance(llvm::Value *Groups, bool MayBeNull);
 
   /// Can one group's states stay in registers from row to row? Not if anything
   /// else may touch them, or if they may point into a row's own memory.
@@ -32,6 +29,8 @@ private:
     llvm::AllocaInst *State;
   };
 
+  void advanceOrCallEach(llvm::Value *Groups, bool MayBeNull);
+  void advanceOrCallRest(llvm::Value *Groups, bool MayBeNull);
   void emitOne(const Transition &T, llvm::Value *Groups, bool MayBeNull);
   void emitStep(const Transition &T, llvm::Value *Groups, bool MayBeNull);
   llvm::Value *callPart(const Transition &T, llvm::StringRef Part,
@@ -39,6 +38,7 @@ private:
   void load(const Transition &T, llvm::Value *Groups);
   void store(const Transition &T, llvm::Value *Groups);
 
+  Emitter &K;
   Builder &B;
   Expressions &Values;
   const SpecNode *Aggregate;

@@ -5,7 +5,6 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "ir_templates/operators/groups.h"
 #include "ir_templates/runtime/accumulators.h"
 #include "ir_templates/runtime/readers.h"
 
@@ -165,8 +164,8 @@ lower_transition(Lowering *lowering, AggState *agg, int transno)
 	return NODE(OP_TRANSITION, IMMEDIATES(transno), as(lowering, terms[0], SPEC_BOOL), step);
 }
 
-static const char *
-unsupported(const AggState *agg)
+const char *
+aggregate_is_unsupported(const AggState *agg)
 {
 	if (((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
 		return "it has grouping sets";
@@ -183,77 +182,6 @@ unsupported(const AggState *agg)
 			return "an aggregate has DISTINCT or ORDER BY over several values";
 	}
 	return NULL;
-}
-
-static bool
-is_group_key(const Agg *plan, AttrNumber column)
-{
-	for (int i = 0; i < plan->numCols; i++)
-	{
-		if (plan->grpColIdx[i] == column)
-			return true;
-	}
-	return false;
-}
-
-static const SpecNode *
-lower_group_key(Lowering *lowering, Term key)
-{
-	Expr *expr = key.expr;
-	int16 length = get_typlen(key.type);
-
-	/* The scan evaluates its targets again for a row that goes up. */
-	if (is_opaque(&key, 1))
-		decline(lowering, expr, "a group key calls a function that must not be called twice");
-	if (key.node->type == SPEC_FIXED && !numeric_is_wide(&key))
-		return NODE(OP_GROUP_KEY, IMMEDIATES(0), NODE(OP_fixed_bits, NULL, key.node));
-	if (length < -1)
-		decline(lowering, expr, "a group key is a C string");
-	return NODE(OP_GROUP_KEY, IMMEDIATES(get_typbyval(key.type) ? 0 : length),
-				as(lowering, key, SPEC_DATUM));
-}
-
-/*
- * For a scan that runs the transitions: the keys, in the order in which it would evaluate them.  It
- * must have nothing else to evaluate, which might have raised an error.
- */
-static List *
-lower_group(Lowering *lowering, const AggState *agg)
-{
-	const Agg *plan = (const Agg *) agg->ss.ps.plan;
-	List *keys = NIL;
-	ListCell *cell;
-
-	foreach(cell, lowering->outer_targets)
-	{
-		const TargetEntry *target = lfirst(cell);
-
-		if (is_group_key(plan, target->resno))
-			keys = lappend(keys,
-						   (void *) lower_group_key(lowering, lower_expr(lowering, target->expr)));
-		else if (!IsA(target->expr, Var) && !IsA(target->expr, Const))
-			decline(lowering, target->expr, "the scan computes more than the group keys");
-	}
-	if (lowering->reason == NULL && agg->aggstrategy == AGG_HASHED &&
-		(keys == NIL || list_length(keys) != plan->numCols || plan->numCols > MAX_GROUP_KEYS))
-		lowering->reason = "the group keys are repeated, or too many";
-	return keys != NIL ? list_make1((void *) node_of_list(OP_GROUP, NULL, keys)) : NIL;
-}
-
-static List *
-lower_input_group(Lowering *lowering, const AggState *agg)
-{
-	const Agg *plan = (const Agg *) agg->ss.ps.plan;
-	TupleDesc input = ExecGetResultType(outerPlanState(agg));
-	List *keys = NIL;
-
-	if (plan->numCols == 0 || plan->numCols > MAX_GROUP_KEYS)
-		lowering->reason = "there are no group keys, or too many";
-	for (int i = 0; i < plan->numCols && lowering->reason == NULL; i++)
-		keys = lappend(
-			keys, (void *) lower_group_key(
-					  lowering, lower_attribute(lowering, OUTER_VAR, input, plan->grpColIdx[i])));
-	return list_make1((void *) node_of_list(OP_GROUP, NULL, keys));
 }
 
 /*
@@ -273,7 +201,7 @@ keep_inputs(Lowering *lowering, const AggState *agg, const List *transitions, Sp
 		Subtree *inputs;
 
 		after_failure =
-			(transition->traits & SPEC_FALLIBLE) || (after_failure && fallback == FALLBACK_RETURN);
+			(transition->traits & SPEC_FALLIBLE) || (after_failure && fallback == FALLBACK_REST);
 		if (!after_failure)
 			continue;
 		exprs = transition_exprs(&agg->pertrans[transno]);
@@ -285,30 +213,25 @@ keep_inputs(Lowering *lowering, const AggState *agg, const List *transitions, Sp
 }
 
 /* Could a transition change a setting, by an opaque call or a function of the user's? */
-static bool
-runs_users_code(const AggState *agg, SpecFallback fallback)
+bool
+aggregate_runs_users_code(const AggState *agg, const SpecNode *aggregate)
 {
 	for (int i = 0; i < agg->numtrans; i++)
 	{
 		if (!is_built_in(agg->pertrans[i].transfn_oid))
 			return true;
 	}
-	return fallback == FALLBACK_CALL;
+	return (aggregate->traits & SPEC_OPAQUE) != 0;
 }
 
 const SpecNode *
 lower_aggregate(Lowering *lowering, AggState *agg)
 {
-	List *group = NIL;
 	List *transitions = NIL;
-	SpecFallback fallback = FALLBACK_RETURN;
+	SpecFallback fallback = FALLBACK_REST;
 
 	if (lowering->reason == NULL)
-		lowering->reason = unsupported(agg);
-	if (lowering->by_page && lowering->reason == NULL)
-		group = lower_group(lowering, agg);
-	if (lowering->finds_groups && lowering->reason == NULL)
-		group = lower_input_group(lowering, agg);
+		lowering->reason = aggregate_is_unsupported(agg);
 	if (lowering->early == NULL)
 		lowering->frame.aggcontext =
 			agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
@@ -316,20 +239,16 @@ lower_aggregate(Lowering *lowering, AggState *agg)
 	{
 		const SpecNode *transition = lower_transition(lowering, agg, transno);
 
-		/* The driver could not finish a row without preparing that call a second time. */
+		/* The library could not finish a row without preparing that call a second time. */
 		if (transition->traits & SPEC_OPAQUE)
 			fallback = FALLBACK_CALL;
 		transitions = lappend(transitions, (void *) transition);
 	}
 
-	/* The scan computes a key once, but an argument that repeats it would compute it afresh. */
-	if (lowering->reason == NULL && group != NIL && runs_users_code(agg, fallback) &&
-		(((const SpecNode *) linitial(group))->traits & SPEC_READS_SETTING))
-		lowering->reason = "a group key may read a setting that an aggregate could change";
 	/* Before a sort, a row that fails is sorted instead. */
 	if (lowering->early == NULL)
 		keep_inputs(lowering, agg, transitions, fallback);
-	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), list_concat(group, transitions));
+	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), transitions);
 }
 
 /* Everything that the transitions evaluate. */

@@ -274,9 +274,9 @@ lower_simple_case(Lowering *lowering, CaseExpr *expr, List *exprs)
 	Term result;
 
 	value.expr = expr->arg;
-	lowering->case_values = lcons(&value, lowering->case_values);
+	lowering->known = lcons(&value, lowering->known);
 	result = lower_choice(lowering, (Expr *) expr, OP_CASE, exprs, 2);
-	lowering->case_values = list_delete_first(lowering->case_values);
+	lowering->known = list_delete_first(lowering->known);
 	if (is_opaque(&result, 1) && (value.node->traits & (SPEC_ALLOCATES | SPEC_READS_SETTING)))
 		return lower_interpreted(lowering, (Expr *) expr);
 	return result;
@@ -374,7 +374,7 @@ lower_expr(Lowering *lowering, Expr *expr)
 	Term result;
 	ListCell *cell;
 
-	foreach(cell, lowering->case_values)
+	foreach(cell, lowering->known)
 	{
 		if (((Term *) lfirst(cell))->expr == expr)
 			return *(Term *) lfirst(cell);

@@ -9,8 +9,6 @@
 /* Each wanted column is straight-line code.  With more than this, the server's loop deforms. */
 #define MAX_WANTED_COLUMNS 100
 
-#define CANNOT_DEFORM "jit_tuple_deforming is off, or too many columns are wanted"
-
 /* The slot in which a node returns its rows, if it is always the same one. */
 TupleTableSlot *
 output_slot(PlanState *node)
@@ -59,7 +57,7 @@ inputs_find_slots(Lowering *lowering)
 		lowering->slots[SLOT_SCAN] = ((ScanState *) node)->ss_ScanTupleSlot;
 }
 
-static SpecSlot
+SpecSlot
 slot_of(const Var *var)
 {
 	if (var->varno == INNER_VAR)
@@ -69,17 +67,20 @@ slot_of(const Var *var)
 
 /* A column that no longer matches its table is an error that the interpreter's check raises. */
 Term
+input_column(Lowering *lowering, int input, Var *var)
+{
+	lowering->columns[input] = bms_add_member(lowering->columns[input], var->varattno);
+	return term(LEAF(OP_COLUMN, input, var->varattno), (Expr *) var);
+}
+
+Term
 lower_column(Lowering *lowering, Var *var)
 {
-	SpecSlot slot = slot_of(var);
-
+	if (lowering->scope != NULL)
+		return lower_scoped_column(lowering, var);
 	if (var->varattno <= 0 || var_is_old_or_new(var))
 		return lower_interpreted(lowering, (Expr *) var);
-	if (slot == SLOT_OUTER && lowering->by_page)
-		return lower_expr(
-			lowering, list_nth_node(TargetEntry, lowering->outer_targets, var->varattno - 1)->expr);
-	lowering->columns[slot] = bms_add_member(lowering->columns[slot], var->varattno);
-	return term(LEAF(OP_COLUMN, slot, var->varattno), (Expr *) var);
+	return input_column(lowering, slot_of(var), var);
 }
 
 Term
@@ -110,7 +111,7 @@ note_columns(Node *node, Lowering *lowering)
 void
 inputs_note_interpreted(Lowering *lowering, Node *tree)
 {
-	if (!lowering->by_page)
+	if (lowering->scope == NULL)
 		note_columns(tree, lowering);
 }
 
@@ -162,7 +163,7 @@ same_shape(const AttributeLayout *a, const AttributeLayout *b)
 }
 
 static const SpecNode *
-describe_tuple(Lowering *lowering, SpecSlot slot, SpecFormat format, int natts)
+describe_tuple(Lowering *lowering, int slot, SpecFormat format, int natts)
 {
 	const InputLayout *layout = make_layout(lowering->slots[slot], natts);
 	List *runs = NIL;
@@ -180,7 +181,7 @@ describe_tuple(Lowering *lowering, SpecSlot slot, SpecFormat format, int natts)
 }
 
 static SpecFormat
-choose_format(const Lowering *lowering, SpecSlot slot, int natts)
+choose_format(const Lowering *lowering, int slot, int natts)
 {
 	const TupleTableSlot *source = lowering->slots[slot];
 	int wanted = lowering->interprets[slot] ? natts : bms_num_members(lowering->columns[slot]);
@@ -189,7 +190,7 @@ choose_format(const Lowering *lowering, SpecSlot slot, int natts)
 		!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) || wanted > MAX_WANTED_COLUMNS ||
 		natts > source->tts_tupleDescriptor->natts)
 		return FORMAT_DEFORMED;
-	if (lowering->by_tuple)
+	if (lowering->by_tuple || slot >= SLOT_COUNT)
 		return FORMAT_TUPLE;
 	if (TTS_IS_BUFFERTUPLE(source) || TTS_IS_HEAPTUPLE(source))
 		return FORMAT_HEAP;
@@ -219,8 +220,8 @@ inputs_describe(Lowering *lowering)
 	List *fills = NIL;
 
 	if (lowering->by_page)
-		return describe_page(lowering);
-	for (SpecSlot slot = 0; slot < SLOT_COUNT; slot++)
+		inputs = describe_page(lowering);
+	for (int slot = lowering->by_page ? SLOT_COUNT : 0; slot < SPEC_MAX_INPUTS; slot++)
 	{
 		int natts = bms_prev_member(lowering->columns[slot], -1);
 		SpecFormat format;
@@ -230,7 +231,7 @@ inputs_describe(Lowering *lowering)
 		format = choose_format(lowering, slot, natts);
 		if (format == FORMAT_DEFORMED)
 		{
-			if (lowering->by_tuple)
+			if (lowering->by_tuple || slot >= SLOT_COUNT)
 				lowering->reason = CANNOT_DEFORM;
 			inputs = lappend(inputs, LEAF(OP_INPUT, slot, format, 0));
 			continue;

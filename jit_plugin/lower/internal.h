@@ -13,6 +13,7 @@
 
 /* Reasons that several files give. */
 #define TOO_LARGE "the expression is too large"
+#define CANNOT_DEFORM "jit_tuple_deforming is off, or too many columns are wanted"
 #define TYPE_IS_GONE "a type has been dropped since the query started"
 
 /* An expression in the making. */
@@ -28,29 +29,39 @@ typedef struct Term
 	bool overlong; /* it is unlikely to fit in a Fixed */
 } Term;
 
+/* What a node of a pipeline returns: an input's columns, or targets over the rows that it reads. */
+typedef struct Row
+{
+	bool is_input;
+	int input;
+	const List *targets;
+	const struct Row *reads[SLOT_COUNT]; /* by the slot that a target's Var names */
+	Term *computed;						 /* once its targets have been evaluated */
+} Row;
+
 typedef struct Lowering
 {
 	PlanState *node;
-	const List *outer_targets; /* of a scan that runs its parent's transitions */
+	const Row *const *scope; /* in a pipeline, the rows that Vars now refer to */
 	bool by_page;
 	struct EarlyMemory *early; /* of transitions that run before a Sort */
-	bool finds_groups;		   /* of a node that is not fused with a scan */
 	bool by_tuple;			   /* the inputs are in no slot */
 	List *originals;		   /* the ExprStates that the kernel replaces */
 	Frame frame;
 
 	Datum *bindings;
 	int nbindings;
-	TupleTableSlot *slots[SLOT_COUNT]; /* what each input will be, where that is known */
-	Bitmapset *columns[SLOT_COUNT];
-	bool interprets[SLOT_COUNT]; /* the interpreter reads the slot too */
+	TupleTableSlot *slots[SPEC_MAX_INPUTS]; /* what each input will be, where that is known */
+	Bitmapset *columns[SPEC_MAX_INPUTS];
+	bool interprets[SPEC_MAX_INPUTS];			  /* the interpreter reads the slot too */
+	const MinimalTuple *matches[SPEC_MAX_INPUTS]; /* where each join's inner row will be */
 
 	const char *reason; /* once set, lowering unwinds with placeholders */
 	int visited;
 	int depth;
 	List *subtrees;	   /* to be prepared if there is a kernel */
 	List *shared;	   /* Terms that an equal expression may reuse */
-	List *case_values; /* the Terms that the enclosing simple CASEs test */
+	List *known;	   /* Terms that stand for one very node, such as what a simple CASE tests */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
@@ -114,12 +125,40 @@ extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
 extern int attribute_alignment(const FormData_pg_attribute *attribute);
 extern TupleTableSlot *output_slot(PlanState *node);
 extern void inputs_find_slots(Lowering *lowering);
+extern SpecSlot slot_of(const Var *var);
+extern Term input_column(Lowering *lowering, int input, Var *var);
 extern Term lower_column(Lowering *lowering, Var *var);
 extern Term lower_attribute(Lowering *lowering, int varno, TupleDesc descriptor, AttrNumber attno);
 extern void inputs_note_interpreted(Lowering *lowering, Node *tree);
 extern List *inputs_describe(Lowering *lowering);
 
+/* kernels.c */
+extern void lowering_add_original(Lowering *lowering, ExprState *original);
+extern List *lower_requirements(Lowering *lowering, List *clauses);
+extern List *lower_assignments(Lowering *lowering, const Term *terms, const List *targets);
+extern Lowered lowering_assemble(Lowering *lowering, SpecKind kind, List *statements);
+
+/* rows.c */
+extern Row *row_of_input(int input);
+extern Row *row_of_targets(const List *targets, SpecSlot slot, const Row *read, const Row *inner);
+extern void enter_scope(Lowering *lowering, const Row *const *scope);
+extern void enter_scope_above(Lowering *lowering, const Row *outer);
+extern List *row_compute(Lowering *lowering, Row *row);
+extern Term *row_lower_targets(Lowering *lowering, const Row *row);
+extern Term lower_scoped_column(Lowering *lowering, Var *var);
+extern Expr *flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr);
+
+/* hashes.c */
+extern const SpecNode *lower_key_hash(Lowering *lowering, Term key, Oid function, FmgrInfo *prepared,
+									  Oid collation);
+extern const SpecNode *hash_with_key(const SpecNode *hash, const SpecNode *key, bool keeps_nulls);
+extern const SpecNode *hash_of_no_keys(void);
+extern const SpecNode *lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys, bool is_inner, bool keeps_nulls);
+extern const SpecNode *lower_look_ahead(Lowering *lowering, const SpecNode *hash, void *ahead);
+
 /* aggregates.c */
+extern const char *aggregate_is_unsupported(const AggState *agg);
+extern bool aggregate_runs_users_code(const AggState *agg, const SpecNode *aggregate);
 extern const SpecNode *lower_aggregate(Lowering *lowering, AggState *agg);
 extern List *aggregate_inputs(AggState *agg);
 
@@ -127,12 +166,6 @@ extern List *aggregate_inputs(AggState *agg);
 extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, int transno,
 										   Term value);
 extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
-
-/* join.c */
-extern List *lower_probe(Lowering *lowering, struct JoinFilter *filter);
-extern const SpecNode *lower_inner_hash(Lowering *lowering, const HashJoinState *join,
-										struct Formed *formed);
-extern const SpecNode *lower_match(Lowering *lowering, HashJoinState *join);
 
 /* tuples.c */
 extern const SpecNode *lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed);

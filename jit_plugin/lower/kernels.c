@@ -1,15 +1,14 @@
-/* Whole kernels, from their statements. */
+/* Whole kernels from their statements, and the kernels of the sites that are not pipelines. */
 #include "internal.h"
 
 #include "utils/lsyscache.h"
 
 #include "ir_templates/operators/distinct.h"
-#include "ir_templates/operators/join.h"
 #include "jit_plugin/base/counters.h"
 
 /* The interpreter's steps tell at once what lowering would take a while to find out. */
-static void
-add_original(Lowering *lowering, ExprState *original)
+void
+lowering_add_original(Lowering *lowering, ExprState *original)
 {
 	if (original == NULL)
 		return;
@@ -26,12 +25,12 @@ begin(PlanState *node, ExprState *original, ExprContext *econtext, AggState *agg
 	lowering.frame.econtext = econtext;
 	lowering.frame.agg = agg;
 	inputs_find_slots(&lowering);
-	add_original(&lowering, original);
+	lowering_add_original(&lowering, original);
 	return lowering;
 }
 
-static Lowered
-assemble(Lowering *lowering, SpecKind kind, List *statements)
+Lowered
+lowering_assemble(Lowering *lowering, SpecKind kind, List *statements)
 {
 	Lowered result = {.reason = lowering->reason};
 	const SpecNode *spec;
@@ -78,7 +77,7 @@ deforms(const SpecNode *kernel)
 static Lowered
 finish(Lowering *lowering, SpecKind kind, List *statements, Node *tree)
 {
-	Lowered result = assemble(lowering, kind, statements);
+	Lowered result = lowering_assemble(lowering, kind, statements);
 	Lowering fallback = {.node = lowering->node, .frame = lowering->frame};
 	Lowered deforming;
 
@@ -86,7 +85,7 @@ finish(Lowering *lowering, SpecKind kind, List *statements, Node *tree)
 		return result;
 	memcpy(fallback.slots, lowering->slots, sizeof(fallback.slots));
 	inputs_note_interpreted(&fallback, tree);
-	deforming = assemble(&fallback, KIND_DEFORM, NIL);
+	deforming = lowering_assemble(&fallback, KIND_DEFORM, NIL);
 	deforming.reason = result.reason;
 	return deforming.spec != NULL && deforms(deforming.spec) ? deforming : result;
 }
@@ -125,8 +124,14 @@ requirements(Lowering *lowering, const Term *terms, int count)
 	return statements;
 }
 
-static List *
-assignments(Lowering *lowering, const Term *terms, const List *targets)
+List *
+lower_requirements(Lowering *lowering, List *clauses)
+{
+	return requirements(lowering, lower_exprs(lowering, clauses), list_length(clauses));
+}
+
+List *
+lower_assignments(Lowering *lowering, const Term *terms, const List *targets)
 {
 	List *statements = NIL;
 
@@ -167,103 +172,11 @@ lower_projection(PlanState *node)
 
 	require_some_work(&lowering, terms, list_length(targets));
 	lowering.frame.result = original->resultslot;
-	result = finish(&lowering, KIND_PROJECTION, assignments(&lowering, terms, targets),
+	result = finish(&lowering, KIND_PROJECTION, lower_assignments(&lowering, terms, targets),
 					(Node *) targets);
 	if (result.spec != NULL && only_copies(terms, list_length(targets)) && !deforms(result.spec))
 		return (Lowered) {.reason = "the projection only copies values"};
 	return result;
-}
-
-static Lowered
-lower_pages(ScanState *scan, AggState *agg, JoinFilter *filter)
-{
-	PlanState *node = &scan->ps;
-	Lowering lowering = begin(node, node->qual, node->ps_ExprContext, agg);
-	List *clauses = node->qual != NULL ? (List *) node->qual->expr : NIL;
-	List *targets = NIL;
-	List *statements;
-	const Term *terms;
-
-	lowering.by_page = true;
-	lowering.frame.page.node = scan;
-	lowering.outer_targets = node->plan->targetlist;
-	if (agg != NULL)
-		add_original(&lowering, agg->phase->evaltrans);
-	else if (node->ps_ProjInfo != NULL)
-	{
-		add_original(&lowering, &node->ps_ProjInfo->pi_state);
-		lowering.frame.result = node->ps_ProjInfo->pi_state.resultslot;
-		targets = (List *) node->ps_ProjInfo->pi_state.expr;
-	}
-
-	/* Together, since a target must not hand the row back after a clause's opaque call. */
-	terms = lower_exprs(&lowering, list_concat_copy(clauses, target_exprs(targets)));
-	statements = requirements(&lowering, terms, list_length(clauses));
-	if (filter != NULL && lowering.reason == NULL)
-		statements = list_concat(statements, lower_probe(&lowering, filter));
-	if (agg != NULL)
-		statements = lappend(statements, (void *) lower_aggregate(&lowering, agg));
-	else
-		statements =
-			list_concat(statements, assignments(&lowering, terms + list_length(clauses), targets));
-	return assemble(&lowering, agg != NULL ? KIND_AGGREGATE : KIND_SCAN, statements);
-}
-
-Lowered
-lower_scan(ScanState *scan, AggState *agg)
-{
-	return lower_pages(scan, agg, NULL);
-}
-
-Lowered
-lower_probing_scan(ScanState *scan, JoinFilter *filter)
-{
-	return lower_pages(scan, NULL, filter);
-}
-
-/* The kernel would project matches that a qual then rejects, and it has no way to hand one back. */
-bool
-join_kernel_projects(const HashJoinState *join)
-{
-	ListCell *cell;
-
-	foreach(cell, join->js.ps.plan->targetlist)
-	{
-		const Expr *target = lfirst_node(TargetEntry, cell)->expr;
-
-		if (!IsA(target, Var) || ((const Var *) target)->varattno <= 0)
-			return false;
-	}
-	return join->js.joinqual == NULL && join->js.ps.qual == NULL;
-}
-
-Lowered
-lower_join(HashJoinState *join)
-{
-	PlanState *node = &join->js.ps;
-	Lowering lowering = begin(node, NULL, node->ps_ExprContext, NULL);
-	List *statements = list_make1((void *) lower_match(&lowering, join));
-	List *targets = node->plan->targetlist;
-
-	if (join_kernel_projects(join))
-	{
-		lowering.frame.result = node->ps_ProjInfo->pi_state.resultslot;
-		statements = list_concat(
-			statements,
-			assignments(&lowering, lower_exprs(&lowering, target_exprs(targets)), targets));
-	}
-	return assemble(&lowering, KIND_JOIN, statements);
-}
-
-Lowered
-lower_build(HashJoinState *join, struct Formed *formed)
-{
-	PlanState *node = innerPlanState(join);
-	Lowering lowering = begin(node, NULL, node->ps_ExprContext, NULL);
-	const SpecNode *hash = lower_inner_hash(&lowering, join, formed);
-	const SpecNode *form = lower_form(&lowering, ExecGetResultType(outer_node(node)), formed);
-
-	return assemble(&lowering, KIND_BUILD, list_make2((void *) hash, (void *) form));
 }
 
 Lowered
@@ -272,7 +185,7 @@ lower_forming(PlanState *node, struct Formed *formed)
 	Lowering lowering = begin(node, NULL, CreateExprContext(node->state), NULL);
 	const SpecNode *form = lower_form(&lowering, ExecGetResultType(outer_node(node)), formed);
 
-	return assemble(&lowering, KIND_FORM, list_make1((void *) form));
+	return lowering_assemble(&lowering, KIND_FORM, list_make1((void *) form));
 }
 
 Lowered
@@ -284,18 +197,8 @@ lower_tuple_order(SortState *sort, struct Comparison *comparison)
 						 .slots = {[SLOT_OUTER] = slot, [SLOT_INNER] = slot}};
 	const Sort *plan = (const Sort *) sort->ss.ps.plan;
 
-	return assemble(&lowering, KIND_COMPARE,
+	return lowering_assemble(&lowering, KIND_COMPARE,
 					lower_sort_keys(&lowering, plan, slot->tts_tupleDescriptor, comparison));
-}
-
-Lowered
-lower_grouping(AggState *agg)
-{
-	Lowering lowering = begin(&agg->ss.ps, agg->phase->evaltrans, agg->tmpcontext, agg);
-
-	lowering.finds_groups = true;
-	return assemble(&lowering, KIND_AGGREGATE,
-					list_make1((void *) lower_aggregate(&lowering, agg)));
 }
 
 Lowered
@@ -319,7 +222,7 @@ lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, EarlyM
 	lowering.early = early;
 	lowering.slots[SLOT_OUTER] = output_slot(input);
 	lowering.frame.aggcontext = &early->context;
-	return assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
+	return lowering_assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
 }
 
 Lowered
@@ -329,5 +232,5 @@ lower_copy(PlanState *node, ExprContext *econtext, const List *attnos, struct Co
 	Lowering lowering = {.node = node, .frame = {.econtext = econtext, .output = output}};
 
 	lowering.slots[SLOT_OUTER] = output_slot(node);
-	return assemble(&lowering, KIND_COPY, lower_fields(&lowering, attnos, columns, binary));
+	return lowering_assemble(&lowering, KIND_COPY, lower_fields(&lowering, attnos, columns, binary));
 }

@@ -26,30 +26,11 @@ extern Lowered lower_projection(PlanState *node);
 /* "spilled" is for the rows that a hashed aggregate reads back from disk. */
 extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spilled);
 
-/* A sequential scan's qual, and then its projection or, given "agg", that parent's transitions. */
-extern Lowered lower_scan(ScanState *scan, AggState *agg);
-
-/* The same under a hashed aggregate, or a join that the first of these, which is cheap, accepts. */
-struct JoinFilter;
-extern bool join_can_be_probed_by_scan(const HashJoinState *join);
-extern Lowered lower_probing_scan(ScanState *scan, struct JoinFilter *filter);
-
-/* The hashes and tuples of a join's table, and its probes, if its keys are columns. */
-struct Formed;
-extern bool join_has_column_keys(const HashJoinState *join);
-extern Lowered lower_build(HashJoinState *join, struct Formed *formed);
-extern Lowered lower_join(HashJoinState *join);
-
-/* Would the kernel of lower_join fill the join's result slot too? */
-extern bool join_kernel_projects(const HashJoinState *join);
-
 /* The minimal tuples of a node's input, and the comparison of a Sort's. */
 struct Comparison;
+struct Formed;
 extern Lowered lower_forming(PlanState *node, struct Formed *formed);
 extern Lowered lower_tuple_order(SortState *sort, struct Comparison *comparison);
-
-/* The finding of a row's group, and then its transitions. */
-extern Lowered lower_grouping(AggState *agg);
 
 /* The transitions of an Agg, over the input of the Sort beneath it, into states in other memory. */
 struct EarlyMemory;
@@ -64,7 +45,7 @@ extern Lowered lower_copy(PlanState *node, ExprContext *econtext, const List *at
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
 
-/* The node's outer child.  A driver may have put something that is no node between the two. */
+/* The node's outer child.  A site may have put something that is no node between the two. */
 static inline PlanState *
 outer_node(const PlanState *node)
 {

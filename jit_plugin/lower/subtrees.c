@@ -144,14 +144,6 @@ finds_obstacle(Node *node, Survey *survey)
 		   (IsA(node, ScalarArrayOpExpr) && cannot_hash((ScalarArrayOpExpr *) node, survey));
 }
 
-static bool
-reads_outer(Node *node, void *context)
-{
-	if (node != NULL && IsA(node, Var))
-		return ((Var *) node)->varno == OUTER_VAR;
-	return node != NULL && expression_tree_walker(node, reads_outer, context);
-}
-
 void
 subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr)
 {
@@ -160,17 +152,18 @@ subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr)
 	*subtree = (Subtree) {.expr = expr};
 	if (expr == NULL || lowering->reason != NULL)
 		return;
-	if (finds_obstacle((Node *) expr, &survey))
+	if (lowering->scope != NULL)
+		subtree->expr = flatten_subtree(lowering, subtree, expr);
+	if (lowering->reason != NULL)
+		return;
+	if (finds_obstacle((Node *) subtree->expr, &survey))
 		lowering->reason = survey.obstacle;
 	else if (survey.has_users_type && survey.looks_into_types)
 		lowering->reason =
 			"it depends on the definition of a type that is not built in, in a place that is not "
 			"compiled";
 	else
-	{
-		subtree->reads_outer = reads_outer((Node *) expr, NULL);
 		lowering->subtrees = lappend(lowering->subtrees, subtree);
-	}
 }
 
 /* With no parent node, the result assumes nothing about its slots and is not offered to us. */

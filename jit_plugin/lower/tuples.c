@@ -25,7 +25,7 @@ lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed)
 						  NODE(OP_PUT,
 							   IMMEDIATES(column->attlen, attribute_alignment(column),
 										  column->attbyval, column->attstorage != TYPSTORAGE_PLAIN),
-							   value.node));
+							   as(lowering, value, SPEC_DATUM)));
 	}
 	return node_of_list(OP_FORM, IMMEDIATES(bind_pointer(lowering, formed)), columns);
 }

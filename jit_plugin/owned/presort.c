@@ -12,7 +12,6 @@
 #include "estimate.h"
 #include "jit_plugin/sites/node.h"
 #include "shared_sort.h"
-#include "jit_plugin/sites/sort.h"
 
 /* At every such number of sorted rows, the kernel retires unless it has absorbed its share. */
 #define REVIEW_ROWS 4096
@@ -177,7 +176,7 @@ absorb(PresortSite *self, TupleTableSlot *slot)
 		self->base.site.frame.grouping.states[self->agg->numtrans].transValue++;
 		return true;
 	}
-	if (status == KERNEL_NEW_GROUP && !sort_may_split_group(self, slot))
+	if (status == KERNEL_SEND_UP && !sort_may_split_group(self, slot))
 		add_group(self);
 	if (++self->sorted % REVIEW_ROWS == 0)
 		review(self);
@@ -198,7 +197,7 @@ start_absorbing(PresortSite *self)
 static TupleTableSlot *
 next_row_to_sort(PlanState *feed)
 {
-	PresortSite *self = node_site(feed);
+	PresortSite *self = node_attachment(feed);
 	Site *site = &self->base.site;
 
 	for (;;)
@@ -221,7 +220,7 @@ next_row_to_sort(PlanState *feed)
 static TupleTableSlot *
 run_feed(PlanState *feed)
 {
-	return shared_sort_input(&((PresortSite *) node_site(feed))->sort, next_row_to_sort);
+	return shared_sort_input(&((PresortSite *) node_attachment(feed))->sort, next_row_to_sort);
 }
 
 static void
@@ -237,10 +236,10 @@ forget_early_states(PresortSite *self)
 static TupleTableSlot *
 run_sort(PlanState *node)
 {
-	PresortSite *self = node_site(node);
+	PresortSite *self = hook_owner(node, RANK_PRESORT);
 
 	if (likely(((SortState *) node)->sort_Done))
-		return self->base.original(node);
+		return self->base.hook.original(node);
 	forget_early_states(self);
 	return shared_sort_fill(&self->sort);
 }
@@ -343,32 +342,43 @@ run_transitions(ExprState *starter, ExprContext *econtext, bool *isnull)
 	return self->transitions->evalfunc(self->transitions, econtext, isnull);
 }
 
+static bool
+sorts_for_distinct(const PlanState *node)
+{
+	return IsA(node, AggState) && IsA(outerPlanState(node), SortState) &&
+		   has_distinct_aggregate((const AggState *) node) &&
+		   ((const Agg *) node->plan)->groupingSets == NIL;
+}
+
 bool
+presort_applies(const PlanState *node)
+{
+	return settings.enable_distinct && sorts_for_distinct(node);
+}
+
+void
 presort_attach(Execution *execution, PlanState *node)
 {
 	AggState *agg = (AggState *) node;
 	PlanState *sort = outerPlanState(node);
 	PresortSite *self;
 
-	if (!IsA(node, AggState) || !IsA(sort, SortState) || !has_distinct_aggregate(agg) ||
-		((const Agg *) node->plan)->groupingSets != NIL)
-		return false;
+	if (!sorts_for_distinct(node))
+		return;
 	if (!settings.enable_distinct)
 	{
 		site_skip(execution, sort, &presort_site, "specjit.enable_distinct is off");
-		return false;
+		return;
 	}
 	self = site_create(execution, sort, &presort_site, sizeof(PresortSite));
 	self->base.site.steps += expression_steps(agg->phase->evaltrans);
 	self->agg = agg;
 	feed_init(&self->feed, sort, run_feed, self);
-	self->sort = (SharedSort) {.hook = &self->base, .feed = &self->feed};
+	self->sort = (SharedSort) {.hook = &self->base.hook, .feed = &self->feed};
 	qual_hook(&self->on_group_end, &node->qual, end_group, self);
 	self->transitions = agg->phase->evaltrans;
 	self->starter =
 		(ExprState) {.type = T_ExprState, .evalfunc = run_transitions, .evalfunc_private = self};
 	agg->phase->evaltrans = &self->starter;
-	sort_attach(execution, sort); /* first, so that its feed comes after ours */
-	node_hook(&self->base, run_sort);
-	return true;
+	node_hook(&self->base.hook, sort, RANK_PRESORT, run_sort, self);
 }

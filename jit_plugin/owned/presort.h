@@ -11,7 +11,10 @@
 
 #include "jit_plugin/sites/execution.h"
 
-/* False unless it has hooked such an Agg, whose own expressions must have been hooked already. */
-extern bool presort_attach(Execution *execution, PlanState *node);
+/* Is the node such an Agg?  Then no pipeline is to take its rows. */
+extern bool presort_applies(const PlanState *node);
+
+/* Does nothing unless it is.  Its own expressions must have been hooked already. */
+extern void presort_attach(Execution *execution, PlanState *node);
 
 #endif

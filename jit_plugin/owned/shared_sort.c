@@ -14,7 +14,7 @@
 static SortState *
 sort_node(const SharedSort *self)
 {
-	return (SortState *) self->hook->site.node;
+	return (SortState *) self->hook->node;
 }
 
 static void
@@ -119,7 +119,7 @@ run_within_share(SharedSort *self)
 	work_mem = sort_share(self->granted);
 	PG_TRY();
 	{
-		first = feed_run(self->feed, self->hook->site.node, self->hook);
+		first = feed_run(self->feed, self->hook->node, self->hook);
 	}
 	PG_FINALLY();
 	{

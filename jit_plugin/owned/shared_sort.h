@@ -12,7 +12,7 @@
 typedef struct SharedSort
 {
 	EarlyMemory early;
-	const NodeSite *hook; /* on the Sort */
+	const NodeHook *hook; /* on the Sort */
 	Feed *feed;
 	double expected_values; /* of the aggregate that has the most distinct ones */
 	int64 absorbed;			/* rows */

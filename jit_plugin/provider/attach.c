@@ -1,92 +1,86 @@
+/* The walk over a plan that is about to run, which hooks each place where a kernel could. */
 #include "attach.h"
 
 #include "nodes/nodeFuncs.h"
 
-#include "jit_plugin/drivers/aggregate.h"
-#include "jit_plugin/sites/btree.h"
+#include "ir_templates/runtime/accumulators.h"
+#include "jit_plugin/base/settings.h"
 #include "jit_plugin/owned/distinct.h"
-#include "jit_plugin/drivers/join.h"
+#include "jit_plugin/owned/presort.h"
+#include "jit_plugin/pipeline/cut.h"
+#include "jit_plugin/sites/btree.h"
 #include "jit_plugin/sites/prefetch.h"
 #include "jit_plugin/sites/sort.h"
-#include "jit_plugin/sites/expression.h"
-#include "jit_plugin/owned/presort.h"
-#include "jit_plugin/drivers/scan.h"
-#include "ir_templates/runtime/accumulators.h"
 
+/* What a node's children need to know of the plan above them. */
 typedef struct Walk
 {
 	Execution *execution;
-	Bitmapset *seen; /* a subplan can be reached from several places */
+	Bitmapset **seen; /* a subplan can be reached from several places */
+	const PlanState *parent;
+	struct Part *part; /* the parent's */
+	bool may_be_rescanned;
 } Walk;
 
 /* False for a node that has been visited. */
 static bool
-first_visit(Walk *walk, const PlanState *node)
+first_visit(const Walk *walk, const PlanState *node)
 {
 	if (walk->execution->estate->es_subplanstates == NIL)
 		return true;
-	if (bms_is_member(node->plan->plan_node_id, walk->seen))
+	if (bms_is_member(node->plan->plan_node_id, *walk->seen))
 		return false;
-	walk->seen = bms_add_member(walk->seen, node->plan->plan_node_id);
+	*walk->seen = bms_add_member(*walk->seen, node->plan->plan_node_id);
 	return true;
 }
 
-/* The scans that feed an aggregate, directly or through its Append, are hooked along with it. */
+/* A rescan with no new parameters, such as a cursor's, gives each node the same rows again. */
 static bool
-attach_fused_scans(Execution *execution, Fusion *fusion)
+may_be_rescanned(const Walk *above, const PlanState *node, bool is_subplan)
 {
-	const AppendState *append = (AppendState *) fusion->append;
-	bool attached = false;
-
-	if (append == NULL)
-		return scan_attach(execution, outerPlanState(fusion->agg), fusion);
-	for (int i = 0; i < append->as_nplans; i++)
-		attached |= scan_attach(execution, append->appendplans[i], fusion);
-	return attached;
+	if (is_subplan)
+		return !bms_is_empty(node->plan->extParam);
+	return above->may_be_rescanned ||
+		   (above->parent != NULL && node == innerPlanState(above->parent) &&
+			(IsA(above->parent, NestLoopState) || IsA(above->parent, RecursiveUnionState)));
 }
 
-/* Of the ways to take an aggregate's rows before they reach it, the first that applies. */
 static void
 attach_aggregate(Execution *execution, PlanState *node)
 {
-	Fusion *fusion = fusion_begin(node);
-
 	if (settings.enable_numeric)
 		accumulators_install((AggState *) node);
 	distinct_attach((AggState *) node);
-	if (fusion != NULL && attach_fused_scans(execution, fusion))
-		return;
-	if (!presort_attach(execution, node))
-		aggregate_attach(execution, node);
+	presort_attach(execution, node);
 }
 
 static bool
-attach_node(PlanState *node, Walk *walk)
+attach_node(PlanState *node, const Walk *above)
 {
-	Execution *execution = walk->execution;
+	Execution *execution = above->execution;
+	bool is_subplan = list_member_ptr(execution->estate->es_subplanstates, node);
+	struct Part *consumer = is_subplan ? NULL : above->part;
+	Walk walk = {execution, above->seen, node, NULL, may_be_rescanned(above, node, is_subplan)};
 
-	if (!first_visit(walk, node))
+	if (!first_visit(above, node))
 		return false;
 	btree_attach(execution, node);
-	if (!scan_attach(execution, node, NULL))
-		expression_attach(execution, node);
+	if (!presort_applies(node))
+		walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
+	cut_hook(execution, node, walk.part, consumer);
 	if (IsA(node, AggState))
 		attach_aggregate(execution, node);
-	if (IsA(node, HashJoinState))
-	{
-		join_attach(execution, node);
-		scan_attach_under_join(execution, node);
-	}
 	sort_attach(execution, node);
 	prefetch_attach(execution, node);
-	return planstate_tree_walker(node, attach_node, walk);
+	return planstate_tree_walker(node, attach_node, &walk);
 }
 
 Execution *
 attach(QueryDesc *query, bool inspecting)
 {
 	MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
-	Walk walk = {execution_begin(query->estate, inspecting), NULL};
+	Bitmapset *seen = NULL;
+	Walk walk = {.execution = execution_begin(query->estate, inspecting), .seen = &seen};
 
 	attach_node(query->planstate, &walk);
 	MemoryContextSwitchTo(caller);

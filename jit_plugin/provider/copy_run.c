@@ -18,7 +18,7 @@
 
 #include "copy_stream.h"
 #include "ir_templates/server/copy.h"
-#include "jit_plugin/drivers/copy.h"
+#include "jit_plugin/sites/copy.h"
 
 #define CACHE_LINE 64
 

@@ -92,12 +92,49 @@ check_stage(const char *stage)
 					errhint("The stages are spec, llvm, llvm-opt and asm.")));
 }
 
-/* Starts with a comment that says which kernel it is. */
 static char *
-stage_text(const Site *site, const char *stage)
+node_on_one_line(const PlanState *node)
+{
+	char *name = pstrdup(node_name((PlanState *) node));
+
+	for (char *at = name; (at = strchr(at, '\n')) != NULL;)
+		*at = ' ';
+	return name;
+}
+
+/* A comment that says which kernel it is, and then one for each part of a pipeline. */
+static char *
+heading(Site *site, const char *comment)
+{
+	List *reports = site_report(site);
+	const SiteReport *main = NULL;
+	StringInfoData parts;
+	ListCell *cell;
+
+	initStringInfo(&parts);
+	foreach(cell, reports)
+	{
+		const SiteReport *report = lfirst(cell);
+
+		if (main == NULL && report->name != NULL)
+			main = report;
+		if (report->part == NULL)
+			continue;
+		appendStringInfo(&parts, "%s   %s: %s", comment, report->part,
+						 node_on_one_line(report->node));
+		if (report->name != NULL)
+			appendStringInfo(&parts, " (%s)", report->name);
+		appendStringInfoChar(&parts, '\n');
+	}
+	return psprintf("%s %s: %s, kernel %s\n%s", comment,
+					node_on_one_line(main != NULL ? main->node : site->node),
+					main != NULL ? main->name : site->type->name, site->kernel->name, parts.data);
+}
+
+static char *
+stage_text(Site *site, const char *stage)
 {
 	const char *text = strchr(site->kernel->key, '\n') + 1;
-	char *node = pstrdup(node_name(site->node));
 
 	if (strcmp(stage, "spec") != 0)
 	{
@@ -109,10 +146,7 @@ stage_text(const Site *site, const char *stage)
 							errmsg("could not compile a kernel: %s", cause)));
 		text = output->data;
 	}
-	for (char *at = node; (at = strchr(at, '\n')) != NULL;)
-		*at = ' ';
-	return psprintf("%s %s: %s, kernel %s\n%s", strcmp(stage, "asm") == 0 ? "#" : ";", node,
-					site->type->name, site->kernel->name, text);
+	return psprintf("%s%s", heading(site, strcmp(stage, "asm") == 0 ? "#" : ";"), text);
 }
 
 SQL_FUNCTION(specjit_ir)
@@ -156,42 +190,60 @@ query_reason(const PlannedStmt *plan)
 	return NULL;
 }
 
+/* Version 1.0 of the extension ends with "reason", and so lists only the parts that are sites. */
+#define COLUMNS_THROUGH_REASON 13
+
 static void
-explain_site(FunctionCallInfo fcinfo, const Site *site, const char *reason)
+explain_part(FunctionCallInfo fcinfo, const Site *site, const SiteReport *report, int pipeline,
+			 const char *reason)
 {
 	bool ran = site->source != NULL;
-	bool batched = site->batches > 0;
+	bool batched = report->batches > 0;
 	ResultRow row = {0};
 
-	row_add(&row, Int32GetDatum(site->node->plan->plan_node_id), true);
-	row_add_text(&row, node_name(site->node));
-	row_add_text(&row, site->type->name);
+	if (report->name == NULL &&
+		((ReturnSetInfo *) fcinfo->resultinfo)->setDesc->natts == COLUMNS_THROUGH_REASON)
+		return;
+	row_add(&row, Int32GetDatum(report->node->plan->plan_node_id), true);
+	row_add_text(&row, node_name((PlanState *) report->node));
+	row_add_text(&row, report->name);
 	row_add_text(&row, ran && site->kernel != NULL ? site->kernel->name : site->source);
 	row_add_text(&row, site->source);
-	row_add(&row, Int64GetDatum(site->rows), true);
-	row_add(&row, Int64GetDatum(site->frame.handed_back), true);
-	row_add(&row, Int64GetDatum(site->dropped), true);
-	row_add(&row, Int64GetDatum(site->batches), batched);
-	row_add(&row, Float8GetDatum((double) site->batch_rows / (double) Max(site->batches, 1)),
+	row_add(&row, Int64GetDatum(report->rows), true);
+	row_add(&row, Int64GetDatum(report->handed_back), true);
+	row_add(&row, Int64GetDatum(report->dropped), true);
+	row_add(&row, Int64GetDatum(report->batches), batched);
+	row_add(&row, Float8GetDatum((double) report->batch_rows / (double) Max(report->batches, 1)),
 			batched);
-	row_add(&row, Int32GetDatum(site->least_batch), batched);
-	row_add(&row, Int32GetDatum(site->greatest_batch), batched);
+	row_add(&row, Int32GetDatum(report->least_batch), batched);
+	row_add(&row, Int32GetDatum(report->greatest_batch), batched);
 	row_add_text(&row, reason);
+	row_add(&row, Int32GetDatum(pipeline), report->part != NULL);
+	row_add_text(&row, report->part);
 	row_return(&row, fcinfo);
 }
 
 static void
 explain_sites(FunctionCallInfo fcinfo, const Execution *execution, const char *reason)
 {
+	int pipelines = 0;
 	ListCell *cell;
 
 	foreach(cell, sites_of(execution))
-		explain_site(fcinfo, lfirst(cell), reason != NULL ? reason : site_reason(lfirst(cell)));
+	{
+		Site *site = lfirst(cell);
+		ListCell *report;
+
+		pipelines += site->type->report != NULL;
+		foreach(report, site_report(site))
+			explain_part(fcinfo, site, lfirst(report), pipelines,
+						 reason != NULL ? reason : site_reason(site));
+	}
 	if (execution->sites == NULL)
 	{
 		ResultRow row = {0};
 
-		while (row.count < ((ReturnSetInfo *) fcinfo->resultinfo)->setDesc->natts - 1)
+		while (row.count < COLUMNS_THROUGH_REASON - 1)
 			row_add(&row, (Datum) 0, false);
 		row_add_text(&row, reason != NULL ? reason : "the plan has nothing to compile");
 		row_return(&row, fcinfo);

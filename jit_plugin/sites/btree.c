@@ -197,7 +197,7 @@ start_search(SearchSite *self)
 		return;
 	if (site->declined || site_retires(site))
 	{
-		node_unhook(&self->base);
+		node_unhook(&self->base.hook);
 		return;
 	}
 	if (self->keys_ready != NULL && !*self->keys_ready)
@@ -214,7 +214,7 @@ start_search(SearchSite *self)
 static TupleTableSlot *
 run_index_scan(PlanState *node)
 {
-	SearchSite *self = node_site(node);
+	SearchSite *self = hook_owner(node, RANK_OWN);
 	IndexScanDesc scan = *self->scan;
 
 	if (scan == NULL || !BTScanPosIsValid(((BTScanOpaque) scan->opaque)->currPos))
@@ -222,7 +222,7 @@ run_index_scan(PlanState *node)
 	else if (self->base.site.function != NULL && !scan->xs_heap_continue &&
 			 ScanDirectionIsForward(node->state->es_direction))
 		pin_next_row(scan);
-	return self->base.original(node);
+	return self->base.hook.original(node);
 }
 
 static void
@@ -239,7 +239,7 @@ attach(Execution *execution, PlanState *node, SearchSite fields)
 		self = site_create(execution, node, &search_site, sizeof(SearchSite));
 		fields.base = self->base;
 		*self = fields;
-		node_hook(&self->base, run_index_scan);
+		node_hook(&self->base.hook, node, RANK_OWN, run_index_scan, self);
 	}
 }
 

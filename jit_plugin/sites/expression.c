@@ -44,15 +44,10 @@ unhook(ExpressionSite *self)
 }
 
 static pg_noinline Datum
-hand_back(ExpressionSite *self, int status, ExprContext *econtext, bool *isnull)
+hand_back(ExpressionSite *self, ExprContext *econtext, bool *isnull)
 {
-	Frame *frame = &self->site.frame;
-
-	frame->handed_back++;
-	if (status == KERNEL_HAND_BACK)
-		return self->interpreter(self->state, econtext, isnull);
-	finish_transitions(frame, frame->agg->all_pergroups[0], status);
-	return (Datum) 0;
+	self->site.frame.handed_back++;
+	return self->interpreter(self->state, econtext, isnull);
 }
 
 /* Only a qual has a result.  Other callers insist on 0, and may pass no flag. */
@@ -72,8 +67,8 @@ run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 	status = self->site.function(&self->site.frame);
 	if (isnull != NULL)
 		*isnull = false;
-	if (unlikely(status >= KERNEL_HAND_BACK))
-		return hand_back(self, status, econtext, isnull);
+	if (unlikely(status == KERNEL_HAND_BACK))
+		return hand_back(self, econtext, isnull);
 	return BoolGetDatum(status == KERNEL_DONE && (state->flags & EEO_FLAG_IS_QUAL));
 }
 
@@ -113,7 +108,8 @@ run_first(ExprState *state, ExprContext *econtext, bool *isnull)
 
 /* A ready ExprState keeps its real function in evalfunc_private, and has no other use for that. */
 static ExpressionSite *
-hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *type)
+hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *type,
+ Site *const *cover)
 {
 	ExpressionSite *self;
 
@@ -126,6 +122,7 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 	}
 	self = site_create(execution, node, type, sizeof(ExpressionSite));
 	self->site.steps = state->steps_len;
+	self->site.cover = cover;
 	self->state = state;
 	self->interpreter = (ExprStateEvalFunc) state->evalfunc_private;
 	state->evalfunc = run_first;
@@ -171,28 +168,24 @@ has_ordinary_expressions(const PlanState *node)
 }
 
 void
-expression_attach(Execution *execution, PlanState *node)
+expression_attach(Execution *execution, PlanState *node, Site *const *cover)
 {
 	if (!has_ordinary_expressions(node))
 		return;
-	if (IsA(node, AggState) && ((AggState *) node)->numtrans > 0)
-		hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site);
+	if (IsA(node, AggState))
+	{
+		if (((AggState *) node)->numtrans > 0)
+			hook(execution, node, ((AggState *) node)->phase->evaltrans, &transition_site, cover);
+		/* Its other expressions run for each group, when any pipeline has finished. */
+		cover = NULL;
+	}
 	if (IsA(node, HashJoinState))
-		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site);
+		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site, cover);
 	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState) || IsA(node, NestLoopState))
-		hook(execution, node, ((JoinState *) node)->joinqual, &join_qual_site);
-	hook(execution, node, node->qual, &qual_site);
+		hook(execution, node, ((JoinState *) node)->joinqual, &join_qual_site, cover);
+	hook(execution, node, node->qual, &qual_site, cover);
 	if (node->ps_ProjInfo != NULL)
-		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site);
-}
-
-void
-expression_discount(const ExprState *state)
-{
-	Site *site = state->evalfunc_private;
-
-	if (state->evalfunc == run_cold && site->countdown <= site->interval)
-		site->countdown++;
+		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site, cover);
 }
 
 bool
@@ -207,7 +200,7 @@ expression_attach_late(ExprState *state)
 		(execution = execution_find(agg->ss.ps.state)) == NULL)
 		return false;
 	ExecReadyInterpretedExpr(state);
-	self = hook(execution, &agg->ss.ps, state, &transition_site);
+	self = hook(execution, &agg->ss.ps, state, &transition_site, NULL);
 	if (self != NULL)
 		self->spilled = agg->table_filled;
 	return true;

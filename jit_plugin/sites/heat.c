@@ -8,46 +8,7 @@
 #include "utils/rel.h"
 
 #include "jit_plugin/base/clock.h"
-
-/* A site that sees less than this costs a counter and nothing else. */
-#define POLL_WORK 256
-#define WAITING_POLL_WORK 2048
-
-/* With nothing known of earlier runs, a query is left alone until it has done this much. */
-#define LOWERING_WORK 2000
-
-/* What it costs to lower a site and find its kernel, and more for each of the interpreter's steps.
- */
-#define LOWERING_COST 100
-#define STEP_COST 8
-
-/*
- * A site is lowered if it is expected to see this many times that cost, or else once it has seen
- * that many.  The first is enough for a kernel that saves half of each row's time.  The second
- * bounds the loss if the site then ends.
- */
-#define EXPECTED_RETURN 3
-#define PROVEN_RETURN 20
-
-/*
- * A short query whose last lowering found no code is lowered on one run in this many, at random,
- * and that run's rows stand for the others'.
- */
-#define SAMPLED_RUNS 8
-
-/* Lowering that finds no kernel may take this long, and then this share of the query's time. */
-#define FREE_MICROSECONDS 200
-#define SHARE_OF_TIME 50
-
-/* Starting a compile costs the backend up to half a millisecond, and the machine about 60. */
-#define COMPILING_WORK 200000
-#define MOST_SHARERS 3
-
-/*
- * A site that has proved this busy is believed when the planner expects it to get there.  A compile
- * that starts late in a query slows it down, and is not repaid until the next run.
- */
-#define PROMISING_WORK 10000
+#include "jit_plugin/base/tuning.h"
 
 /* Only a hint, so two plans may share an entry. */
 #define HISTORY_SIZE 256
@@ -61,12 +22,7 @@ typedef struct History
 
 static History history[HISTORY_SIZE];
 
-/* After this many tiny runs in a row, only every such-th run is hooked. */
-#define TINY_RUNS 32
 #define STREAKS 8
-
-/* The cost of fetching one row through an index is just below this. */
-#define TINY_COST 10.0
 
 typedef struct Streak
 {
@@ -152,6 +108,24 @@ heat_add(Site *site, int64 rows)
 	execution->rows += rows * site->type->weight;
 }
 
+/*
+ * Where joins multiply rows, the pipeline is as hot as the busiest of its parts.  It looks for its
+ * kernel only between its source's rows, so if one of those has very many, the sites go on alone.
+ */
+bool
+heat_goes_to_cover(Site *site, int64 rows)
+{
+	Site *cover = site->cover != NULL ? *site->cover : NULL;
+
+	if (cover == NULL || cover == site || cover->countdown < -MOST_COVERED_ROWS)
+		return false;
+	site->covered_rows += rows;
+	if (site->execution->arrival_row == 0 &&
+		site->covered_rows > cover->cold_rows + cover->interval - cover->countdown)
+		cover->countdown -= (int32) rows;
+	return true;
+}
+
 /* The rows that reach the site, which for a scan are more than the plan says that it returns. */
 static double
 expected_rows(const Site *site)
@@ -160,6 +134,8 @@ expected_rows(const Site *site)
 								? outer_node(site->node)
 								: site->node;
 
+	if (site->expected_rows > 0)
+		return site->expected_rows;
 	if (IsA(node, SeqScanState) && node == site->node)
 		return Max(((const ScanState *) node)->ss_currentRelation->rd_rel->reltuples,
 				   node->plan->plan_rows);

@@ -15,6 +15,9 @@ extern int32 heat_interval(const Site *site);
 
 extern void heat_add(Site *site, int64 rows);
 
+/* True if the rows are a pipeline's, which is waiting for a kernel that will take them. */
+extern bool heat_goes_to_cover(Site *site, int64 rows);
+
 /* Also sets site->runs. */
 extern bool heat_repays_lowering(Site *site);
 extern bool heat_repays_compiling(const Site *site);

@@ -2,61 +2,57 @@
 #ifndef SPECJIT_NODE_H
 #define SPECJIT_NODE_H
 
+#include "ir_templates/server/nodes.h"
 #include "site.h"
+
+/* A node can have one hook of each rank.  The highest is called first, whichever was added first. */
+typedef enum HookRank
+{
+	RANK_OWN,	  /* does the node's own work */
+	RANK_PRESORT, /* takes rows from a Sort's input */
+	RANK_EMIT,	  /* has a pipeline make the node's next row */
+	RANK_SKIP,	  /* discards rows that a sink has had already */
+	RANK_ROWS	  /* gives the node's rows to a pipeline */
+} HookRank;
+
+typedef struct NodeHook
+{
+	PlanState *node;
+	HookRank rank;
+	void *owner;
+	ExecProcNodeMtd original; /* the next hook's function, or the server's */
+	struct NodeHook *below;
+} NodeHook;
 
 typedef struct NodeSite
 {
 	Site site;
-	ExecProcNodeMtd original;
-	struct NodeSite *below; /* the node's earlier hook, which "original" leads to */
+	NodeHook hook;
 } NodeSite;
 
-/*
- * ExecProcNode is given nothing but the node, so its last hook's site is kept there: in "innerops",
- * which the server reads only if a flag that it never sets is set.
- */
+/* The server's stack check and instrumentation stay around all of a node's hooks. */
+extern void node_hook(NodeHook *hook, PlanState *node, HookRank rank, ExecProcNodeMtd function,
+					  void *owner);
+
+/* A call that is under way goes on, and may still use "original". */
+extern void node_unhook(const NodeHook *hook);
+
+extern bool node_has_hook(const PlanState *node, HookRank rank);
+
+/* For a hook's function, which is given nothing but the node. */
 static inline void *
-node_site(const PlanState *node)
+hook_owner(const PlanState *node, HookRank rank)
 {
-	return (void *) node->innerops;
-}
+	const NodeHook *hook = node_attachment(node);
 
-/* For a hook that may not be the node's last. */
-static inline void *
-node_site_of(const PlanState *node, const SiteType *type)
-{
-	NodeSite *self = node_site(node);
-
-	while (self->site.type != type)
-		self = self->below;
-	return self;
-}
-
-/* Through the server's function, which keeps its stack check and instrumentation around ours. */
-static inline void
-node_hook(NodeSite *self, ExecProcNodeMtd function)
-{
-	PlanState *node = self->site.node;
-
-	Assert(!node->inneropsset);
-	self->original = node->ExecProcNodeReal;
-	self->below = node_site(node);
-	node->innerops = (const TupleTableSlotOps *) self;
-	ExecSetExecProcNode(node, function);
-}
-
-/* Only the node's last hook can be removed. */
-static inline void
-node_unhook(NodeSite *self)
-{
-	Assert(node_site(self->site.node) == self);
-	self->site.node->innerops = (const TupleTableSlotOps *) self->below;
-	ExecSetExecProcNode(self->site.node, self->original);
+	while (unlikely(hook->rank != rank))
+		hook = hook->below;
+	return hook->owner;
 }
 
 /*
  * A feed takes the place of a node's outer child for the length of one call, and so comes between
- * the two outside the child's instrumentation.  Its function gets the site from node_site(), and
+ * the two outside the child's instrumentation.  Its function gets the site from node_attachment(), and
  * its rows from feed_next().  A plan that has raised an error is never looked at again.
  */
 typedef PlanState Feed;
@@ -67,24 +63,18 @@ feed_init(Feed *feed, const PlanState *consumer, ExecProcNodeMtd function, void 
 	feed->ExecProcNode = function;
 	feed->plan = outerPlanState(consumer)->plan;
 	feed->ps_ResultTupleDesc = ExecGetResultType(outerPlanState(consumer));
-	feed->innerops = site;
-}
-
-static inline void
-feed_insert(Feed *feed, PlanState *consumer)
-{
-	outerPlanState(feed) = outerPlanState(consumer);
-	outerPlanState(consumer) = feed;
+	node_set_attachment(feed, site);
 }
 
 /* Runs the hooked node's own code, during which "consumer" reads from the feed. */
 static inline TupleTableSlot *
-feed_run(Feed *feed, PlanState *consumer, const NodeSite *hook)
+feed_run(Feed *feed, PlanState *consumer, const NodeHook *hook)
 {
 	TupleTableSlot *result;
 
-	feed_insert(feed, consumer);
-	result = hook->original(hook->site.node);
+	outerPlanState(feed) = outerPlanState(consumer);
+	outerPlanState(consumer) = feed;
+	result = hook->original(hook->node);
 	Assert(outerPlanState(consumer) == feed);
 	outerPlanState(consumer) = outerPlanState(feed);
 	return result;
@@ -96,7 +86,7 @@ feed_next(const Feed *feed)
 	return ExecProcNode(outerPlanState(feed));
 }
 
-/* Gives a driver a call wherever the server evaluates a qual, even one that is absent. */
+/* Gives a site a call wherever the server evaluates a qual, even one that is absent. */
 typedef struct QualHook
 {
 	ExprState stand_in; /* its evalfunc_private is the site */

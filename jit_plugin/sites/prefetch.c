@@ -3,7 +3,7 @@
 #include "catalog/pg_type_d.h"
 #include "utils/rel.h"
 
-#include "ir_templates/server/joins.h"
+#include "ir_templates/server/grouping.h"
 #include "ir_templates/server/storage.h"
 #include "ir_templates/runtime/buffers.h"
 #include "node.h"
@@ -83,7 +83,7 @@ on_bitmap_row(ExprState *stand_in, ExprContext *econtext, bool *isnull)
 static TupleTableSlot *
 run_bitmap_scan(PlanState *node)
 {
-	BitmapSite *self = node_site(node);
+	BitmapSite *self = hook_owner(node, RANK_OWN);
 
 	if (!((BitmapHeapScanState *) node)->initialized)
 	{
@@ -92,7 +92,7 @@ run_bitmap_scan(PlanState *node)
 		self->cursor = NULL;
 		self->refill_at = 0;
 	}
-	return self->base.original(node);
+	return self->base.hook.original(node);
 }
 
 static void
@@ -108,7 +108,7 @@ attach_bitmap_scan(Execution *execution, PlanState *node)
 	self = site_create(execution, node, &prefetch_site, sizeof(BitmapSite));
 	site_use_library(&self->base.site);
 	qual_hook(&self->on_row, &node->qual, on_bitmap_row, self);
-	node_hook(&self->base, run_bitmap_scan);
+	node_hook(&self->base.hook, node, RANK_OWN, run_bitmap_scan, self);
 }
 
 /* First an entry's key and states, and when those have come, what the states point to. */

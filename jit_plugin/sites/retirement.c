@@ -7,24 +7,7 @@
 
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
-
-/* Reviews come at twice the hand-backs each time, until they are this far apart. */
-#define REVIEW_INTERVAL 1000
-
-/* Timing goes on until this many more hand-backs have been seen. */
-#define SAMPLED_HAND_BACKS 4
-
-/* Timing a run takes some 50 ns, so no more runs are timed than one for each such number of ns. */
-#define TIMING_INTERVAL 4000
-
-/* One hand-back is no evidence, unless it has wasted this many nanoseconds. */
-#define TELLING_WASTE 1000000
-
-/* The least that a kernel saves on a row that it keeps, in nanoseconds. */
-#define SAVING 20
-
-/* A loss of less than this share of the server's time on the rows handed back is put up with. */
-#define TOLERATED_SHARE 32
+#include "jit_plugin/base/tuning.h"
 
 /*
  * A page's kernel may have spent its time on other rows, and the server's time includes the nodes

@@ -110,6 +110,11 @@ site_poll(Site *site)
 	int64 rows = site->interval - site->countdown;
 	bool just_lowered = false;
 
+	if (heat_goes_to_cover(site, rows))
+	{
+		site->countdown = site->interval;
+		return;
+	}
 	site->cold_rows += rows;
 	heat_add(site, rows);
 	if (site->kernel == NULL && heat_repays_lowering(site))
@@ -141,6 +146,21 @@ site_end(Site *site)
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);
 }
 
+List *
+site_report(Site *site)
+{
+	SiteReport *report;
+
+	if (site->type->report != NULL)
+		return site->type->report(site);
+	report = palloc(sizeof(SiteReport));
+	*report = (SiteReport) {.node = site->node,
+							.name = site->type->name,
+							.rows = site->rows,
+							.handed_back = site->frame.handed_back};
+	return list_make1(report);
+}
+
 const char *
 site_reason(const Site *site)
 {
@@ -149,6 +169,8 @@ site_reason(const Site *site)
 	if (site->source != NULL)
 		return site->reason != NULL ? psprintf("only deforming is compiled: %s", site->reason)
 									: NULL;
+	if (site->kernel == NULL && site->covered_rows > 0 && site->cold_rows == 0)
+		return "a pipeline takes its rows";
 	if (site->kernel == NULL)
 		return site->cold_rows == 0 && site->countdown == site->interval
 				   ? "never executed"

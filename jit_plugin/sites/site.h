@@ -1,5 +1,5 @@
 /*
- * A place in a running plan where a kernel could be used.  A driver embeds a Site in its own state,
+ * A place in a running plan where a kernel could be used.  Its owner embeds a Site in its own state,
  * runs the server's code and counts rows until "function" is set, and unhooks itself if the site is
  * declined.  The switch can come between any two rows.
  */
@@ -18,7 +18,25 @@ typedef struct SiteType
 	const char *name;
 	Lowered (*lower)(Site *site);
 	int weight; /* what one of its rows costs the server, counted in rows of a simple expression */
+
+	/* For a site of several parts, a list of SiteReports.  Otherwise NULL. */
+	List *(*report)(Site *site);
 } SiteType;
+
+/* A row of specjit.explain(). */
+typedef struct SiteReport
+{
+	const PlanState *node;
+	const char *name; /* of the site, or NULL for a part of a pipeline that has none */
+	const char *part;
+	int64 rows;
+	int64 handed_back;
+	int64 dropped;
+	int64 batches;
+	int64 batch_rows;
+	int least_batch;
+	int greatest_batch;
+} SiteReport;
 
 /* What a kernel's hand-backs have cost, in a sample of its runs.  Times are in nanoseconds. */
 typedef struct WasteSample
@@ -56,12 +74,11 @@ struct Site
 	const char *source; /* where the kernel's code came from */
 	const char *reason;
 	int64 lowering_time;
+	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 
-	int64 dropped; /* rows that could not match in the join above */
-	int64 batches;
-	int64 batch_rows;
-	int least_batch;
-	int greatest_batch;
+	/* Where to find the pipeline, if any, that will take this site's rows once it has its kernel. */
+	Site *const *cover;
+	int64 covered_rows;
 };
 
 /* Returns zeroed memory of that size, which starts with the site. */
@@ -82,6 +99,8 @@ extern void site_poll(Site *site);
 extern void site_review(Site *site); /* in retirement.c */
 extern void site_end(Site *site);
 
+extern List *site_report(Site *site);
+
 /* Why the site has no running kernel, or one that only deforms.  Otherwise NULL. */
 extern const char *site_reason(const Site *site);
 
@@ -100,14 +119,6 @@ site_count_cold(Site *site, int rows)
 		return false;
 	site_poll(site);
 	return site->function != NULL || site->declined;
-}
-
-static inline void
-site_count_batch(Site *site, int rows)
-{
-	site->least_batch = site->batches++ == 0 ? rows : Min(site->least_batch, rows);
-	site->greatest_batch = Max(site->greatest_batch, rows);
-	site->batch_rows += rows;
 }
 
 /* Call between rows.  True if the kernel has been handing back so much that it is now declined. */
@@ -132,7 +143,7 @@ site_is_ready(Site *site)
 static inline bool
 status_hands_back(int status)
 {
-	return status >= KERNEL_HAND_BACK || status == KERNEL_HAND_BACK_PASSED;
+	return status == KERNEL_HAND_BACK || status == KERNEL_REPLAY;
 }
 
 /* Runs the kernel with the slot as its outer input, and counts a hand-back. */

@@ -20,14 +20,6 @@ typedef struct FormSite
 	TupleTableSlot *slot;
 } FormSite;
 
-/* The sort passes a comparison only itself.  It has the feed's descriptor, so the site goes there.
- */
-typedef struct Described
-{
-	CompareSite *site;
-	uint64 descriptor[FLEXIBLE_ARRAY_MEMBER];
-} Described;
-
 static Lowered
 lower_form_site(Site *site)
 {
@@ -43,22 +35,15 @@ lower_compare_site(Site *site)
 static const SiteType form_site = {"form", lower_form_site, 1};
 static const SiteType compare_site = {"compare", lower_compare_site, 4};
 
-static inline HeapTupleHeader
-header_of(const void *tuple)
-{
-	return (HeapTupleHeader) ((const char *) tuple - MINIMAL_TUPLE_OFFSET);
-}
-
 static inline int
 break_tie(TupleDesc descriptor, const void *a, const void *b)
 {
-	CompareSite *self =
-		((Described *) ((char *) descriptor - offsetof(Described, descriptor)))->site;
+	CompareSite *self = descriptor_attachment(descriptor);
 	Frame *frame = &self->site.frame;
 
 	Assert(self->site.function != NULL && self->comparison.keys != NULL);
-	frame->outer_tuple = header_of(a);
-	frame->inner_tuple = header_of(b);
+	frame->outer_tuple = minimal_tuple_header(a);
+	frame->inner_tuple = minimal_tuple_header(b);
 	self->site.rows++;
 	return self->site.function(frame) == KERNEL_DONE ? 0 : self->comparison.result;
 }
@@ -85,7 +70,7 @@ form(FormSite *self, TupleTableSlot *slot)
 static TupleTableSlot *
 run_feed(PlanState *feed)
 {
-	FormSite *self = node_site(feed);
+	FormSite *self = node_attachment(feed);
 	CompareSite *compare = self->compare;
 	TupleTableSlot *slot = feed_next(feed);
 
@@ -100,13 +85,13 @@ run_feed(PlanState *feed)
 static TupleTableSlot *
 run_sort(PlanState *node)
 {
-	FormSite *self = node_site_of(node, &form_site);
+	FormSite *self = hook_owner(node, RANK_OWN);
 
 	if (likely(((SortState *) node)->sort_Done))
-		return self->base.original(node);
+		return self->base.hook.original(node);
 	if (self->compare != NULL)
 		self->compare->comparison.keys = NULL;
-	return feed_run(&self->feed, node, &self->base);
+	return feed_run(&self->feed, node, &self->base.hook);
 }
 
 /* Why the server's comparison is as good as any, or cannot be replaced; or NULL. */
@@ -127,18 +112,17 @@ static CompareSite *
 attach_comparison(Execution *execution, PlanState *node, Feed *feed)
 {
 	const char *reason = keeps_comparison((SortState *) node);
-	Described *described;
+	CompareSite *self;
 
 	if (reason != NULL)
 	{
 		site_skip(execution, node, &compare_site, reason);
 		return NULL;
 	}
-	described = palloc(offsetof(Described, descriptor) + TupleDescSize(feed->ps_ResultTupleDesc));
-	TupleDescCopy((TupleDesc) described->descriptor, feed->ps_ResultTupleDesc);
-	feed->ps_ResultTupleDesc = (TupleDesc) described->descriptor;
-	described->site = site_create(execution, node, &compare_site, sizeof(CompareSite));
-	return described->site;
+	self = site_create(execution, node, &compare_site, sizeof(CompareSite));
+	/* The sort passes a comparison only itself, and it takes its descriptor from the feed. */
+	feed->ps_ResultTupleDesc = descriptor_with_attachment(feed->ps_ResultTupleDesc, self);
+	return self;
 }
 
 void
@@ -146,7 +130,7 @@ sort_attach(Execution *execution, PlanState *node)
 {
 	FormSite *self;
 
-	if (!IsA(node, SortState) || node_site(node) != NULL)
+	if (!IsA(node, SortState))
 		return;
 	if (!settings.enable_sorts || ((SortState *) node)->datumSort)
 	{
@@ -160,5 +144,5 @@ sort_attach(Execution *execution, PlanState *node)
 	if (returns_stored_tuples(outerPlanState(node)))
 		site_decline(&self->base.site, "the rows are already tuples");
 	self->compare = attach_comparison(execution, node, &self->feed);
-	node_hook(&self->base, run_sort);
+	node_hook(&self->base.hook, node, RANK_OWN, run_sort, self);
 }

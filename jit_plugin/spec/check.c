@@ -15,8 +15,9 @@
 
 typedef struct Checker
 {
-	int natts[SLOT_COUNT]; /* 0: there is no such input */
-	SpecFormat formats[SLOT_COUNT];
+	int natts[SPEC_MAX_INPUTS]; /* 0: there is no such input */
+	SpecFormat formats[SPEC_MAX_INPUTS];
+	bool probed[SPEC_MAX_INPUTS]; /* a join's inner row can be read from there on */
 	SpecKind kind;
 	SpecError *error;
 } Checker;
@@ -106,6 +107,8 @@ check_immediates(Checker *checker, const SpecNode *node)
 		if (info->words == NULL && (value < info->least || value > info->greatest))
 			return spec_fail(checker->error, node->line, "\"%s\" must be from %d to %d, not %d",
 							 info->name, info->least, info->greatest, value);
+		if (spec_ops[node->op].immediates[i] == IMM_SLOT && value >= SPEC_MAX_INPUTS)
+			return complain(checker, node, "has too great a number for its slot");
 	}
 	return true;
 }
@@ -140,7 +143,7 @@ check_attributes(Checker *checker, const SpecNode *node)
 		return complain(checker, node, "must be aligned to 1, 2, 4 or 8 bytes");
 	if (length == 0 || (spec_immediate(node, IMM_BYVAL) && !is_machine_size(length)))
 		return complain(checker, node, "has an impossible length");
-	if (node->op != OP_PUT)
+	if (node->op != OP_PUT && node->op != OP_KEPT)
 		return check_count(checker, node, 0, 0);
 	if (length < -1)
 		return complain(checker, node, "cannot hold a C string");
@@ -159,7 +162,9 @@ check_input(Checker *checker, const SpecNode *node)
 	if (format == FORMAT_PAGE && slot != SLOT_SCAN)
 		return complain(checker, node, "can be a page only for the scan slot");
 	if (format == FORMAT_TUPLE && slot == SLOT_SCAN)
-		return complain(checker, node, "can be a tuple only for the outer or the inner slot");
+		return complain(checker, node, "cannot be a tuple for the scan slot");
+	if (format != FORMAT_TUPLE && slot >= SLOT_COUNT)
+		return complain(checker, node, "must be a tuple if its slot is a number");
 	if (!check_count(checker, node, least, format == FORMAT_DEFORMED ? 0 : MAX_ATTRIBUTES) ||
 		!check_parts(checker, node, 0, OP_ATTRIBUTES))
 		return false;
@@ -171,68 +176,114 @@ check_input(Checker *checker, const SpecNode *node)
 		   complain(checker, node, "has too many attributes");
 }
 
+/* Might the server be given the row again, from the last point that it can start at? */
+static bool
+may_return_row(const SpecNode *statement)
+{
+	return (statement->traits & SPEC_FALLIBLE) || statement->op == OP_EXPECT ||
+		   statement->op == OP_FIND_GROUP;
+}
+
 static bool
 check_kernel(Checker *checker, const SpecNode *node)
 {
 	int i = 0;
-	bool valid = true;
 	bool after_opaque = false;
 
 	checker->kind = (SpecKind) spec_immediate(node, IMM_KIND);
 	if (checker->kind == KIND_SEARCH)
 		return check_count(checker, node, 1, 1) && check_parts(checker, node, 0, OP_SEARCH);
-	for (; valid && i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
-		valid = check_node(checker, node->children[i]);
-	for (; valid && i < node->nchildren; i++)
+	for (; i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
 	{
-		valid = check_child(checker, node, i, SPEC_STATEMENT);
-		if (valid && node->children[i]->op == OP_MATCH && i > 0 &&
-			node->children[i - 1]->op != OP_INPUT)
-			return complain(checker, node->children[i], "must be the first statement");
-		if (valid && node->children[i]->op == OP_AGGREGATE && i != node->nchildren - 1)
-			return complain(checker, node->children[i], "must be the last statement");
-		if (valid && after_opaque && (node->children[i]->traits & SPEC_FALLIBLE))
-			return complain(checker, node, NEEDS_GUARD);
-		after_opaque |= (node->children[i]->traits & SPEC_OPAQUE) != 0;
+		if (!check_node(checker, node->children[i]))
+			return false;
 	}
-	return valid;
+	for (; i < node->nchildren; i++)
+	{
+		const SpecNode *statement = node->children[i];
+		int after = node->nchildren - 1 - i;
+
+		if (!check_child(checker, node, i, SPEC_STATEMENT))
+			return false;
+		if (statement->op == OP_CONSUME && after > 0)
+			return complain(checker, statement, "must be the last statement");
+		if (statement->op == OP_AGGREGATE && after > 0 && node->children[i + 1]->op != OP_CONSUME)
+			return complain(checker, statement, "must be the last statement, but for \"consume\"");
+		if (after_opaque && may_return_row(statement))
+			return complain(checker, node, NEEDS_GUARD);
+		after_opaque =
+			statement->op != OP_PASSED && (after_opaque || (statement->traits & SPEC_OPAQUE));
+	}
+	return true;
 }
 
 static bool
 check_aggregate(Checker *checker, const SpecNode *node)
 {
-	bool grouped = node->nchildren > 0 && node->children[0]->op == OP_GROUP &&
-				   (checker->formats[SLOT_SCAN] == FORMAT_PAGE || checker->kind == KIND_PRESORT ||
-					checker->kind == KIND_AGGREGATE);
+	bool grouped =
+		node->nchildren > 0 && node->children[0]->op == OP_GROUP && checker->kind == KIND_PRESORT;
 
 	return (!grouped || check_node(checker, node->children[0])) &&
 		   check_parts(checker, node, grouped, OP_TRANSITION);
 }
 
+/* A hash, and then statements that neither loop nor end the row. */
 static bool
-reads_only(const SpecNode *node, unsigned slots)
+check_hash_and_steps(Checker *checker, const SpecNode *node)
 {
-	for (int i = 0; i < node->nchildren; i++)
+	if (!check_count(checker, node, 1, ANY_NUMBER) || !check_child(checker, node, 0, SPEC_INT))
+		return false;
+	if (node->traits & SPEC_OPAQUE)
+		return complain(checker, node, "cannot hold an opaque call");
+	if (node->op == OP_PROBE)
 	{
-		if (!reads_only(node->children[i], slots))
+		int slot = spec_immediate(node, IMM_SLOT);
+
+		if (slot < SLOT_COUNT || checker->probed[slot])
+			return complain(checker, node, "needs a numbered slot of its own");
+		checker->probed[slot] = true;
+	}
+	for (int i = 1; i < node->nchildren; i++)
+	{
+		SpecOp op = node->children[i]->op;
+
+		if (op != OP_REQUIRE && op != OP_TALLY && op != OP_EVALUATE && op != OP_FORM)
+			return complain(checker, node->children[i], "is not allowed here");
+		if (!check_node(checker, node->children[i]))
 			return false;
 	}
-	return node->op != OP_COLUMN || (slots >> spec_immediate(node, IMM_SLOT) & 1) != 0;
+	return true;
 }
 
-/* There is no inner row until the hash has found one. */
 static bool
-check_match(Checker *checker, const SpecNode *node)
+check_look_ahead(Checker *checker, const SpecNode *node)
 {
-	bool valid = check_count(checker, node, 2, ANY_NUMBER);
+	if (!check_children(checker, node, 1, 1, SPEC_INT))
+		return false;
+	if (checker->formats[SLOT_SCAN] != FORMAT_PAGE || (spec_inputs_read(node) >> SLOT_SCAN) > 1)
+		return complain(checker, node, "needs a page for its input, and can read no other");
+	return !(node->traits & SPEC_ALLOCATES) || complain(checker, node, "cannot allocate");
+}
 
-	for (int i = 0; valid && i < node->nchildren; i++)
-		valid = check_child(checker, node, i, i == 0 ? SPEC_INT : SPEC_BOOL);
-	if (valid && (!reads_only(node->children[0], 1 << SLOT_OUTER) ||
-				  !reads_only(node, 1 << SLOT_OUTER | 1 << SLOT_INNER)))
-		return complain(checker, node,
-						"must hash the outer row, and compare it with the inner one");
-	return valid;
+static bool
+check_find_group(Checker *checker, const SpecNode *node)
+{
+	if (node->traits & SPEC_OPAQUE)
+		return complain(checker, node, "cannot hold an opaque call");
+	return check_count(checker, node, 1 + spec_immediate(node, IMM_COUNT), ANY_NUMBER) &&
+		   check_child(checker, node, 0, SPEC_INT) && check_parts(checker, node, 1, OP_KEPT);
+}
+
+static bool
+check_column(Checker *checker, const SpecNode *node)
+{
+	int slot = spec_immediate(node, IMM_SLOT);
+
+	if (spec_immediate(node, IMM_ATTNO) > checker->natts[slot])
+		return complain(checker, node, "is not among the inputs' attributes");
+	if (slot >= SLOT_COUNT && !checker->probed[slot])
+		return complain(checker, node, "comes before the probe that finds its row");
+	return check_count(checker, node, 0, 0);
 }
 
 static bool
@@ -263,19 +314,28 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_ATTRIBUTES:
 		case OP_KEY:
 		case OP_PUT:
+		case OP_KEPT:
 			return check_attributes(checker, node);
 		case OP_SEARCH:
 			return check_count(checker, node, 2, 2) && check_parts(checker, node, 0, OP_BOUND);
 		case OP_BOUND:
 			return check_count(checker, node, 0, MAX_KEYS) && check_parts(checker, node, 0, OP_KEY);
 		case OP_REQUIRE:
+		case OP_EXPECT:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
-		case OP_PROBE:
-			if (checker->formats[SLOT_SCAN] != FORMAT_PAGE)
-				return complain(checker, node, "needs a page for its input");
+		case OP_TALLY:
+			if (spec_immediate(node, IMM_NUMBER) >= SPEC_MAX_TALLIES)
+				return complain(checker, node, "has too great a number");
+			return check_count(checker, node, 0, 0);
+		case OP_LOOK_AHEAD:
+			return check_look_ahead(checker, node);
+		case OP_SIEVE:
 			return check_children(checker, node, 1, 1, SPEC_INT);
-		case OP_MATCH:
-			return check_match(checker, node);
+		case OP_DEFER:
+		case OP_PROBE:
+			return check_hash_and_steps(checker, node);
+		case OP_FIND_GROUP:
+			return check_find_group(checker, node);
 		case OP_FORM:
 			return check_count(checker, node, 1, MAX_FORMED_COLUMNS) &&
 				   check_parts(checker, node, 0, OP_PUT);
@@ -304,9 +364,7 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_CALL:
 			return check_children(checker, node, 0, ANY_NUMBER, SPEC_DATUM);
 		case OP_COLUMN:
-			if (spec_immediate(node, IMM_ATTNO) > checker->natts[spec_immediate(node, IMM_SLOT)])
-				return complain(checker, node, "is not among the inputs' attributes");
-			return check_count(checker, node, 0, 0);
+			return check_column(checker, node);
 		case OP_AND:
 		case OP_OR:
 			return check_children(checker, node, 1, ANY_NUMBER, SPEC_BOOL);

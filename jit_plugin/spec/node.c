@@ -43,7 +43,8 @@ node_traits(const SpecNode *node)
 	if (node->op == OP_CALL && !spec_immediate(node, IMM_REPEATABLE))
 		traits |= SPEC_OPAQUE;
 	/* These deal with a failure themselves, and never repeat what came before it. */
-	if (node->op == OP_GUARD || node->op == OP_AGGREGATE)
+	if (node->op == OP_GUARD || node->op == OP_LOOK_AHEAD ||
+		(node->op == OP_AGGREGATE && spec_immediate(node, IMM_FALLBACK) != FALLBACK_RETURN))
 		traits &= ~SPEC_FALLIBLE;
 	return traits;
 }
@@ -110,4 +111,14 @@ spec_contains(const SpecNode *node, SpecOp op)
 			return true;
 	}
 	return node->op == op;
+}
+
+uint32_t
+spec_inputs_read(const SpecNode *node)
+{
+	uint32_t inputs = node->op == OP_COLUMN ? UINT32_C(1) << spec_immediate(node, IMM_SLOT) : 0;
+
+	for (int i = 0; i < node->nchildren; i++)
+		inputs |= spec_inputs_read(node->children[i]);
+	return inputs;
 }

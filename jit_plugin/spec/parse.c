@@ -106,6 +106,8 @@ parse_immediate(Parser *parser, const char *op_name, SpecImmediate which, int32_
 		return token_number(token, value) ||
 			   spec_fail(parser->error, parser->line, "\"%s\" must be a number, not \"%.*s\"",
 						 info->name, SHOWN(token));
+	if (which == IMM_SLOT && token_number(token, value) && *value >= SLOT_COUNT)
+		return true;
 	for (*value = 0; (word = spec_word(which, *value, &length)) != NULL; ++*value)
 	{
 		if (token_is(token, word, length))

@@ -24,6 +24,10 @@ extern "C"
 #define SPEC_MAX_NODES 1500
 #define SPEC_MAX_DEPTH 100
 
+/* Inputs beyond the named slots are the inner rows of joins, and are written as numbers. */
+#define SPEC_MAX_INPUTS 32
+#define SPEC_MAX_TALLIES 256
+
 	typedef enum SpecType
 	{
 		SPEC_NONE,
@@ -88,8 +92,24 @@ extern "C"
 	typedef enum SpecFallback
 	{
 		FALLBACK_RETURN,
+		FALLBACK_REST,
 		FALLBACK_CALL
 	} SpecFallback;
+
+	typedef enum SpecMatches
+	{
+		MATCHES_FIRST,
+		MATCHES_ALL
+	} SpecMatches;
+
+	/* Two bits. */
+	typedef enum SpecYields
+	{
+		YIELDS_NEITHER,
+		YIELDS_MATCHED,
+		YIELDS_UNMATCHED,
+		YIELDS_BOTH
+	} SpecYields;
 
 	typedef enum SpecImmediate
 	{
@@ -169,6 +189,9 @@ extern "C"
 
 	/* Is the node, or any below it, that operation? */
 	extern bool spec_contains(const SpecNode *node, SpecOp op);
+
+	/* A bit for each input whose columns it reads. */
+	extern uint32_t spec_inputs_read(const SpecNode *node);
 
 	/* Could nobody tell if it were evaluated sooner than the server would, or needlessly? */
 	extern bool spec_may_run_early(const SpecNode *node);

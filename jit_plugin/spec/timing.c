@@ -2,7 +2,7 @@
  * The rules on when, and how often, a kernel may evaluate something.  They follow from the
  * operations' traits, so a new template is held to them as soon as it is declared.
  *
- * Early: a presort kernel, and a probe's hash, run before the server would have.  They must not
+ * Early: a presort kernel, a sieve and a look ahead run before the server would have.  They must not
  * raise an error that it might never have met, nor read a setting that may change in between.
  *
  * Once: lowering repeats a subtree where the server computes a value once and uses it several
@@ -63,9 +63,11 @@ certain_children(const SpecNode *node)
 		case OP_CASE:
 		case OP_COALESCE:
 		case OP_TRANSITION:
+		case OP_DEFER:
+		case OP_PROBE:
 			return 1;
 		case OP_GUARD:
-		case OP_PROBE:
+		case OP_SIEVE:
 			return 0;
 		default:
 			return node->nchildren;
@@ -128,7 +130,8 @@ check_timing(const SpecNode *kernel, SpecError *error)
 	{
 		const SpecNode *statement = kernel->children[i];
 
-		if ((spec_immediate(kernel, IMM_KIND) == KIND_PRESORT || statement->op == OP_PROBE) &&
+		if ((spec_immediate(kernel, IMM_KIND) == KIND_PRESORT || statement->op == OP_SIEVE ||
+ statement->op == OP_LOOK_AHEAD) &&
 			!spec_may_run_early(statement))
 			return spec_fail(error, statement->line,
 							 "\"%s\" runs early, so it must not raise an error or read a setting",

@@ -1,0 +1,109 @@
+/*
+ * The thresholds that decide what is compiled, and what stays in use.  None of them can change an
+ * answer.  Work is counted in rows of a simple expression, of some 50 to 100 ns each.
+ */
+#ifndef SPECJIT_TUNING_H
+#define SPECJIT_TUNING_H
+
+/* ---- Heat ---- */
+
+/* A site that sees less than this costs a counter and nothing else. */
+#define POLL_WORK 256
+#define WAITING_POLL_WORK 2048
+
+/* With nothing known of earlier runs, a query is left alone until it has done this much. */
+#define LOWERING_WORK 2000
+
+/* What it costs to lower a site and find its kernel, and more for each of the interpreter's steps.
+ */
+#define LOWERING_COST 100
+#define STEP_COST 8
+
+/*
+ * A site is lowered if it is expected to see this many times that cost, or else once it has seen
+ * that many.  The first is enough for a kernel that saves half of each row's time.  The second
+ * bounds the loss if the site then ends.
+ */
+#define EXPECTED_RETURN 3
+#define PROVEN_RETURN 20
+
+/*
+ * A short query whose last lowering found no code is lowered on one run in this many, at random,
+ * and that run's rows stand for the others'.
+ */
+#define SAMPLED_RUNS 8
+
+/* Lowering that finds no kernel may take this long, and then this share of the query's time. */
+#define FREE_MICROSECONDS 200
+#define SHARE_OF_TIME 50
+
+/* Starting a compile costs the backend up to half a millisecond, and the machine about 60. */
+#define COMPILING_WORK 200000
+#define MOST_SHARERS 3
+
+/*
+ * A site that has proved this busy is believed when the planner expects it to get there.  A compile
+ * that starts late in a query slows it down, and is not repaid until the next run.
+ */
+#define PROMISING_WORK 10000
+
+/* After this many tiny runs in a row, only every such-th run is hooked. */
+#define TINY_RUNS 32
+
+/* The cost of fetching one row through an index is just below this. */
+#define TINY_COST 10.0
+
+/* Sites wait this many rows for a pipeline that would take their rows to look for its kernel. */
+#define MOST_COVERED_ROWS 65536
+
+/* ---- Retirement ---- */
+
+/* Reviews come at twice the hand-backs each time, until they are this far apart. */
+#define REVIEW_INTERVAL 1000
+
+/* Timing goes on until this many more hand-backs have been seen. */
+#define SAMPLED_HAND_BACKS 4
+
+/* Timing a run takes some 50 ns, so no more runs are timed than one for each such number of ns. */
+#define TIMING_INTERVAL 4000
+
+/* One hand-back is no evidence, unless it has wasted this many nanoseconds. */
+#define TELLING_WASTE 1000000
+
+/* The least that a kernel saves on a row that it keeps, in nanoseconds. */
+#define SAVING 20
+
+/* A loss of less than this share of the server's time on the rows handed back is put up with. */
+#define TOLERATED_SHARE 32
+
+/* A pipeline that has sent up this many rows ends sooner, if they are this share of its sink's. */
+#define SENT_UP_REVIEW_ROWS 4096
+#define MOST_SENT_UP 0.5
+
+/* ---- Joins and groups ---- */
+
+/* A source that has no pages has its parts reviewed at every such number of rows. */
+#define ROWS_IN_BATCH 128
+
+/* Looking ahead pays if a table is too large for fast memory, and one in so many rows meets it. */
+#define LOOK_AHEAD_ENTRIES 16384
+#define LOOK_AHEAD_SHARE 12
+
+/* With more batches than this, few of a page's rows are for the one in memory. */
+#define LOOK_AHEAD_BATCHES 4
+
+/* How many rows a part's share of them is judged over. */
+#define SHARE_REVIEW_ROWS 16384
+
+/* A sieve has a word for this many values, but at most this share of the join's memory limit. */
+#define SIEVE_VALUES_PER_WORD 4
+#define SIEVE_LEAST_WORDS 512
+#define SIEVE_SHARE_OF_LIMIT 4
+
+/* Reading a tuple of the table into a sieve costs about this much less than a probe by the server. */
+#define SIEVE_COST_RATIO 8
+
+/* A sieve stays in use only while it drops one in so many rows. */
+#define SIEVE_LEAST_SHARE 8
+
+#endif

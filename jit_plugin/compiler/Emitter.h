@@ -1,0 +1,78 @@
+// What the emitters of a kernel's statements share.
+//
+// A kernel is a list of statements, run for one row or for each row of a page.
+// Each kind of statement has an emitter, which knows nothing of its neighbours:
+// it goes on in the current block, or leaves the row by a branch to Rejected.
+// One that opens a loop, as a probe does, points Rejected at its next round.
+#ifndef SPECJIT_COMPILER_EMITTER_H
+#define SPECJIT_COMPILER_EMITTER_H
+
+#include "Expressions.h"
+#include "ir_templates/status.h"
+
+#include <functional>
+
+namespace specjit {
+
+class Transitions;
+
+class Emitter {
+public:
+  Emitter(Builder &B, const SpecNode *Spec);
+  ~Emitter();
+
+  void emitKernel();
+  void emit(const SpecNode *Statement);
+
+  /// Deforms what \p Node reads, apart from the input \p Except.
+  void deformFor(const SpecNode *Node, int Except = -1);
+  /// A block that leaves the kernel with a status.
+  llvm::BasicBlock *leave(KernelStatus Status);
+  /// Counts a row. Counts are undone if the server is given the row after all.
+  void count(int Tally);
+  /// Makes the counts of the current row final.
+  void commit();
+  /// Lets the library see which row of a page the kernel is on.
+  void showRow();
+
+  Builder &B;
+  const SpecNode *const Spec;
+  Inputs Sources;
+  Expressions Values;
+  llvm::BasicBlock *Rejected = nullptr;
+  /// Code that every way out of the kernel runs.
+  llvm::SmallVector<std::function<void()>> OnExit;
+
+  // Only for a page.
+  llvm::AllocaInst *Rows = nullptr;
+  llvm::AllocaInst *Row = nullptr;
+
+  // Only for an aggregate: the states of the row's group, once it is found.
+  std::unique_ptr<Transitions> States;
+  llvm::Value *Groups = nullptr;
+
+private:
+  struct Count {
+    llvm::AllocaInst *Current, *Committed;
+  };
+
+  void openCounts();
+  void beginPage();
+  void beginRow();
+  void emitExits();
+
+  llvm::ArrayRef<const SpecNode *> Statements;
+  std::map<int, llvm::BasicBlock *> Exits;
+  std::map<int, Count> Counts;
+};
+
+/// How one kind of statement is emitted. statements.def lists them.
+using EmitFunction = void(Emitter &K, const SpecNode *Statement);
+
+#define STATEMENT(Op, Before, Emit) EmitFunction Before, Emit;
+#include "statements.def"
+#undef STATEMENT
+
+} // namespace specjit
+
+#endif

@@ -1,0 +1,85 @@
+// The statements that test a row, count it, or write it out.
+#include "Emitter.h"
+
+using namespace llvm;
+
+namespace specjit {
+namespace {
+
+Operand emitOperand(Emitter &K, const SpecNode *Statement) {
+  K.deformFor(Statement);
+  return K.Values.emit(Statement->children[0]);
+}
+
+} // namespace
+
+void emitNothing(Emitter & /*K*/, const SpecNode * /*Statement*/) {}
+
+void emitRequire(Emitter &K, const SpecNode *Statement) {
+  K.B.require(K.B.is(emitOperand(K, Statement), true), K.Rejected, "passed");
+}
+
+void emitExpect(Emitter &K, const SpecNode *Statement) {
+  K.B.require(K.B.is(emitOperand(K, Statement), true), K.leave(KERNEL_SEND_UP),
+              "as.expected", Odds::Likely);
+}
+
+void emitEvaluate(Emitter &K, const SpecNode *Statement) {
+  emitOperand(K, Statement);
+}
+
+void emitPassed(Emitter &K, const SpecNode * /*Statement*/) {
+  K.Values.Failure = K.leave(KERNEL_REPLAY);
+}
+
+void emitTally(Emitter &K, const SpecNode *Statement) {
+  K.count(spec_immediate(Statement, IMM_NUMBER));
+}
+
+void emitConsume(Emitter &K, const SpecNode *Statement) {
+  if (spec_immediate(Statement, IMM_EMITS)) {
+    K.commit();
+    return;
+  }
+  K.count(TALLY_TAKEN);
+  K.B.CreateBr(K.Rejected);
+}
+
+void emitOutput(Emitter &K, const SpecNode *Statement) {
+  Operand Result = emitOperand(K, Statement);
+  SmallVector<Value *, 8> Arguments{K.B.frame(), Result.Value, Result.IsNull};
+  K.B.addImmediates(Statement, Arguments);
+  K.B.call(spec_ops[Statement->op].name, Arguments);
+}
+
+void emitFill(Emitter &K, const SpecNode *Statement) {
+  K.Sources[spec_immediate(Statement, IMM_SLOT)]->fillSlot();
+}
+
+void emitForm(Emitter &K, const SpecNode *Statement) {
+  Builder &B = K.B;
+  K.deformFor(Statement);
+  AllocaInst *Forming = B.localLike("forming", "forming");
+  B.call("form_begin", {Forming, B.binding(Statement)});
+  for (auto [Number, Put] : enumerate(children(Statement))) {
+    Operand Column = K.Values.emit(Put->children[0]);
+    SmallVector<Value *, 8> Arguments{Forming, B.getInt32(Number), Column.Value,
+                                      Column.IsNull};
+    B.addImmediates(Put, Arguments);
+    B.require(B.call("form_put", Arguments, "fits"), K.Values.Failure, "put",
+              Odds::Likely);
+  }
+  B.call("form_finish",
+         {Forming, B.binding(Statement), B.getInt32(Statement->nchildren)});
+}
+
+void emitOrder(Emitter &K, const SpecNode *Statement) {
+  K.deformFor(Statement);
+  SmallVector<Value *, 8> Arguments;
+  for (const Operand &Side : K.Values.operands(Statement).first)
+    Arguments.append({Side.Value, Side.IsNull});
+  K.B.addImmediates(Statement, Arguments);
+  K.B.require(K.B.call("sort_ties", Arguments, "ties"), K.Rejected, "tied");
+}
+
+} // namespace specjit

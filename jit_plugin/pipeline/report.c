@@ -1,0 +1,87 @@
+/* A pipeline's rows in specjit.explain(): one for each of its sources, and one for each part. */
+#include "pipeline.h"
+
+/* Such a scan is the one site "scan+aggregate". */
+static bool
+scan_aggregates(const Pipeline *pipeline)
+{
+	if (!pipeline->first_source->kind->filters || pipeline->ending != ENDS_IN_SINK)
+		return false;
+	for (int i = 0; i < pipeline->nlinks; i++)
+	{
+		if (pipeline->links[i].part->kind->role == ROLE_JOIN)
+			return false;
+	}
+	return last_link(pipeline)->part->kind == &aggregate_sink;
+}
+
+static SiteReport *
+report_link(const Pipeline *pipeline, const Link *link)
+{
+	const int64 *tallies = pipeline->site.frame.tallies;
+	SiteReport *report = palloc0(sizeof(SiteReport));
+
+	report->node = link->part->node;
+	report->part = link->partial ? "sieve" : link->part->kind->name;
+	if (!link->partial && !scan_aggregates(pipeline))
+		report->name = link->part->kind->site.name;
+	if (tallies != NULL)
+		report->rows = tallies[link->tally] + pipeline->sent_up + pipeline->replayed;
+	return report;
+}
+
+static SiteReport *
+report_emit(const Pipeline *pipeline)
+{
+	SiteReport *report = palloc0(sizeof(SiteReport));
+
+	report->node =
+		pipeline->ending == ENDS_AT_JOIN ? last_link(pipeline)->part->node : pipeline->site.node;
+	report->part = "emit";
+	report->rows = pipeline->emitted;
+	return report;
+}
+
+/*
+ * What was handed back in the source's filter is the source's, and the rest is the last site's.
+ * Of a pipeline that could not be lowered, only the part that failed is listed.
+ */
+List *
+pipeline_report(Site *site)
+{
+	const Pipeline *pipeline = (const Pipeline *) site;
+	const SourceKind *kind = pipeline->first_source->kind;
+	List *reports = list_copy(pipeline->reports);
+	SiteReport *first;
+	SiteReport *last_site;
+	ListCell *cell;
+
+	if (reports == NIL)
+	{
+		reports = list_make1(palloc0(sizeof(SiteReport)));
+		((SiteReport *) linitial(reports))->node = site->node;
+	}
+	foreach(cell, reports)
+	{
+		SiteReport *report = lfirst(cell);
+
+		report->name = scan_aggregates(pipeline) ? "scan+aggregate" : kind->site;
+		report->part = kind->name;
+	}
+	if (pipeline->failed_link >= 0 && pipeline->failed_link < pipeline->nlinks &&
+		!scan_aggregates(pipeline))
+		return list_make1(report_link(pipeline, &pipeline->links[pipeline->failed_link]));
+	if (pipeline->failed_link < pipeline->nlinks)
+		return reports;
+	last_site = first = linitial(reports);
+	for (int i = 0; i < pipeline->nlinks; i++)
+	{
+		reports = lappend(reports, report_link(pipeline, &pipeline->links[i]));
+		if (((SiteReport *) llast(reports))->name != NULL)
+			last_site = llast(reports);
+	}
+	first->dropped = site->frame.tallies != NULL ? site->frame.tallies[TALLY_DROPPED] : 0;
+	first->handed_back = pipeline->unfiltered;
+	last_site->handed_back += site->frame.handed_back - pipeline->unfiltered;
+	return pipeline->ending != ENDS_IN_SINK ? lappend(reports, report_emit(pipeline)) : reports;
+}
