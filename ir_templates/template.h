@@ -7,57 +7,13 @@
 
 #include "postgres.h"
 
+#include "ir_templates/immediates.h"
 #include "ir_templates/server/executor.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
 /* A function of the library that kernels call.  The dynamic loader connects the two by name. */
 #define RUNTIME extern __attribute__((visibility("default")))
-
-/* The meanings of the words in immediates.def. */
-
-typedef enum Test
-{
-	TEST_EQ,
-	TEST_NE,
-	TEST_LT,
-	TEST_LE,
-	TEST_GT,
-	TEST_GE
-} Test;
-
-typedef enum Width
-{
-	WIDTH_INT2,
-	WIDTH_INT4,
-	WIDTH_INT8
-} Width;
-
-typedef enum Precision
-{
-	PRECISION_FLOAT4,
-	PRECISION_FLOAT8
-} Precision;
-
-typedef enum BytesKind
-{
-	BYTES_TEXT,
-	BYTES_BPCHAR,
-	BYTES_UUID
-} BytesKind;
-
-typedef enum Bitwise
-{
-	BITWISE_AND,
-	BITWISE_OR,
-	BITWISE_XOR
-} Bitwise;
-
-typedef enum Keep
-{
-	KEEP_LEAST,
-	KEEP_GREATEST
-} Keep;
 
 /* Applies a test to two values that C's operators order correctly. */
 #define PASSES(test, a, b) \

@@ -18,19 +18,6 @@
 #include "ir_templates/values/order.h"
 #include "ir_templates/values/packed.h"
 
-typedef enum Member
-{
-	MEMBER_INT2,
-	MEMBER_INT4,
-	MEMBER_FLOAT4,
-	MEMBER_INT8, /* from here on, slots of words are 64 bits */
-	MEMBER_FLOAT8,
-	MEMBER_TEXT, /* from here on, members are bytes */
-	MEMBER_BPCHAR,
-	MEMBER_UUID,
-	MEMBER_NUMERIC
-} Member;
-
 /* One for each DISTINCT aggregate. */
 typedef struct SetRules
 {

@@ -17,25 +17,6 @@
 #include "port/pg_bswap.h"
 #include "utils/builtins.h"
 
-typedef enum Encoder
-{
-	ENCODE_BOOL,
-	ENCODE_INT2,
-	ENCODE_INT4,
-	ENCODE_INT8,
-	ENCODE_FLOAT4,
-	ENCODE_FLOAT8,
-	ENCODE_DATE,
-	ENCODE_TIMESTAMP,
-	ENCODE_TIMESTAMPTZ,
-	ENCODE_UUID,
-	ENCODE_NUMERIC, /* up to here, our text is only letters, digits and PLAIN_PUNCTUATION */
-	ENCODE_TEXT,
-	ENCODE_BYTEA,
-	ENCODE_ARRAY,
-	ENCODE_SERVER
-} Encoder;
-
 #define PLAIN_PUNCTUATION "+-.: "
 
 /* Enough for any value of a fixed-width type, with its length and a delimiter. */

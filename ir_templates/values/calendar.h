@@ -18,23 +18,6 @@
 #define FIRST_YEAR (-4800)
 #define DAYS_BEFORE_2000 ((2000 - FIRST_YEAR) / 400 * DAYS_PER_ERA - 60)
 
-/* Those up to UNIT_SECOND can be truncated to. */
-typedef enum TimeUnit
-{
-	UNIT_YEAR,
-	UNIT_QUARTER,
-	UNIT_MONTH,
-	UNIT_WEEK,
-	UNIT_DAY,
-	UNIT_HOUR,
-	UNIT_MINUTE,
-	UNIT_SECOND,
-	UNIT_DOW,
-	UNIT_ISODOW,
-	UNIT_DOY,
-	UNIT_EPOCH
-} TimeUnit;
-
 typedef struct FixedZone
 {
 	const pg_tz *zone;

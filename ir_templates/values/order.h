@@ -4,19 +4,6 @@
 
 #include "bytes.h"
 
-typedef enum KeyOrder
-{
-	ORDER_INT,
-	ORDER_OID,
-	ORDER_FLOAT,
-	ORDER_UUID,
-	ORDER_NUMERIC,
-	ORDER_BYTES,
-	ORDER_CALL,
-	ORDER_EDGE,	   /* no value: the place between the column's NULLs and its values */
-	ORDER_COLLATED /* strings that are equal if their bytes are; otherwise a call */
-} KeyOrder;
-
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 INLINE int

@@ -10,7 +10,10 @@
 
 const SpecImmediateInfo spec_immediates[] = {
 #define NUMBER(symbol, name, least, greatest) [symbol] = {name, NULL, least, greatest},
-#define WORD(symbol, name, words) [symbol] = {name, words, 0, 0},
+#define FLAG(symbol, name) [symbol] = {name, "no yes", 0, 0},
+#define CHOICE(symbol, name, type, words) [symbol] = {name, &(words)[1], 0, 0},
+#define WORD(symbol, word) " " word /* the first one's space is skipped above */
+#define NO_WORD(symbol)
 #include "ir_templates/immediates.def"
 };
 

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ir_templates/immediates.h"
+
 #ifdef __cplusplus
 extern "C"
 {
@@ -23,19 +25,6 @@ extern "C"
 /* Limits on one kernel, which bound the time that lowering and compiling it can take. */
 #define SPEC_MAX_NODES 1500
 #define SPEC_MAX_DEPTH 100
-
-	typedef enum SpecType
-	{
-		SPEC_NONE,
-		SPEC_DATUM, /* any value, as the server passes it */
-		SPEC_BOOL,
-		SPEC_INT,	/* 64 bits: integers, dates and timestamps */
-		SPEC_FLOAT, /* a double */
-		SPEC_FIXED, /* a numeric as a scaled integer */
-		SPEC_STATE, /* not a value: an aggregate's transition */
-		SPEC_STATEMENT,
-		SPEC_STRUCTURE
-	} SpecType;
 
 	typedef enum SpecTrait
 	{
@@ -50,56 +39,6 @@ extern "C"
 		SPEC_USES_FRAME = 64,
 		SPEC_TOTAL = 128 /* cheap, and safe on any bits: needs no branch round a NULL */
 	} SpecTrait;
-
-	typedef enum SpecKind
-	{
-		KIND_QUAL,
-		KIND_PROJECTION,
-		KIND_TRANSITION,
-		KIND_DEFORM,
-		KIND_SEARCH,
-		KIND_SCAN,
-		KIND_AGGREGATE,
-		KIND_PRESORT,
-		KIND_COPY,
-		KIND_JOIN,
-		KIND_BUILD,
-		KIND_FORM,
-		KIND_COMPARE
-	} SpecKind;
-
-	typedef enum SpecSlot
-	{
-		SLOT_SCAN,
-		SLOT_OUTER,
-		SLOT_INNER,
-		SLOT_COUNT
-	} SpecSlot;
-
-	typedef enum SpecFormat
-	{
-		FORMAT_DEFORMED, /* the slot's arrays, filled by the server */
-		FORMAT_HEAP,
-		FORMAT_MINIMAL,
-		FORMAT_PAGE, /* each visible tuple of a heap page in turn */
-		FORMAT_TUPLE /* one that the frame points to */
-	} SpecFormat;
-
-	typedef enum SpecFallback
-	{
-		FALLBACK_RETURN,
-		FALLBACK_CALL
-	} SpecFallback;
-
-	typedef enum SpecImmediate
-	{
-		IMM_NONE,
-#define NUMBER(symbol, ...) symbol,
-#define WORD(symbol, ...) symbol,
-#include "ir_templates/immediates.def"
-#undef NUMBER
-#undef WORD
-	} SpecImmediate;
 
 	typedef enum SpecOp
 	{

@@ -90,9 +90,9 @@ def test_functions_and_their_columns_are_listed(db):
 
 def test_sites_and_kinds_are_listed():
     sites = re.findall(r'SiteType \w+ = \{"(.*?)"', source("jit_plugin/*/*.c"))
-    (kinds,) = re.findall(r'IMM_KIND, "kind", "(.*)"', read("ir_templates/immediates.def"))
-    assert sites
-    assert {*sites, *kinds.split()} <= quoted("docs/settings.md")
+    kinds = re.findall(r'WORD\(KIND_\w+, "(\w+)"', read("ir_templates/immediates.def"))
+    assert sites and kinds
+    assert {*sites, *kinds} <= quoted("docs/settings.md")
 
 
 def test_forms_and_the_compilers_options_are_listed(installation):
