@@ -6,6 +6,7 @@
 #ifndef SPECJIT_LIST_H
 #define SPECJIT_LIST_H
 
+#include "ir_templates/types.h"
 #include "ir_templates/values/bytes.h"
 
 #define LIST_HASHED 0
@@ -28,7 +29,7 @@ typedef struct InList
 	/* What it is built from. */
 	Datum array; /* not empty */
 	int size;
-	BytesKind kind;
+	const SqlType *type; /* of its elements */
 	MemoryContext memory;
 	int searches;	   /* of the whole array, or their equivalent, that come before the table */
 	int64 comparisons; /* that have been made in the array */

@@ -4,16 +4,13 @@
 #include "ir_templates/operators/list.h"
 
 #include "access/detoast.h"
-#include "catalog/pg_type_d.h"
 #include "common/pg_prng.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/array.h"
 #include "utils/arrayaccess.h"
-#include "utils/lsyscache.h"
 
 #include "ir_templates/values/floating.h"
-#include "ir_templates/values/integer.h"
 #include "unpacked.h"
 
 /* Collisions cost mispredictions, so a table of fewer members is at most a quarter full. */
@@ -23,16 +20,11 @@ typedef struct Elements
 {
 	AnyArrayType *array; /* detoasted */
 	int count;
-	Oid type;
-	int16 length;
-	bool byval;
-	char align;
 } Elements;
 
 /* Those that are not NULL. */
 typedef struct Members
 {
-	const Elements *elements;
 	Datum *values;
 	int count;
 } Members;
@@ -55,8 +47,6 @@ elements_of(InList *list)
 	elements = palloc(sizeof(Elements));
 	elements->array = DatumGetAnyArrayP(list->array);
 	elements->count = ArrayGetNItems(AARR_NDIM(elements->array), AARR_DIMS(elements->array));
-	elements->type = AARR_ELEMTYPE(elements->array);
-	get_typlenbyvalalign(elements->type, &elements->length, &elements->byval, &elements->align);
 	MemoryContextSwitchTo(caller);
 	list->elements = elements;
 	return elements;
@@ -66,12 +56,11 @@ elements_of(InList *list)
 static inline bool
 next_member(InList *list, array_iter *position, int index, Datum *member)
 {
-	const Elements *elements = list->elements;
+	const SqlType *type = list->type;
 	bool isnull;
 
 	CHECK_FOR_INTERRUPTS();
-	*member = array_iter_next(position, &isnull, index, elements->length, elements->byval,
-							  elements->align);
+	*member = array_iter_next(position, &isnull, index, type->length, type->byval, type->align);
 	list->has_null |= isnull;
 	return !isnull;
 }
@@ -80,7 +69,7 @@ static Members
 read_members(InList *list)
 {
 	const Elements *elements = elements_of(list);
-	Members members = {elements, allocate(elements->count * sizeof(Datum)), 0};
+	Members members = {allocate(elements->count * sizeof(Datum)), 0};
 	array_iter position;
 
 	array_iter_setup(&position, elements->array);
@@ -105,17 +94,11 @@ allocate_items(InList *list, int count, size_t item_size)
 }
 
 static inline int64
-int_member(const Elements *elements, Datum value)
+int_member(const SqlType *type, Datum value)
 {
-	if (elements->type == FLOAT4OID)
-		return float_key(DatumGetFloat4(value));
-	if (elements->type == FLOAT8OID)
-		return float_key(DatumGetFloat8(value));
-	if (elements->type == OIDOID || elements->type == BOOLOID)
-		return elements->type == OIDOID ? DatumGetObjectId(value) : DatumGetBool(value);
-	if (elements->length == sizeof(int16))
-		return DatumGetInt16(value);
-	return int_from_datum(value, elements->length == sizeof(int32) ? WIDTH_INT4 : WIDTH_INT8);
+	if (type->equality == EQUAL_FLOAT)
+		return float_key(float_from_datum(value, type_precision(type)));
+	return type_int_value(type, value);
 }
 
 /* False if a member is the value that marks free positions, which is chosen at random. */
@@ -129,7 +112,7 @@ fill_int_table(InList *list, const Members *members)
 		items[i] = list->empty;
 	for (int i = 0; i < members->count; i++)
 	{
-		int64 value = int_member(members->elements, members->values[i]);
+		int64 value = int_member(list->type, members->values[i]);
 
 		CHECK_FOR_INTERRUPTS();
 		if (value == list->empty)
@@ -145,7 +128,7 @@ build_ints(InList *list, const Members *members)
 	int64 *items = allocate_items(list, members->count, sizeof(int64));
 
 	for (int i = 0; i < list->size; i++)
-		items[i] = int_member(members->elements, members->values[Min(i, members->count - 1)]);
+		items[i] = int_member(list->type, members->values[Min(i, members->count - 1)]);
 	while (list->size == LIST_HASHED && !fill_int_table(list, members))
 		continue;
 }
@@ -169,10 +152,11 @@ build_strings(InList *list, const Members *members)
 	Bytes *items = allocate_items(list, members->count, sizeof(Bytes));
 
 	for (int i = 0; i < list->size; i++)
-		items[i] = bytes_of(members->values[Min(i, members->count - 1)], list->kind);
+		items[i] =
+			bytes_of(members->values[Min(i, members->count - 1)], type_bytes_kind(list->type));
 	for (int i = 0; i < members->count; i++)
 	{
-		Bytes member = bytes_of(members->values[i], list->kind);
+		Bytes member = bytes_of(members->values[i], type_bytes_kind(list->type));
 
 		CHECK_FOR_INTERRUPTS();
 		if (member.length > LONGEST_HASHED)
@@ -201,9 +185,9 @@ bytes_or_length(const InList *list, Datum value)
 {
 	Bytes bytes;
 
-	if (list->kind == BYTES_TEXT && !bytes_in_place(value, &bytes))
+	if (list->type->equality == EQUAL_BYTES && !bytes_in_place(value, &bytes))
 		return (Bytes) {NULL, toast_raw_datum_size(value) - VARHDRSZ};
-	return bytes_of(value, list->kind);
+	return bytes_of(value, type_bytes_kind(list->type));
 }
 
 bool
@@ -214,7 +198,7 @@ specjit_list_has_long(const InList *list, Datum value)
 	if (bytes.data == NULL && bytes.length > LONGEST_HASHED && !has_long_item(list, bytes))
 		return false;
 	if (bytes.data == NULL)
-		bytes = bytes_of(value, list->kind);
+		bytes = bytes_of(value, type_bytes_kind(list->type));
 	return bytes.length > LONGEST_HASHED ? has_long_item(list, bytes)
 										 : bytes_list_has(list, bytes, list->size);
 }
@@ -281,9 +265,9 @@ list_build(InList *list)
 	/* A short list is padded with its members, so it must have one. */
 	if (members.count == 0)
 		list->size = LIST_HASHED;
-	if (members.elements->type == NUMERICOID)
+	if (list->type->equality == EQUAL_NUMERIC)
 		build_numerics(list, &members);
-	else if (members.elements->byval)
+	else if (list->type->byval)
 		build_ints(list, &members);
 	else
 		build_strings(list, &members);
@@ -295,12 +279,12 @@ list_build(InList *list)
 static inline bool
 equals_string(const InList *list, Datum value, Bytes *bytes, Datum member)
 {
-	Bytes other = bytes_of(member, list->kind);
+	Bytes other = bytes_of(member, type_bytes_kind(list->type));
 
 	if (other.length != bytes->length)
 		return false;
 	if (bytes->data == NULL)
-		*bytes = bytes_of(value, list->kind);
+		*bytes = bytes_of(value, type_bytes_kind(list->type));
 	return bytes_equal(*bytes, other);
 }
 
@@ -308,8 +292,8 @@ bool
 specjit_list_search(InList *list, Datum value)
 {
 	const Elements *elements = elements_of(list);
-	bool is_numeric = elements->type == NUMERICOID;
-	Bytes bytes = elements->byval || is_numeric ? (Bytes) {0} : bytes_or_length(list, value);
+	bool is_numeric = list->type->equality == EQUAL_NUMERIC;
+	Bytes bytes = list->type->byval || is_numeric ? (Bytes) {0} : bytes_or_length(list, value);
 	array_iter position;
 	bool found = false;
 	int i;
@@ -321,8 +305,8 @@ specjit_list_search(InList *list, Datum value)
 
 		if (!next_member(list, &position, i, &member))
 			continue;
-		if (elements->byval)
-			found = int_member(elements, member) == DatumGetInt64(value);
+		if (list->type->byval)
+			found = int_member(list->type, member) == DatumGetInt64(value);
 		else
 			found = is_numeric ? packed_order(value, member) == 0
 							   : equals_string(list, value, &bytes, member);

@@ -12,6 +12,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "ir_templates/types.h"
+
 #define FIRST_SIZE 1024
 
 void
@@ -70,36 +72,11 @@ specjit_cast_by_server(Datum value, Column *column)
 static Encoder
 encoder_for(Oid function)
 {
-	static const struct
-	{
-		Oid output;
-		Oid send;
-		Encoder encoder;
-	} encoders[] = {
-		{F_BOOLOUT, F_BOOLSEND, ENCODE_BOOL},
-		{F_INT2OUT, F_INT2SEND, ENCODE_INT2},
-		{F_INT4OUT, F_INT4SEND, ENCODE_INT4},
-		{F_INT8OUT, F_INT8SEND, ENCODE_INT8},
-		{F_FLOAT4OUT, F_FLOAT4SEND, ENCODE_FLOAT4},
-		{F_FLOAT8OUT, F_FLOAT8SEND, ENCODE_FLOAT8},
-		{F_DATE_OUT, F_DATE_SEND, ENCODE_DATE},
-		{F_TIMESTAMP_OUT, F_TIMESTAMP_SEND, ENCODE_TIMESTAMP},
-		{F_TIMESTAMPTZ_OUT, F_TIMESTAMPTZ_SEND, ENCODE_TIMESTAMPTZ},
-		{F_UUID_OUT, F_UUID_SEND, ENCODE_UUID},
-		{F_NUMERIC_OUT, F_NUMERIC_SEND, ENCODE_NUMERIC},
-		{F_TEXTOUT, F_TEXTSEND, ENCODE_TEXT},
-		{F_VARCHAROUT, F_VARCHARSEND, ENCODE_TEXT},
-		{F_BPCHAROUT, F_BPCHARSEND, ENCODE_TEXT},
-		{F_BYTEAOUT, F_BYTEASEND, ENCODE_BYTEA},
-		{F_ARRAY_OUT, F_ARRAY_SEND, ENCODE_ARRAY},
-	};
+	const SqlType *type = sql_type_of_function(function);
 
-	for (int i = 0; i < lengthof(encoders); i++)
-	{
-		if (encoders[i].output == function || encoders[i].send == function)
-			return encoders[i].encoder;
-	}
-	return ENCODE_SERVER;
+	if (function == F_ARRAY_OUT || function == F_ARRAY_SEND)
+		return ENCODE_ARRAY;
+	return function == type->output || function == type->send ? type->encoder : ENCODE_SERVER;
 }
 
 void

@@ -6,7 +6,6 @@
  */
 #include "sets.h"
 
-#include "catalog/pg_type_d.h"
 #include "common/pg_prng.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -16,6 +15,7 @@
 
 #include "ir_templates/server/catalog.h"
 #include "ir_templates/server/sorting.h"
+#include "ir_templates/types.h"
 #include "readers.h"
 #include "sort_share.h"
 
@@ -49,9 +49,16 @@ sorted_bytes(const SetRules *rules)
 	return usage.spaceType == SORT_SPACE_TYPE_DISK ? work_mem_bytes() : usage.spaceUsed * 1024;
 }
 
+static Oid
+sorted_type(const SetRules *rules)
+{
+	return TupleDescAttr(rules->pertrans->sortdesc, 0)->atttypid;
+}
+
 /*
  * For "size" more bytes, of which "freed" come back at once.  Only a count can take memory from its
  * sort, and only what its members would have taken there.  Any other aggregate's go there too.
+ * The sort must then begin again, which it cannot if its type, an enum, has been dropped.
  */
 static bool
 may_allocate(const SetUse *use, const DistinctSet *set, size_t size, size_t freed)
@@ -62,7 +69,8 @@ may_allocate(const SetUse *use, const DistinctSet *set, size_t size, size_t free
 		return use->early->may_allocate(use->early, size);
 	size += set_size(set, use->rules);
 	return size <= sets_extra() || (use->rules->counts && size - freed <= sets_extra() + spared &&
-									size <= sets_greatest_share(sorted_bytes(use->rules)));
+									size <= sets_greatest_share(sorted_bytes(use->rules)) &&
+									type_exists(sorted_type(use->rules)));
 }
 
 /* Begins a count's sort again, with what its set leaves, and moves over the values that must be. */
@@ -76,9 +84,8 @@ shrink_sort(DistinctSet *set, const SetRules *rules)
 	bool isnull;
 
 	pertrans->sortstates[0] = tuplesort_begin_datum(
-		TupleDescAttr(pertrans->sortdesc, 0)->atttypid, pertrans->sortOperators[0],
-		pertrans->sortCollations[0], pertrans->sortNullsFirst[0], sort_share(set_size(set, rules)),
-		NULL, TUPLESORT_NONE);
+		sorted_type(rules), pertrans->sortOperators[0], pertrans->sortCollations[0],
+		pertrans->sortNullsFirst[0], sort_share(set_size(set, rules)), NULL, TUPLESORT_NONE);
 	tuplesort_performsort(old);
 	MemoryContextSwitchTo(AllocSetContextCreate(caller, "specjit value", ALLOCSET_SMALL_SIZES));
 	while (sort_next_value(old, &value, &isnull))
@@ -377,41 +384,25 @@ count_final(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64(set->count + set->has_zero + set->outside);
 }
 
-/* False if the type's equality is not one that a set knows. */
-static bool
-find_member(Oid type, Oid collation, Member *member)
+/* The expression's type, or the unknown one if its collation has an equality of its own. */
+static const SqlType *
+collated_type(const Node *expr)
 {
-	static const struct
-	{
-		Oid type;
-		Member member;
-	} members[] = {
-		{INT2OID, MEMBER_INT2},		  {INT4OID, MEMBER_INT4},	   {OIDOID, MEMBER_INT4},
-		{DATEOID, MEMBER_INT4},		  {FLOAT4OID, MEMBER_FLOAT4},  {INT8OID, MEMBER_INT8},
-		{TIMEOID, MEMBER_INT8},		  {TIMESTAMPOID, MEMBER_INT8}, {TIMESTAMPTZOID, MEMBER_INT8},
-		{FLOAT8OID, MEMBER_FLOAT8},	  {TEXTOID, MEMBER_TEXT},	   {VARCHAROID, MEMBER_TEXT},
-		{BYTEAOID, MEMBER_TEXT},	  {BPCHAROID, MEMBER_BPCHAR},  {UUIDOID, MEMBER_UUID},
-		{NUMERICOID, MEMBER_NUMERIC},
-	};
-	bool collatable = type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
+	const SqlType *type = sql_type(exprType(expr));
 
-	for (int i = 0; i < lengthof(members); i++)
-	{
-		*member = members[i].member;
-		if (members[i].type == type)
-			return !collatable || collation_equates_bytes(collation);
-	}
-	return false;
+	if ((type->traits & TYPE_COLLATED) && !collation_equates_bytes(exprCollation(expr)))
+		return sql_type(InvalidOid);
+	return type;
 }
 
 bool
 equal_values_are_identical(const Node *expr)
 {
-	Member member;
+	Equality equality = collated_type(expr)->equality;
 
-	return find_member(exprType(expr), exprCollation(expr), &member) && member != MEMBER_FLOAT4 &&
-		   member != MEMBER_FLOAT8 &&
-		   ((member != MEMBER_NUMERIC && member != MEMBER_BPCHAR) || exprTypmod(expr) >= 0);
+	if (equality == EQUAL_NUMERIC || equality == EQUAL_BPCHAR)
+		return exprTypmod(expr) >= 0;
+	return equality != EQUAL_CALL && equality != EQUAL_FLOAT;
 }
 
 /* A DISTINCT aggregate with an ORDER BY may have an equality of its own. */
@@ -428,9 +419,9 @@ make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 		((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
 		return NULL;
 	argument = (Node *) linitial_node(TargetEntry, aggref->args)->expr;
+	member = collated_type(argument)->member;
 	/* Which of 1.0 and 1.00 an aggregate gets is up to the sort. */
-	if (!find_member(exprType(argument), exprCollation(argument), &member) ||
-		(!counts && !equal_values_are_identical(argument)))
+	if (member == MEMBER_NONE || (!counts && !equal_values_are_identical(argument)))
 		return NULL;
 	rules = palloc(sizeof(SetRules));
 	*rules = (SetRules) {.member = member,

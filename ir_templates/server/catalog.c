@@ -18,6 +18,12 @@ type_exists(Oid type)
 }
 
 bool
+is_enum(Oid type)
+{
+	return !is_built_in(type) && type_is_enum(type);
+}
+
+bool
 may_execute(Oid function)
 {
 #if PG_VERSION_NUM >= 160000

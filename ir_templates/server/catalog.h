@@ -19,6 +19,9 @@ is_built_in(Oid object)
 
 extern bool type_exists(Oid type);
 
+/* False for a domain over one, and if there is no such type. */
+extern bool is_enum(Oid type);
+
 /* For a built-in function, and the current user. */
 extern bool may_execute(Oid function);
 

@@ -4,20 +4,6 @@
 #include "catalog/pg_proc_d.h"
 #include "utils/lsyscache.h"
 
-static bool
-is_date_or_time(Oid type)
-{
-	return type == DATEOID || type == TIMESTAMPOID || type == TIMESTAMPTZOID || type == INTERVALOID;
-}
-
-static bool
-is_plain_scalar(Oid type)
-{
-	return native_type(type) != SPEC_DATUM || type == NUMERICOID || type == TEXTOID ||
-		   type == VARCHAROID || type == BPCHAROID || type == BYTEAOID || type == UUIDOID ||
-		   type == INTERVALOID;
-}
-
 /*
  * Could nobody tell if the call were made twice?  Volatility alone does not say: an immutable
  * function may raise notices, and one on arrays or records may call a user's code.  The stable
@@ -29,13 +15,15 @@ is_repeatable(Oid function, Oid result_type, const Term *arguments, int count)
 	bool has_date_or_time = false;
 	char volatility;
 
-	if (!is_built_in(function) || !is_plain_scalar(result_type))
+	if (!is_built_in(function) || !(sql_type(result_type)->traits & TYPE_PLAIN))
 		return false;
 	for (int i = 0; i < count; i++)
 	{
-		if (!is_plain_scalar(arguments[i].type))
+		unsigned traits = sql_type(arguments[i].type)->traits;
+
+		if (!(traits & TYPE_PLAIN))
 			return false;
-		has_date_or_time |= is_date_or_time(arguments[i].type);
+		has_date_or_time |= (traits & TYPE_CALENDAR) != 0;
 	}
 	volatility = func_volatile(function);
 	return volatility == PROVOLATILE_IMMUTABLE ||

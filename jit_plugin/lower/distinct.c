@@ -57,7 +57,7 @@ reads_lookalike(Node *node, void *context)
 	if (node == NULL || IsA(node, Aggref))
 		return false;
 	if (IsA(node, Var))
-		return exprType(node) != BOOLOID && !equal_values_are_identical(node);
+		return !equal_values_are_identical(node);
 	return expression_tree_walker(node, reads_lookalike, context);
 }
 
@@ -87,19 +87,19 @@ lower_exact_key(Lowering *lowering, const AggState *agg, int index)
 	const Agg *plan = (const Agg *) agg->ss.ps.plan;
 	AttrNumber column = plan->grpColIdx[index];
 	Term key = lower_attribute(lowering, OUTER_VAR, ExecGetResultType(outerPlanState(agg)), column);
-	Oid type = key.type;
+	const SqlType *type = sql_type(key.type);
 	bool negated;
 
 	if (!is_equality(get_opcode(plan->grpOperators[index]), plan->grpCollations[index], &negated) ||
-		(native_type(type) != SPEC_INT && type != BOOLOID && type != TEXTOID &&
-		 type != VARCHAROID && type != BPCHAROID && type != UUIDOID))
+		type->equality == EQUAL_CALL || type->equality == EQUAL_FLOAT ||
+		type->equality == EQUAL_NUMERIC)
 		decline(lowering, key.expr, "a group key can be equal without having the same bits");
-	else if (type == BPCHAROID)
+	else if (type->equality == EQUAL_BPCHAR)
 		key.node = NODE(OP_bpchar_trim, NULL, key.node);
-	else if (get_typbyval(type))
+	else if (type->equality == EQUAL_INT)
 		return NODE(OP_GROUP_KEY, IMMEDIATES(0),
 					NODE(OP_int_datum, NULL, as(lowering, key, SPEC_INT)));
-	return NODE(OP_GROUP_KEY, IMMEDIATES(get_typlen(type)), key.node);
+	return NODE(OP_GROUP_KEY, IMMEDIATES(type->length), key.node);
 }
 
 /*

@@ -7,6 +7,7 @@
 #define SPECJIT_LOWER_H
 
 #include "ir_templates/frame.h"
+#include "ir_templates/types.h"
 #include "jit_plugin/spec/spec.h"
 
 typedef struct Lowered

@@ -3,8 +3,6 @@
 
 #include "port/pg_bitutils.h"
 
-#include "ir_templates/values/integer.h"
-
 MemoryContext
 lowering_scratch(void)
 {
@@ -90,51 +88,28 @@ is_opaque(const Term *terms, int count)
 	return false;
 }
 
-/* Numerics are left as datums until something computes with them. */
 SpecType
 native_type(Oid type)
 {
-	switch (type)
-	{
-		case BOOLOID:
-			return SPEC_BOOL;
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
-		case OIDOID:
-		case DATEOID:
-		case TIMEOID:
-		case TIMESTAMPOID:
-		case TIMESTAMPTZOID:
-			return SPEC_INT;
-		case FLOAT4OID:
-		case FLOAT8OID:
-			return SPEC_FLOAT;
-		default:
-			return SPEC_DATUM;
-	}
+	return sql_type(type)->native;
 }
 
 Width
 width_of(Oid type)
 {
-	if (type == INT2OID)
-		return WIDTH_INT2;
-	return type == INT4OID || type == DATEOID ? WIDTH_INT4 : WIDTH_INT8;
+	return type_width(sql_type(type));
 }
 
 int64
 int_from_datum_of(Datum value, Oid type)
 {
-	if (type == BOOLOID)
-		return DatumGetBool(value);
-	return type == OIDOID ? DatumGetObjectId(value) : int_from_datum(value, width_of(type));
+	return type_int_value(sql_type(type), value);
 }
 
 Precision
 precision_of(Oid type)
 {
-	return type == FLOAT4OID ? PRECISION_FLOAT4 : PRECISION_FLOAT8;
+	return type_precision(sql_type(type));
 }
 
 static const SpecNode *
@@ -158,6 +133,7 @@ const SpecNode *
 as(Lowering *lowering, Term value, SpecType type)
 {
 	const SpecNode *node = value.node;
+	const SqlType *sql;
 
 	if (node->type == type)
 		return node;
@@ -171,16 +147,17 @@ as(Lowering *lowering, Term value, SpecType type)
 		return NODE(OP_as_bool, NULL, node);
 	if (type == SPEC_INT && node->type == SPEC_BOOL)
 		return NODE(OP_bool_to_int, NULL, node);
-	if (type == SPEC_INT && value.type == BOOLOID)
+	sql = sql_type(value.type);
+	if (type == SPEC_INT && sql->native == SPEC_BOOL)
 		return NODE(OP_bool_to_int, NULL, NODE(OP_as_bool, NULL, node));
-	if (node->type != SPEC_DATUM || type != native_type(value.type))
+	if (node->type != SPEC_DATUM || type != sql->native)
 	{
 		decline(lowering, value.expr, "an argument is not of its function's type");
 		return LEAF(OP_NULL, type);
 	}
 	if (type == SPEC_FLOAT)
-		return NODE(OP_as_float, IMMEDIATES(precision_of(value.type)), node);
-	if (value.type == OIDOID)
+		return NODE(OP_as_float, IMMEDIATES(type_precision(sql)), node);
+	if (sql->traits & TYPE_UNSIGNED)
 		return NODE(OP_as_oid, NULL, node);
-	return NODE(OP_as_int, IMMEDIATES(width_of(value.type)), node);
+	return NODE(OP_as_int, IMMEDIATES(type_width(sql)), node);
 }

@@ -1,6 +1,5 @@
 #include "presort.h"
 
-#include "catalog/pg_type_d.h"
 #include "utils/datum.h"
 #include "utils/fmgrprotos.h"
 
@@ -25,6 +24,7 @@ typedef struct PresortSite
 	Feed feed;
 	ExprState starter; /* stands in for the Agg's transitions */
 	ExprState *transitions;
+	const SqlType *key_types[MAX_GROUP_KEYS]; /* as the kernel holds them */
 
 	QualHook on_group_end;
 
@@ -67,7 +67,12 @@ static Lowered
 lower_presort_site(Site *site)
 {
 	PresortSite *self = (PresortSite *) site;
+	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
+	TupleDesc input = ExecGetResultType(site->node);
 
+	/* Before lowering, which declines if one of them has been dropped by then. */
+	for (int i = 0; i < Min(plan->numCols, MAX_GROUP_KEYS); i++)
+		self->key_types[i] = sql_type(TupleDescAttr(input, plan->grpColIdx[i] - 1)->atttypid);
 	self->sort.expected_values = expected_values(self->agg);
 	return lower_before_sort(self->agg, outer_node(site->node),
 							 CreateExprContext(site->execution->estate),
@@ -277,17 +282,17 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 		return grouping->states;
 	for (int i = 0; i < plan->numCols; i++)
 	{
-		Form_pg_attribute column = TupleDescAttr(slot->tts_tupleDescriptor, plan->grpColIdx[i] - 1);
+		const SqlType *type = self->key_types[i];
 		bool isnull;
 		Datum value = slot_getattr(slot, plan->grpColIdx[i], &isnull);
 
-		if (!isnull && column->atttypid == BPCHAROID)
+		if (!isnull && type->equality == EQUAL_BPCHAR)
 			value = DirectFunctionCall1(rtrim1, value);
-		else if (!isnull && column->attlen == -1)
+		else if (!isnull && type->length == -1)
 			value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-		else if (!isnull && column->attbyval)
-			value = Int64GetDatum(int_from_datum_of(value, column->atttypid));
-		group_key_make(&keys[i], &tag, value, isnull, i, column->attbyval ? 0 : column->attlen);
+		else if (!isnull && type->byval)
+			value = Int64GetDatum(type_int_value(type, value));
+		group_key_make(&keys[i], &tag, value, isnull, i, type->byval ? 0 : type->length);
 	}
 	return group_table_find(grouping->table, tag, keys);
 }

@@ -17,6 +17,8 @@ OBJECTS = """
         as operator 1 ===, function 1 hashint4(int);
 """
 
+MOOD = "case when g < 5 then '1'::mood else '2' end"
+
 
 def after_change(db, sql, change, *, jit, fetched):
     """The rows of a cursor, across a change that comes before any of its sites is lowered."""
@@ -42,6 +44,8 @@ def after_change(db, sql, change, *, jit, fetched):
             "drop type mood",
         ),
         ("select n + 1, (case when g < 0 then '1'::mood end)::text from t", "drop type mood"),
+        (f"select n from t where {MOOD} = '1' or {MOOD} < '2'", "drop type mood"),
+        (f"select n from t where {MOOD} in ('1', '2')", "drop type mood"),
         ("select n + 1, row(n, s)::pair is null from t", "drop type pair"),
         ("select n + 1, to_json(row(n, s)::pair) is null from t where g < 0", "drop type pair"),
         ("select a.n from t a join t b on a.n === b.n", "drop operator === (int, int) cascade"),
@@ -59,6 +63,17 @@ def test_a_collation_dropped_before_the_first_fetch_is_no_error(db):
     db.rows(sql)
     for jit in (False, True):
         assert after_change(db, sql, "drop collation own", jit=jit, fetched=False) == [("1000",)]
+
+
+def test_groups_outlive_the_enum_that_is_their_key(db):
+    db.execute(OBJECTS)
+    sql = f"select count(distinct n), count(*) from t group by {MOOD}"
+    with db.rolled_back(), db.kernels_take_rows(900):
+        db.execute(f"declare c no scroll cursor for {sql}")
+        first = db.rows("fetch 1 from c")
+        db.execute("drop type mood")
+        assert first + db.rows("fetch all from c") == [("500", "500")] * 2
+        db.execute("close c")
 
 
 def test_a_domains_check_is_not_prepared_again(db):

@@ -47,21 +47,13 @@ count_elements(Datum datum)
 }
 
 static SpecOp
-membership_template(Oid type)
+membership_template(const SqlType *type)
 {
-	if (type == NUMERICOID)
+	if (type->equality == EQUAL_NUMERIC)
 		return OP_packed_in_list;
-	if (native_type(type) == SPEC_DATUM)
-		return OP_bytes_in_list;
-	return native_type(type) == SPEC_FLOAT ? OP_float_in_list : OP_int_in_list;
-}
-
-static BytesKind
-bytes_kind(Oid function, Oid type)
-{
-	if (function == F_BPCHAREQ || function == F_BPCHARNE)
-		return BYTES_BPCHAR;
-	return type == UUIDOID ? BYTES_UUID : BYTES_TEXT;
+	if (type->equality == EQUAL_INT)
+		return OP_int_in_list;
+	return type->equality == EQUAL_FLOAT ? OP_float_in_list : OP_bytes_in_list;
 }
 
 static void
@@ -72,7 +64,7 @@ forget_list(void *argument)
 
 /* Each partition's scan has its own copy of an expression, but they all point to one array. */
 static InList *
-shared_list(Datum array, BytesKind kind)
+shared_list(Datum array, const SqlType *type)
 {
 	SharedList *shared;
 	dlist_iter iter;
@@ -81,14 +73,14 @@ shared_list(Datum array, BytesKind kind)
 	dlist_foreach(iter, &shared_lists)
 	{
 		shared = dlist_container(SharedList, link, iter.cur);
-		if (shared->list.array == array && shared->list.kind == kind &&
+		if (shared->list.array == array && shared->list.type == type &&
 			shared->list.memory == CurrentMemoryContext)
 			return &shared->list;
 		if (++tried == RECENT_LISTS)
 			break;
 	}
 	shared = palloc(sizeof(SharedList));
-	shared->list = (InList) {.array = array, .kind = kind, .memory = CurrentMemoryContext};
+	shared->list = (InList) {.array = array, .type = type, .memory = CurrentMemoryContext};
 	shared->on_reset = (MemoryContextCallback) {.func = forget_list, .arg = shared};
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &shared->on_reset);
 	dlist_push_head(&shared_lists, &shared->link);
@@ -96,12 +88,12 @@ shared_list(Datum array, BytesKind kind)
 }
 
 static const SpecNode *
-membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands, int count)
+membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands,
+		   const SqlType *type, int count)
 {
-	Oid type = get_element_type(operands[1].type);
 	SpecOp op = membership_template(type);
 	int most_short = op == OP_bytes_in_list ? MAX_SHORT_BYTES : MAX_SHORT_INTS;
-	InList *list = shared_list(operands[1].constant, bytes_kind(expr->opfuncid, type));
+	InList *list = shared_list(operands[1].constant, type);
 	const SpecNode *node;
 
 	/* Where the server hashes, it builds its own table for the first row. */
@@ -111,7 +103,7 @@ membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operan
 		list->size = (int) pg_nextpower2_32(Max(count, 2));
 		list_build(list);
 	}
-	node = NODE(op, IMMEDIATES(bind_pointer(lowering, list), list->size, list->kind),
+	node = NODE(op, IMMEDIATES(bind_pointer(lowering, list), list->size, type_bytes_kind(type)),
 				as(lowering, operands[0], spec_ops[op].operands[0]));
 	return list->size != LIST_HASHED && list->has_null
 			   ? NODE(OP_OR, NULL, node, LEAF(OP_NULL, SPEC_BOOL))
@@ -133,13 +125,14 @@ tests_membership(const ScalarArrayOpExpr *expr)
 static const SpecNode *
 lower_constant_list(Lowering *lowering, ScalarArrayOpExpr *expr, const Term *operands)
 {
+	const SqlType *type = sql_type(get_element_type(operands[1].type));
 	const SpecNode *node;
 	int count;
 
-	if (!operands[1].is_constant || !is_built_in(operands[1].type) || !tests_membership(expr) ||
+	if (!operands[1].is_constant || type->equality == EQUAL_CALL || !tests_membership(expr) ||
 		(count = count_elements(operands[1].constant)) == 0)
 		return NULL;
-	node = membership(lowering, expr, operands, count);
+	node = membership(lowering, expr, operands, type, count);
 	return expr->useOr ? node : NODE(OP_bool_not, NULL, node);
 }
 

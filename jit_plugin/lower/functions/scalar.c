@@ -12,9 +12,8 @@ typedef enum Rule
 {
 	RULE_NONE,
 	RULE_DATES_AS_TIMESTAMPS,
-	RULE_EQUAL,		/* needs a deterministic collation */
-	RULE_NOT_EQUAL, /* likewise, and negated */
-	RULE_TIME_ONLY	/* days and months depend on the time zone */
+	RULE_NEGATED,
+	RULE_TIME_ONLY /* days and months depend on the time zone */
 } Rule;
 
 /* A template's width or precision comes from the result's type; this gives its other immediate. */
@@ -29,18 +28,26 @@ typedef struct Inline
 #define ROW(function, op, immediate, rule) {function, op, immediate, rule}
 #define PLAIN(function, op) ROW(function, op, 0, RULE_NONE)
 
-#define COMPARISONS(before, after, op, rule) \
-	ROW(F_##before##EQ##after, op, TEST_EQ, rule), ROW(F_##before##NE##after, op, TEST_NE, rule), \
-		ROW(F_##before##LT##after, op, TEST_LT, rule), \
-		ROW(F_##before##LE##after, op, TEST_LE, rule), \
+#define ORDERINGS(before, after, op, rule) \
+	ROW(F_##before##LT##after, op, TEST_LT, rule), ROW(F_##before##LE##after, op, TEST_LE, rule), \
 		ROW(F_##before##GT##after, op, TEST_GT, rule), \
 		ROW(F_##before##GE##after, op, TEST_GE, rule)
 
-#define ARITHMETIC(prefix, family) \
-	COMPARISONS(prefix, , OP_##family##_compare, RULE_NONE), \
-		PLAIN(F_##prefix##PL, OP_##family##_add), PLAIN(F_##prefix##MI, OP_##family##_subtract), \
+/* Of two different types.  A type's own "=" and "<>" are in types.def. */
+#define COMPARISONS(before, after, op, rule) \
+	ROW(F_##before##EQ##after, op, TEST_EQ, rule), ROW(F_##before##NE##after, op, TEST_NE, rule), \
+		ORDERINGS(before, after, op, rule)
+
+#define OPERATORS(prefix, family) \
+	PLAIN(F_##prefix##PL, OP_##family##_add), PLAIN(F_##prefix##MI, OP_##family##_subtract), \
 		PLAIN(F_##prefix##MUL, OP_##family##_multiply), \
 		PLAIN(F_##prefix##DIV, OP_##family##_divide)
+
+#define ARITHMETIC(type, family) \
+	ORDERINGS(type, , OP_##family##_compare, RULE_NONE), OPERATORS(type, family)
+
+#define MIXED_ARITHMETIC(types, family) \
+	COMPARISONS(types, , OP_##family##_compare, RULE_NONE), OPERATORS(types, family)
 
 #define SIGNS(type, family) \
 	PLAIN(F_##type##UM, OP_##family##_negate), PLAIN(F_##type##ABS, OP_##family##_abs), \
@@ -59,12 +66,12 @@ static const Inline inlines[] = {
 	INTEGER(INT4),
 	INTEGER(INT8),
 	INTEGER(INT2),
-	ARITHMETIC(INT48, int),
-	ARITHMETIC(INT84, int),
-	ARITHMETIC(INT24, int),
-	ARITHMETIC(INT42, int),
-	ARITHMETIC(INT28, int),
-	ARITHMETIC(INT82, int),
+	MIXED_ARITHMETIC(INT48, int),
+	MIXED_ARITHMETIC(INT84, int),
+	MIXED_ARITHMETIC(INT24, int),
+	MIXED_ARITHMETIC(INT42, int),
+	MIXED_ARITHMETIC(INT28, int),
+	MIXED_ARITHMETIC(INT82, int),
 	PLAIN(F_INT4_INT2, OP_SAME),
 	PLAIN(F_INT8_INT2, OP_SAME),
 	PLAIN(F_INT8_INT4, OP_SAME),
@@ -73,22 +80,22 @@ static const Inline inlines[] = {
 	PLAIN(F_INT4_INT8, OP_int_cast),
 	PLAIN(F_INT4_BOOL, OP_bool_to_int),
 	PLAIN(F_BOOL_INT4, OP_int_to_bool),
-	COMPARISONS(BOOL, , OP_int_compare, RULE_NONE),
-	COMPARISONS(OID, , OP_int_compare, RULE_NONE),
+	ORDERINGS(BOOL, , OP_int_compare, RULE_NONE),
+	ORDERINGS(OID, , OP_int_compare, RULE_NONE),
 
 	ARITHMETIC(FLOAT8, float),
 	ARITHMETIC(FLOAT4, float),
-	ARITHMETIC(FLOAT48, float),
-	ARITHMETIC(FLOAT84, float),
+	MIXED_ARITHMETIC(FLOAT48, float),
+	MIXED_ARITHMETIC(FLOAT84, float),
 	SIGNS(FLOAT4, float),
 	SIGNS(FLOAT8, float),
 	PLAIN(F_FLOAT8_FLOAT4, OP_SAME),
 	PLAIN(F_FLOAT4_FLOAT8, OP_float_cast),
 
-	COMPARISONS(DATE_, , OP_int_compare, RULE_NONE),
-	COMPARISONS(TIME_, , OP_int_compare, RULE_NONE),
-	COMPARISONS(TIMESTAMP_, , OP_int_compare, RULE_NONE),
-	COMPARISONS(TIMESTAMPTZ_, , OP_int_compare, RULE_NONE),
+	ORDERINGS(DATE_, , OP_int_compare, RULE_NONE),
+	ORDERINGS(TIME_, , OP_int_compare, RULE_NONE),
+	ORDERINGS(TIMESTAMP_, , OP_int_compare, RULE_NONE),
+	ORDERINGS(TIMESTAMPTZ_, , OP_int_compare, RULE_NONE),
 	COMPARISONS(DATE_, _TIMESTAMP, OP_int_compare, RULE_DATES_AS_TIMESTAMPS),
 	COMPARISONS(TIMESTAMP_, _DATE, OP_int_compare, RULE_DATES_AS_TIMESTAMPS),
 	ROW(F_DATE_PLI, OP_date_add_days, false, RULE_NONE),
@@ -105,26 +112,54 @@ static const Inline inlines[] = {
 	PLAIN(F_TIMESTAMP_MI, OP_timestamp_difference),
 	PLAIN(F_TIMESTAMPTZ_MI, OP_timestamp_difference),
 
-	ROW(F_TEXTEQ, OP_text_equal, BYTES_TEXT, RULE_EQUAL),
-	ROW(F_TEXTNE, OP_text_equal, BYTES_TEXT, RULE_NOT_EQUAL),
-	ROW(F_BPCHAREQ, OP_text_equal, BYTES_BPCHAR, RULE_EQUAL),
-	ROW(F_BPCHARNE, OP_text_equal, BYTES_BPCHAR, RULE_NOT_EQUAL),
-	COMPARISONS(UUID_, , OP_uuid_compare, RULE_NONE),
+	ORDERINGS(UUID_, , OP_uuid_compare, RULE_NONE),
 };
 
-static const Inline *
-find_inline(Oid function, Oid collation)
+/* For a type's "=" or "<>".  Numerics have a lowering of their own. */
+static bool
+find_equality(const SqlType *type, Oid function, Oid collation, Inline *found)
 {
-	for (const Inline *entry = inlines; entry < inlines + lengthof(inlines); entry++)
+	bool negated = function == type->unequal;
+
+	*found = (Inline) {function, OP_int_compare, negated ? TEST_NE : TEST_EQ, RULE_NONE};
+	switch (type->equality)
 	{
-		if (entry->function != function)
-			continue;
-		if ((entry->rule == RULE_EQUAL || entry->rule == RULE_NOT_EQUAL) &&
-			!collation_equates_bytes(collation))
-			return NULL;
-		return entry;
+		case EQUAL_INT:
+			return true;
+		case EQUAL_FLOAT:
+			found->op = OP_float_compare;
+			return true;
+		case EQUAL_UUID:
+			found->op = OP_uuid_compare;
+			return true;
+		case EQUAL_BYTES:
+		case EQUAL_BPCHAR:
+			*found = (Inline) {function, OP_text_equal, type_bytes_kind(type),
+							   negated ? RULE_NEGATED : RULE_NONE};
+			return !(type->traits & TYPE_COLLATED) || collation_equates_bytes(collation);
+		case EQUAL_CALL:
+		case EQUAL_NUMERIC:
+			break;
 	}
-	return NULL;
+	return false;
+}
+
+static bool
+find_inline(Oid function, Oid collation, Inline *found)
+{
+	const SqlType *type = sql_type_of_function(function);
+
+	if (function == type->equal || function == type->unequal)
+		return find_equality(type, function, collation, found);
+	for (int i = 0; i < lengthof(inlines); i++)
+	{
+		if (inlines[i].function == function)
+		{
+			*found = inlines[i];
+			return true;
+		}
+	}
+	return false;
 }
 
 static bool
@@ -154,7 +189,7 @@ apply(Lowering *lowering, const Inline *entry, Oid result_type, const Term *argu
 	else if (info->immediates[0] == IMM_PRECISION)
 		immediate = precision_of(result_type);
 	node = spec_node(lowering_allocate, entry->op, IMMEDIATES(immediate), operands, count);
-	return entry->rule == RULE_NOT_EQUAL ? NODE(OP_bool_not, NULL, node) : node;
+	return entry->rule == RULE_NEGATED ? NODE(OP_bool_not, NULL, node) : node;
 }
 
 /* False if the function has to be called: it has no template, or one that could fail too late. */
@@ -162,10 +197,10 @@ bool
 lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
 			 Term *result)
 {
-	const Inline *entry = find_inline(function, collation);
 	Oid type = exprType((Node *) expr);
+	Inline entry;
 
-	if (entry == NULL)
+	if (!find_inline(function, collation, &entry))
 	{
 		*result = term(NULL, expr);
 		result->node = lower_numeric_function(lowering, function, arguments, result);
@@ -176,12 +211,12 @@ lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *
 		if (result->node == NULL)
 			return false;
 	}
-	else if (entry->rule == RULE_TIME_ONLY && !is_time_only(&arguments[1]))
+	else if (entry.rule == RULE_TIME_ONLY && !is_time_only(&arguments[1]))
 		return false;
-	else if (entry->op == OP_SAME)
+	else if (entry.op == OP_SAME)
 		*result = term(as(lowering, arguments[0], native_type(type)), expr);
 	else
-		*result = term(apply(lowering, entry, type, arguments), expr);
+		*result = term(apply(lowering, &entry, type, arguments), expr);
 	return !(result->node->traits & SPEC_FALLIBLE) || !is_opaque(result, 1);
 }
 
@@ -189,14 +224,14 @@ lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *
 bool
 is_equality(Oid function, Oid collation, bool *negated)
 {
-	const Inline *entry = find_inline(function, collation);
+	Inline entry;
 
-	if (entry == NULL || entry->rule == RULE_DATES_AS_TIMESTAMPS)
+	if (!find_inline(function, collation, &entry) || entry.rule == RULE_DATES_AS_TIMESTAMPS)
 		return false;
-	*negated = entry->rule == RULE_NOT_EQUAL;
-	if (entry->op == OP_text_equal)
+	*negated = entry.rule == RULE_NEGATED;
+	if (entry.op == OP_text_equal)
 		return true;
-	*negated = entry->immediate == TEST_NE;
-	return spec_ops[entry->op].immediates[0] == IMM_TEST &&
-		   (entry->immediate == TEST_EQ || entry->immediate == TEST_NE);
+	*negated = entry.immediate == TEST_NE;
+	return spec_ops[entry.op].immediates[0] == IMM_TEST &&
+		   (entry.immediate == TEST_EQ || entry.immediate == TEST_NE);
 }
