@@ -9,7 +9,9 @@
 static const SpecNode *
 inline_hash(Lowering *lowering, Term key, Oid collation)
 {
-	switch (sql_type(key.type)->hash)
+	const SqlType *type = sql_type(key.type);
+
+	switch (type->hash)
 	{
 		case HASH_INT:
 			return NODE(OP_key_hash_int, NULL, as(lowering, key, SPEC_INT));
@@ -23,10 +25,10 @@ inline_hash(Lowering *lowering, Term key, Oid collation)
 					   : NULL;
 		case HASH_BYTES:
 		case HASH_BPCHAR:
-			if (type_is_collatable(key.type) && !collation_equates_bytes(collation))
+			if ((type->traits & TYPE_COLLATED) && !collation_equates_bytes(collation))
 				return NULL;
 			return NODE(OP_key_hash_string,
-						IMMEDIATES(key.type == BPCHAROID ? BYTES_BPCHAR : BYTES_TEXT), key.node);
+						IMMEDIATES(type_bytes_kind(type)), key.node);
 		default:
 			return NULL;
 	}

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ir_templates/immediates.h"
+
 #ifdef __cplusplus
 extern "C"
 {
@@ -28,19 +30,6 @@ extern "C"
 #define SPEC_MAX_INPUTS 32
 #define SPEC_MAX_TALLIES 256
 
-	typedef enum SpecType
-	{
-		SPEC_NONE,
-		SPEC_DATUM, /* any value, as the server passes it */
-		SPEC_BOOL,
-		SPEC_INT,	/* 64 bits: integers, dates and timestamps */
-		SPEC_FLOAT, /* a double */
-		SPEC_FIXED, /* a numeric as a scaled integer */
-		SPEC_STATE, /* not a value: an aggregate's transition */
-		SPEC_STATEMENT,
-		SPEC_STRUCTURE
-	} SpecType;
-
 	typedef enum SpecTrait
 	{
 		/* These five pass from a child to its parent. */
@@ -54,72 +43,6 @@ extern "C"
 		SPEC_USES_FRAME = 64,
 		SPEC_TOTAL = 128 /* cheap, and safe on any bits: needs no branch round a NULL */
 	} SpecTrait;
-
-	typedef enum SpecKind
-	{
-		KIND_QUAL,
-		KIND_PROJECTION,
-		KIND_TRANSITION,
-		KIND_DEFORM,
-		KIND_SEARCH,
-		KIND_SCAN,
-		KIND_AGGREGATE,
-		KIND_PRESORT,
-		KIND_COPY,
-		KIND_JOIN,
-		KIND_BUILD,
-		KIND_FORM,
-		KIND_COMPARE
-	} SpecKind;
-
-	typedef enum SpecSlot
-	{
-		SLOT_SCAN,
-		SLOT_OUTER,
-		SLOT_INNER,
-		SLOT_COUNT
-	} SpecSlot;
-
-	typedef enum SpecFormat
-	{
-		FORMAT_DEFORMED, /* the slot's arrays, filled by the server */
-		FORMAT_HEAP,
-		FORMAT_MINIMAL,
-		FORMAT_PAGE, /* each visible tuple of a heap page in turn */
-		FORMAT_TUPLE /* one that the frame points to */
-	} SpecFormat;
-
-	typedef enum SpecFallback
-	{
-		FALLBACK_RETURN,
-		FALLBACK_REST,
-		FALLBACK_CALL
-	} SpecFallback;
-
-	typedef enum SpecMatches
-	{
-		MATCHES_FIRST,
-		MATCHES_ALL
-	} SpecMatches;
-
-	/* Two bits. */
-	typedef enum SpecYields
-	{
-		YIELDS_NEITHER,
-		YIELDS_MATCHED,
-		YIELDS_UNMATCHED,
-		YIELDS_BOTH
-	} SpecYields;
-
-	typedef enum SpecImmediate
-	{
-		IMM_NONE,
-#define NUMBER(symbol, ...) symbol,
-#define WORD(symbol, ...) symbol,
-#include "ir_templates/immediates.def"
-#undef NUMBER
-#undef WORD
-	} SpecImmediate;
 
 	typedef enum SpecOp
 	{
