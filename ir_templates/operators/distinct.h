@@ -5,8 +5,8 @@
  * count, the answer is the size of the set plus the sorted values that turn out not to be in it.
  * Other aggregates send each new value that way, and the set only drops repeats.
  *
- * Open addressing with linear probing, between 40% and 80% full once it is large.  A slot is a
- * 32-bit or 64-bit value, with 0 for a free one, or it points to a record of bytes.
+ * Its table is between 40% and 80% full once it is large.  An entry, or slot, is a 32-bit or 64-bit
+ * value other than 0, or it points to a record of bytes.
  */
 #ifndef SPECJIT_DISTINCT_H
 #define SPECJIT_DISTINCT_H
@@ -17,6 +17,7 @@
 #include "ir_templates/values/integer.h"
 #include "ir_templates/values/order.h"
 #include "ir_templates/values/packed.h"
+#include "table.h"
 
 /* One for each DISTINCT aggregate. */
 typedef struct SetRules
@@ -25,7 +26,7 @@ typedef struct SetRules
 	bool counts;
 	bool collated;		/* strings that are sorted by a locale */
 	bool grouped;		/* so there may be many sets */
-	uint64 seed;		/* random, so that nobody can choose values that collide */
+	uint64 seed;		/* of all its sets */
 	uint32 offset_mask; /* the bits of a slot that locate a record; the rest are of its hash */
 	AggStatePerTrans pertrans;
 } SetRules;
@@ -34,11 +35,9 @@ typedef struct SetRules
 
 typedef struct DistinctSet
 {
-	void *slots;
-	uint32 mask;
+	HashTable table;
 	uint32 count;
 	uint32 room; /* for more members, before it must grow */
-	uint8 shift;
 	bool has_zero;
 	bool frozen;   /* it has been refused more memory */
 	uint32 misses; /* since then, in a row */
@@ -102,12 +101,10 @@ RUNTIME void specjit_sort_value(const SetUse *use, Datum value, bool isnull);
  */
 RUNTIME Bytes specjit_numeric_identity(Datum value);
 
-INLINE uint64
-fold_product(uint64 a, uint64 b)
+INLINE size_t
+slot_size(Member member)
 {
-	uint128 product = (uint128) a * b;
-
-	return (uint64) product ^ (uint64) (product >> 64);
+	return member == MEMBER_INT8 || member == MEMBER_FLOAT8 ? sizeof(uint64) : sizeof(uint32);
 }
 
 INLINE uint64
@@ -138,55 +135,17 @@ member_bytes(Datum value, Member member)
 	return bytes_of(value, (BytesKind) (member - MEMBER_TEXT));
 }
 
-INLINE uint64
-word_slot(const DistinctSet *set, uint32 at, bool wide)
-{
-	return wide ? ((const uint64 *) set->slots)[at] : ((const uint32 *) set->slots)[at];
-}
-
-INLINE uint32
-word_home(const DistinctSet *set, uint64 word, uint64 seed)
-{
-	return (fold_product(word ^ seed, HASH_MULTIPLIER) * (seed | 1)) >> set->shift;
-}
-
-/* Where a word other than 0 is, or belongs. */
-INLINE uint32
-word_position(const DistinctSet *set, uint64 word, bool wide, uint64 seed)
-{
-	uint32 at = word_home(set, word, seed);
-
-	while (word_slot(set, at, wide) != word && word_slot(set, at, wide) != 0)
-		at = (at + 1) & set->mask;
-	return at;
-}
-
+/* Puts a word other than 0 in the free slot where it belongs. */
 INLINE void
-word_put(DistinctSet *set, uint32 at, uint64 word, bool wide)
+word_add(DistinctSet *set, void *slot, size_t size, uint64 word)
 {
-	if (wide)
-		((uint64 *) set->slots)[at] = word;
+	if (size == sizeof(uint64))
+		*(uint64 *) slot = word;
 	else
-		((uint32 *) set->slots)[at] = (uint32) word;
-}
-
-INLINE void
-word_add(DistinctSet *set, uint32 at, uint64 word, bool wide)
-{
-	word_put(set, at, word, wide);
+		*(uint32 *) slot = (uint32) word;
 	set->count++;
 	set->least = Min(set->least, word);
 	set->greatest = Max(set->greatest, word);
-}
-
-INLINE uint64
-record_hash(Bytes bytes, uint64 seed)
-{
-	uint64 hash = seed ^ HASH_MULTIPLIER;
-
-	for (size_t at = 0; at + 8 < bytes.length; at += 8)
-		hash = fold_product(load_word(bytes.data + at) ^ seed, hash);
-	return fold_product(bytes_tail(bytes) ^ seed, hash + bytes.length) * HASH_MULTIPLIER;
 }
 
 INLINE Bytes
@@ -201,16 +160,19 @@ record_at(const DistinctSet *set, uint32 offset)
 	return (Bytes) {record + 1 + sizeof(length), length};
 }
 
-INLINE uint32
-record_position(const DistinctSet *set, const SetRules *rules, Bytes bytes, uint64 hash)
+INLINE bool
+has_record(const DistinctSet *set, const SetRules *rules, Bytes bytes)
 {
-	const uint32 *slots = set->slots;
-	uint32 at = hash >> set->shift;
+	uint64 hash = seeded_bytes_hash(rules->seed, bytes);
+	const uint32 *slot;
 
-	while (slots[at] != 0 && (((slots[at] ^ (uint32) hash) & ~rules->offset_mask) != 0 ||
-							  !bytes_equal(record_at(set, slots[at] & rules->offset_mask), bytes)))
-		at = (at + 1) & set->mask;
-	return at;
+	hash_table_probe(slot, &set->table, sizeof(uint32), hash)
+	{
+		if (((*slot ^ (uint32) hash) & ~rules->offset_mask) == 0 &&
+			bytes_equal(record_at(set, *slot & rules->offset_mask), bytes))
+			return true;
+	}
+	return false;
 }
 
 INLINE bool
@@ -234,9 +196,10 @@ typedef enum Sighting
 INLINE Sighting
 set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member, bool add)
 {
-	bool wide = member >= MEMBER_INT8;
+	const HashTable *table = &set->table;
+	size_t size = slot_size(member);
 	uint64 word = member_word(value, member);
-	uint32 at;
+	void *slot;
 
 	if (member >= MEMBER_TEXT)
 	{
@@ -244,8 +207,7 @@ set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member,
 
 		if (unlikely(set->frozen) && is_beyond_records(set, bytes))
 			return ABSENT;
-		at = record_position(set, rules, bytes, record_hash(bytes, rules->seed));
-		return ((const uint32 *) set->slots)[at] != 0 ? SEEN_BEFORE : ABSENT;
+		return has_record(set, rules, bytes) ? SEEN_BEFORE : ABSENT;
 	}
 	if (unlikely(word == 0))
 		return set->has_zero ? SEEN_BEFORE : ABSENT;
@@ -254,8 +216,8 @@ set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member,
 		uint64 *place = &set->waiting[set->turn++ % WAITING_WORDS];
 		uint64 earlier = *place;
 
-		__builtin_prefetch((char *) set->slots +
-						   (size_t) word_home(set, word, rules->seed) * (wide ? 8 : 4));
+		__builtin_prefetch(hash_table_entry(
+			table, size, hash_table_home(table, seeded_word_hash(rules->seed, word))));
 		*place = word;
 		word = earlier;
 		if (unlikely(word == 0))
@@ -263,12 +225,12 @@ set_look_up(DistinctSet *set, const SetRules *rules, Datum value, Member member,
 	}
 	else if ((!add || set->room == 0) && (word < set->least || word > set->greatest))
 		return ABSENT;
-	at = word_position(set, word, wide, rules->seed);
-	if (word_slot(set, at, wide) != 0)
+	slot = hash_table_find_word(table, size, rules->seed, word);
+	if (entry_word(slot, size) != 0)
 		return SEEN_BEFORE;
 	if (!add || unlikely(set->room == 0))
 		return ABSENT;
-	word_add(set, at, word, wide);
+	word_add(set, slot, size, word);
 	set->room--;
 	return ADDED;
 }

@@ -1,7 +1,7 @@
-/* The steps of looking a row's group up.  "length" is 0 for a key that is passed by value. */
+/* Looking a row's group up.  "length" is 0 for a key that is passed by value. */
 #include "groups.h"
 
-GroupKey sample_group_key;
+GroupKeys sample_group_keys;
 
 AggStatePerGroup
 plain_states(const Frame *frame)
@@ -22,44 +22,19 @@ group_table(const Frame *frame)
 }
 
 bool
-group_key(GroupKey *key, uint64 *tag, Datum value, bool isnull, int number, int length)
+group_key(const GroupTable *table, GroupKeys *keys, Datum value, bool isnull, int number,
+		  int length)
 {
-	return group_key_make(key, tag, value, isnull, number, length);
+	return group_keys_add(table, keys, value, isnull, number, length);
 }
 
-uint64
-group_position(const GroupTable *table, uint64 tag)
-{
-	return tag >> table->shift;
-}
-
-const GroupEntry *
-group_entry(const GroupTable *table, uint64 position, int nkeys)
-{
-	return group_entry_at(table, position, nkeys);
-}
-
+/* NULL if the table has no such group.  It then remembers the keys. */
 AggStatePerGroup
-group_entry_states(const GroupEntry *entry)
+group_find(GroupTable *table, const GroupKeys *keys, int nkeys)
 {
-	return entry->groups;
-}
+	AggStatePerGroup states = group_table_find(table, keys, nkeys);
 
-bool
-group_tag_matches(const GroupEntry *entry, uint64 tag)
-{
-	return entry->tag == tag;
-}
-
-bool
-group_key_matches(const GroupEntry *entry, const GroupKey *key, int number, int length)
-{
-	return group_key_equals(entry->words[number], key, length != 0 && key->word == 0);
-}
-
-void
-group_miss(GroupTable *table, uint64 tag, const GroupKey *key, int number)
-{
-	table->missed_tag = tag;
-	table->missed[number] = *key;
+	if (unlikely(states == NULL))
+		memcpy(&table->missed, keys, offsetof(GroupKeys, key) + nkeys * sizeof(GroupKey));
+	return states;
 }

@@ -7,7 +7,7 @@
 INLINE bool
 is_built(const InList *list, int size)
 {
-	return size != LIST_HASHED || likely(list->items != NULL);
+	return size != LIST_HASHED || likely(list->table.entries != NULL);
 }
 
 INLINE void
@@ -20,9 +20,15 @@ answer(const InList *list, int size, bool found, bool *result, bool *isnull)
 INLINE bool
 has_int(const InList *list, int64 value, int size)
 {
-	const int64 *items = list->items;
-	bool found = size == LIST_HASHED && items[int_list_position(list, value)] != list->empty;
+	const int64 *items = list->table.entries;
+	bool found = false;
 
+	if (size == LIST_HASHED)
+	{
+		if (unlikely(list->has_zero && value == 0))
+			return true;
+		return *(int64 *) hash_table_find_word(&list->table, sizeof(int64), list->seed, value) != 0;
+	}
 #pragma clang loop unroll(full)
 	for (int i = 0; i < 8; i++)
 		found |= i < size && items[i] == value;

@@ -1,13 +1,13 @@
 /*
  * The constants of an IN list.  A short list is searched from end to end, and is padded with
- * repeats to the size that the kernel was compiled for.  A long one is an open-addressed table, at
+ * repeats to the size that the kernel was compiled for.  A long one is a hash table, at
  * most half full.  Until searching its array has cost as much as building that would, it has none.
  */
 #ifndef SPECJIT_LIST_H
 #define SPECJIT_LIST_H
 
 #include "ir_templates/types.h"
-#include "ir_templates/values/bytes.h"
+#include "table.h"
 
 #define LIST_HASHED 0
 
@@ -16,10 +16,11 @@
 
 typedef struct InList
 {
-	void *items; /* int64s, Bytes or numerics; NULL until it has been built */
-	int shift;	 /* from a hash to a position */
-	uint64 mask; /* to wrap a position round */
-	int64 empty; /* marks a free position among integers; not a member */
+	/* Of int64s, Bytes or numerics.  It has no entries until it is built.  A short list's are bare.
+	 */
+	HashTable table;
+	uint64 seed;
+	bool has_zero; /* which a table of integers cannot hold */
 	bool has_null;
 
 	/* The strings that are not in the table, by length and then by their bytes. */
@@ -46,37 +47,27 @@ RUNTIME bool specjit_list_has_long(const InList *list, Datum value);
 
 RUNTIME bool specjit_list_has_numeric(const InList *list, Datum value);
 
-/* The position that holds the value, or the free one where it belongs. */
-INLINE uint64
-int_list_position(const InList *list, int64 value)
+/* The entry that holds the value, or the free one where it belongs, which has no data. */
+INLINE Bytes *
+bytes_list_entry(const InList *list, Bytes value)
 {
-	const int64 *items = list->items;
-	uint64 at = hash_mix(hash_mix(0, value), 0) >> list->shift;
+	Bytes *entry;
 
-	while (items[at] != value && items[at] != list->empty)
-		at = (at + 1) & list->mask;
-	return at;
-}
-
-/* A free position has no data. */
-INLINE uint64
-bytes_list_position(const InList *list, Bytes value)
-{
-	const Bytes *items = list->items;
-	uint64 at = hash_mix(bytes_hash(0, value), 0) >> list->shift;
-
-	while (items[at].data != NULL && !bytes_equal(items[at], value))
-		at = (at + 1) & list->mask;
-	return at;
+	hash_table_probe(entry, &list->table, sizeof(Bytes), seeded_bytes_hash(list->seed, value))
+	{
+		if (bytes_equal(*entry, value))
+			break;
+	}
+	return entry;
 }
 
 INLINE bool
 bytes_list_has(const InList *list, Bytes value, int size)
 {
-	const Bytes *items = list->items;
+	const Bytes *items = list->table.entries;
 
 	if (size == LIST_HASHED)
-		return items[bytes_list_position(list, value)].data != NULL;
+		return bytes_list_entry(list, value)->data != NULL;
 	for (int i = 0; i < size; i++)
 	{
 		if (bytes_equal(items[i], value))

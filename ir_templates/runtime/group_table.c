@@ -1,8 +1,9 @@
+/* Making, filling and growing a table of groups, and judging whether it pays. */
 #include "group_table.h"
 
-#include "miscadmin.h"
-#include "port/pg_bitutils.h"
 #include "utils/memutils.h"
+
+#include "table.h"
 
 #define FIRST_CAPACITY 64
 
@@ -10,118 +11,115 @@
 #define SPARSE_LOAD 8
 #define SPARSE_CAPACITY 16384
 
-static GroupEntry *
-free_entry(const GroupTable *table, uint64 tag)
+static void *
+allocate_entries(const GroupTable *groups, size_t capacity)
 {
-	uint64 position = tag >> table->shift;
-
-	while (group_entry_at(table, position, table->nkeys)->groups != NULL)
-		position++;
-	return group_entry_at(table, position, table->nkeys);
+	return MemoryContextAllocZero(groups->memory, capacity * group_entry_size(groups->nkeys));
 }
 
-static void
-resize(GroupTable *table, uint64 capacity)
+static GroupTable *
+create(MemoryContext memory, int nkeys, size_t capacity)
 {
-	GroupTable old = *table;
-	size_t entry_size = group_entry_size(table->nkeys);
+	GroupTable *groups = MemoryContextAllocZero(memory, sizeof(GroupTable));
 
-	table->entries = MemoryContextAllocZero(table->memory, capacity * entry_size);
-	table->mask = capacity - 1;
-	table->shift = 64 - pg_leftmost_one_pos64(capacity);
-	if (old.entries == NULL)
-		return;
-	for (uint64 i = 0; i <= old.mask; i++)
-	{
-		const GroupEntry *entry = group_entry_at(&old, i, table->nkeys);
-
-		CHECK_FOR_INTERRUPTS();
-		if (entry->groups != NULL)
-			memcpy(free_entry(table, entry->tag), entry, entry_size);
-	}
-	pfree(old.entries);
+	groups->memory = memory;
+	groups->nkeys = nkeys;
+	groups->seed = hash_table_new_seed();
+	groups->table = hash_table_make(allocate_entries(groups, capacity), capacity);
+	return groups;
 }
 
 GroupTable *
 group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes)
 {
-	GroupTable *table = MemoryContextAllocZero(memory, sizeof(GroupTable));
+	GroupTable *groups = create(memory, nkeys, FIRST_CAPACITY);
 
-	table->memory = memory;
-	table->nkeys = nkeys;
-	table->sparse_capacity = Min(spare_bytes / 2 / group_entry_size(nkeys), SPARSE_CAPACITY);
-	resize(table, FIRST_CAPACITY);
-	return table;
+	groups->sparse_capacity = Min(spare_bytes / 2 / group_entry_size(nkeys), SPARSE_CAPACITY);
+	return groups;
 }
 
 /* One of the two entries is always free, which ends a search. */
 GroupTable *
 group_table_create_single(MemoryContext memory, int nkeys)
 {
-	GroupTable *table = MemoryContextAllocZero(memory, sizeof(GroupTable));
+	GroupTable *groups = create(memory, nkeys, 2);
 
-	table->memory = memory;
-	table->nkeys = nkeys;
-	resize(table, 2);
-	table->memory = AllocSetContextCreate(memory, "specjit group", ALLOCSET_SMALL_SIZES);
-	return table;
+	groups->memory = AllocSetContextCreate(memory, "specjit group", ALLOCSET_SMALL_SIZES);
+	return groups;
 }
 
 void
-group_table_keep_missed(GroupTable *table, AggStatePerGroup groups)
+group_table_keep_missed(GroupTable *groups, AggStatePerGroup states)
 {
-	group_entry_at(table, 0, table->nkeys)->groups = NULL;
-	group_entry_at(table, 1, table->nkeys)->groups = NULL;
-	reset_if_used(table->memory);
-	if (groups != NULL)
-		group_table_add_missed(table, groups);
+	memset(groups->table.entries, 0, 2 * group_entry_size(groups->nkeys));
+	reset_if_used(groups->memory);
+	if (states != NULL)
+		group_table_add_missed(groups, states);
 }
 
 void
-group_table_add_missed(GroupTable *table, AggStatePerGroup groups)
+group_table_add_missed(GroupTable *groups, AggStatePerGroup states)
 {
-	GroupEntry *entry = free_entry(table, table->missed_tag);
+	const GroupKeys *keys = &groups->missed;
+	GroupEntry *entry =
+		hash_table_free_entry(&groups->table, group_entry_size(groups->nkeys), keys->tag);
 
-	Assert(groups != NULL && entry->groups == NULL);
-	for (int i = 0; i < table->nkeys; i++)
+	Assert(states != NULL);
+	for (int i = 0; i < groups->nkeys; i++)
 	{
-		Bytes bytes = table->missed[i].bytes;
+		Bytes bytes = keys->key[i].bytes;
 		Bytes *copy;
 
-		entry->words[i] = table->missed[i].word;
-		if (bytes.data == NULL)
+		entry->words[i] = keys->key[i].word;
+		if (bytes.length == 0)
 			continue;
-		copy = MemoryContextAlloc(table->memory, sizeof(Bytes) + bytes.length);
+		copy = MemoryContextAlloc(groups->memory, sizeof(Bytes) + bytes.length);
 		*copy = (Bytes) {memcpy(copy + 1, bytes.data, bytes.length), bytes.length};
 		entry->words[i] = (uint64) copy;
 	}
-	entry->tag = table->missed_tag;
-	entry->groups = groups;
-	table->count++;
+	entry->tag = keys->tag;
+	entry->groups = states;
+	groups->count++;
+}
+
+static uint64
+entry_tag(const void *entry, size_t size, uint64 seed)
+{
+	return ((const GroupEntry *) entry)->tag;
+}
+
+static void
+grow(GroupTable *groups, size_t capacity)
+{
+	void *old = groups->table.entries;
+
+	hash_table_grow(&groups->table, group_entry_size(groups->nkeys),
+					allocate_entries(groups, capacity), capacity, entry_tag, groups->seed);
+	pfree(old);
 }
 
 size_t
-group_table_growth(const GroupTable *table)
+group_table_growth(const GroupTable *groups)
 {
-	uint64 capacity = table->mask + 1;
-	int load = capacity < table->sparse_capacity ? SPARSE_LOAD : 2;
+	uint64 capacity = hash_table_capacity(&groups->table);
+	int load = capacity < groups->sparse_capacity ? SPARSE_LOAD : 2;
 
-	return table->count * load > capacity ? 2 * capacity * group_entry_size(table->nkeys) : 0;
+	return groups->count * load > capacity ? 2 * capacity * group_entry_size(groups->nkeys) : 0;
 }
 
 bool
-group_table_make_room(GroupTable *table, size_t allowed)
+group_table_make_room(GroupTable *groups, size_t allowed)
 {
-	uint64 capacity = table->mask + 1;
-	size_t used = MemoryContextMemAllocated(table->memory, false);
-	size_t larger = group_table_growth(table);
+	uint64 capacity = hash_table_capacity(&groups->table);
+	size_t used = MemoryContextMemAllocated(groups->memory, false);
+	size_t larger = group_table_growth(groups);
 
 	if (larger > 0 && used + larger <= allowed && AllocSizeIsValid(larger))
 	{
-		resize(table, 2 * capacity);
+		grow(groups, 2 * capacity);
 		return true;
 	}
-	return table->count * 2 <= capacity && used <= allowed;
+	return groups->count * 2 <= capacity && used <= allowed;
 }
 
 /*
@@ -129,26 +127,9 @@ group_table_make_room(GroupTable *table, size_t allowed)
  * that, for the most groups that could be kept, mean that there are more.
  */
 bool
-group_table_is_hopeless(const GroupTable *table, int64 misses, int64 hits, size_t allowed)
+group_table_is_hopeless(const GroupTable *groups, int64 misses, int64 hits, size_t allowed)
 {
-	double most_groups = (double) allowed / (double) (4 * group_entry_size(table->nkeys));
+	double most_groups = (double) allowed / (double) (4 * group_entry_size(groups->nkeys));
 
 	return (double) hits < (double) misses * Min((double) misses / (2 * most_groups), 0.5);
-}
-
-AggStatePerGroup
-group_table_find(const GroupTable *table, uint64 tag, const GroupKey *keys)
-{
-	for (uint64 position = tag >> table->shift;; position++)
-	{
-		const GroupEntry *entry = group_entry_at(table, position, table->nkeys);
-		bool matches = entry->tag == tag;
-
-		if (entry->groups == NULL)
-			return NULL;
-		for (int i = 0; matches && i < table->nkeys; i++)
-			matches = group_key_equals(entry->words[i], &keys[i], keys[i].bytes.data != NULL);
-		if (matches)
-			return entry->groups;
-	}
 }

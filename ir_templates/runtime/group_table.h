@@ -9,23 +9,20 @@
 extern GroupTable *group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes);
 
 /* Adds the keys of the kernel's last miss, whose row must still be in memory. */
-extern void group_table_add_missed(GroupTable *table, AggStatePerGroup groups);
+extern void group_table_add_missed(GroupTable *groups, AggStatePerGroup states);
 
 /* The bytes that it would allocate to grow, or 0 if it has no need to. */
-extern size_t group_table_growth(const GroupTable *table);
+extern size_t group_table_growth(const GroupTable *groups);
 
 /* Grows it if need be.  False if it is full, or its memory context holds more than is allowed. */
-extern bool group_table_make_room(GroupTable *table, size_t allowed);
+extern bool group_table_make_room(GroupTable *groups, size_t allowed);
 
 /* Would the table fail to pay, after this many misses and hits, with this much memory? */
-extern bool group_table_is_hopeless(const GroupTable *table, int64 misses, int64 hits,
+extern bool group_table_is_hopeless(const GroupTable *groups, int64 misses, int64 hits,
 									size_t allowed);
-
-/* The states under keys that group_key_make has made, or NULL. */
-extern AggStatePerGroup group_table_find(const GroupTable *table, uint64 tag, const GroupKey *keys);
 
 /* A table for rows that come in order.  It holds only the last miss, or nothing if given NULL. */
 extern GroupTable *group_table_create_single(MemoryContext memory, int nkeys);
-extern void group_table_keep_missed(GroupTable *table, AggStatePerGroup groups);
+extern void group_table_keep_missed(GroupTable *groups, AggStatePerGroup states);
 
 #endif

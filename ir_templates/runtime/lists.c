@@ -4,17 +4,21 @@
 #include "ir_templates/operators/list.h"
 
 #include "access/detoast.h"
-#include "common/pg_prng.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/array.h"
 #include "utils/arrayaccess.h"
 
 #include "ir_templates/values/floating.h"
+#include "table.h"
 #include "unpacked.h"
 
-/* Collisions cost mispredictions, so a table of fewer members is at most a quarter full. */
+/*
+ * Collisions cost mispredictions, so a table of fewer members than this is at most a quarter full,
+ * and up to so many entries it is at most a sixteenth full.
+ */
 #define SPARSE_MEMBERS 4096
+#define SPARSEST_ENTRIES 1024
 
 typedef struct Elements
 {
@@ -78,19 +82,23 @@ read_members(InList *list)
 	return members;
 }
 
+static uint64
+table_capacity(uint64 count)
+{
+	uint64 entries = (count < SPARSE_MEMBERS ? 4 : 2) * count;
+
+	return pg_nextpower2_64(Max(entries, Min(16 * count, SPARSEST_ENTRIES)));
+}
+
 static void *
 allocate_items(InList *list, int count, size_t item_size)
 {
-	uint64 positions =
-		list->size == LIST_HASHED
-			? pg_nextpower2_64((count < SPARSE_MEMBERS ? 4 : 2) * (uint64) Max(count, 1))
-			: list->size;
+	uint64 positions = list->size == LIST_HASHED ? table_capacity(Max(count, 1)) : list->size;
 
 	Assert(list->size == LIST_HASHED || (count > 0 && count <= list->size));
-	list->shift = 64 - pg_leftmost_one_pos64(positions);
-	list->mask = positions - 1;
-	list->items = allocate(positions * item_size);
-	return list->items;
+	list->seed = hash_table_new_seed();
+	list->table = hash_table_make(allocate(positions * item_size), positions);
+	return list->table.entries;
 }
 
 static inline int64
@@ -101,27 +109,6 @@ int_member(const SqlType *type, Datum value)
 	return type_int_value(type, value);
 }
 
-/* False if a member is the value that marks free positions, which is chosen at random. */
-static bool
-fill_int_table(InList *list, const Members *members)
-{
-	int64 *items = list->items;
-
-	list->empty = pg_prng_int64(&pg_global_prng_state);
-	for (uint64 i = 0; i <= list->mask; i++)
-		items[i] = list->empty;
-	for (int i = 0; i < members->count; i++)
-	{
-		int64 value = int_member(list->type, members->values[i]);
-
-		CHECK_FOR_INTERRUPTS();
-		if (value == list->empty)
-			return false;
-		items[int_list_position(list, value)] = value;
-	}
-	return true;
-}
-
 static void
 build_ints(InList *list, const Members *members)
 {
@@ -129,8 +116,14 @@ build_ints(InList *list, const Members *members)
 
 	for (int i = 0; i < list->size; i++)
 		items[i] = int_member(list->type, members->values[Min(i, members->count - 1)]);
-	while (list->size == LIST_HASHED && !fill_int_table(list, members))
-		continue;
+	for (int i = 0; list->size == LIST_HASHED && i < members->count; i++)
+	{
+		int64 value = int_member(list->type, members->values[i]);
+
+		CHECK_FOR_INTERRUPTS();
+		list->has_zero |= value == 0;
+		*(int64 *) hash_table_find_word(&list->table, sizeof(int64), list->seed, value) = value;
+	}
 }
 
 /* A string with no data stands for any of its length. */
@@ -166,7 +159,7 @@ build_strings(InList *list, const Members *members)
 			list->long_items[list->long_count++] = member;
 		}
 		else if (list->size == LIST_HASHED)
-			items[bytes_list_position(list, member)] = member;
+			*bytes_list_entry(list, member) = member;
 	}
 	if (list->long_count > 1)
 		qsort(list->long_items, list->long_count, sizeof(Bytes), compare_long);
@@ -207,20 +200,21 @@ specjit_list_has_long(const InList *list, Datum value)
 static inline Unpacked *
 numeric_place(const InList *list, const Unpacked *value)
 {
-	Unpacked *items = list->items;
 	Bytes digits = {value->digits, value->count * sizeof(uint16)};
-	uint64 hash = value->count > 0 ? bytes_hash(2 * value->weight + value->rank, digits) : 0;
+	uint64 seed = list->seed + value->rank;
+	uint64 hash = value->count > 0 ? seeded_bytes_hash(seed + 4 * (int64) value->weight, digits)
+								   : seeded_word_hash(seed, 0);
+	Unpacked *item;
 
-	for (uint64 at = hash_mix(hash, 0) >> list->shift;; at = (at + 1) & list->mask)
+	StaticAssertStmt(offsetof(Unpacked, digits) == 0, "an entry is free if its first word is zero");
+	hash_table_probe(item, &list->table, sizeof(Unpacked), hash)
 	{
-		Unpacked *item = &items[at];
-
-		if (item->digits == NULL ||
-			(item->rank == value->rank && item->count == value->count &&
-			 (value->count == 0 || (item->weight == value->weight &&
-									bytes_equal((Bytes) {item->digits, digits.length}, digits)))))
-			return item;
+		if (item->rank == value->rank && item->count == value->count &&
+			(value->count == 0 || (item->weight == value->weight &&
+								   bytes_equal((Bytes) {item->digits, digits.length}, digits))))
+			break;
 	}
+	return item;
 }
 
 /* A free position has no digits, so NaN and the infinities are given some. */

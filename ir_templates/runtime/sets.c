@@ -6,7 +6,6 @@
  */
 #include "sets.h"
 
-#include "common/pg_prng.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "port/pg_bitutils.h"
@@ -18,6 +17,7 @@
 #include "ir_templates/types.h"
 #include "readers.h"
 #include "sort_share.h"
+#include "table.h"
 
 #define FIRST_CAPACITY 8
 
@@ -29,15 +29,15 @@
 #define FIRST_RECORD 1
 
 static size_t
-slot_size(const SetRules *rules)
+slots_size(const DistinctSet *set, const SetRules *rules)
 {
-	return rules->member == MEMBER_INT8 || rules->member == MEMBER_FLOAT8 ? 8 : 4;
+	return hash_table_capacity(&set->table) * slot_size(rules->member);
 }
 
 static size_t
 set_size(const DistinctSet *set, const SetRules *rules)
 {
-	return (set->mask + (size_t) 1) * slot_size(rules) + set->records_size;
+	return slots_size(set, rules) + set->records_size;
 }
 
 static size_t
@@ -100,34 +100,33 @@ shrink_sort(DistinctSet *set, const SetRules *rules)
 	tuplesort_end(old);
 }
 
+/* For a table that has just been made, or has grown. */
 static void
-set_capacity(DistinctSet *set, const SetRules *rules, void *slots, uint32 capacity)
+find_room(DistinctSet *set, const SetRules *rules)
 {
-	bool sparse = !rules->grouped && capacity * slot_size(rules) <= SPARSE_BYTES;
+	uint32 capacity = hash_table_capacity(&set->table);
+	bool sparse = !rules->grouped && slots_size(set, rules) <= SPARSE_BYTES;
 
 	/* A search ends only at a free slot. */
-	Assert(capacity == pg_nextpower2_32(capacity) && set->count + 1 < capacity);
-	set->slots = slots;
-	set->mask = capacity - 1;
-	set->shift = 64 - pg_leftmost_one_pos32(capacity);
+	Assert(set->count + 1 < capacity);
 	set->room =
 		Max(sparse ? capacity / 4 : capacity - (capacity + 4) / 5, set->count + 1) - set->count;
 }
 
+/* The record must not be in the table yet. */
 static void
 put_record(DistinctSet *set, const SetRules *rules, Bytes bytes, uint32 offset)
 {
-	uint64 hash = record_hash(bytes, rules->seed);
+	uint64 hash = seeded_bytes_hash(rules->seed, bytes);
+	uint32 *slot = hash_table_free_entry(&set->table, sizeof(uint32), hash);
 
-	((uint32 *) set->slots)[record_position(set, rules, bytes, hash)] =
-		((uint32) hash & ~rules->offset_mask) | offset;
+	*slot = ((uint32) hash & ~rules->offset_mask) | offset;
 }
 
+/* Reading the records in their own order misses the cache less than following each old slot. */
 static void
-move_members(DistinctSet *set, const SetRules *rules, const DistinctSet *old)
+put_all_records(DistinctSet *set, const SetRules *rules)
 {
-	bool wide = slot_size(rules) == 8;
-
 	for (uint32 offset = FIRST_RECORD; offset < set->records_used;)
 	{
 		Bytes bytes = record_at(set, offset);
@@ -136,32 +135,46 @@ move_members(DistinctSet *set, const SetRules *rules, const DistinctSet *old)
 		put_record(set, rules, bytes, offset);
 		offset = bytes.data + bytes.length - set->records;
 	}
-	for (uint32 at = 0; rules->member < MEMBER_TEXT && at <= old->mask; at++)
-	{
-		uint64 word = word_slot(old, at, wide);
+}
 
-		CHECK_FOR_INTERRUPTS();
-		if (word != 0)
-			word_put(set, word_position(set, word, wide, rules->seed), word, wide);
+static uint64
+word_slot_hash(const void *slot, size_t size, uint64 seed)
+{
+	return seeded_word_hash(seed, entry_word(slot, size));
+}
+
+static void
+move_members(DistinctSet *set, const SetRules *rules, void *slots, size_t capacity)
+{
+	if (rules->member >= MEMBER_TEXT)
+	{
+		set->table = hash_table_make(slots, capacity);
+		put_all_records(set, rules);
 	}
+	else if (slot_size(rules->member) == sizeof(uint64))
+		hash_table_grow(&set->table, sizeof(uint64), slots, capacity, word_slot_hash, rules->seed);
+	else
+		hash_table_grow(&set->table, sizeof(uint32), slots, capacity, word_slot_hash, rules->seed);
 }
 
 static bool
 grow(const SetUse *use, DistinctSet *set)
 {
 	const SetRules *rules = use->rules;
-	DistinctSet old = *set;
-	uint32 capacity = (old.mask + 1) * (old.mask < FIRST_CAPACITY ? 4 : 2);
-	size_t size = capacity * slot_size(rules);
+	void *old = set->table.entries;
+	size_t capacity = hash_table_capacity(&set->table);
+	size_t size;
 
-	if (!may_allocate(use, set, size, (old.mask + 1) * slot_size(rules)))
+	capacity *= capacity == FIRST_CAPACITY ? 4 : 2;
+	size = capacity * slot_size(rules->member);
+	if (!may_allocate(use, set, size, slots_size(set, rules)))
 		return false;
-	set_capacity(set, rules, MemoryContextAllocZero(set->memory, size), capacity);
-	move_members(set, rules, &old);
+	move_members(set, rules, MemoryContextAllocZero(set->memory, size), capacity);
+	find_room(set, rules);
 	if (rules->counts && rules->member < MEMBER_TEXT && size > SPARSE_BYTES && set->waiting == NULL)
 		set->waiting = MemoryContextAllocZero(set->memory, sizeof(uint64) * WAITING_WORDS);
-	if (old.slots != set + 1)
-		pfree(old.slots);
+	if (old != set + 1)
+		pfree(old);
 	return true;
 }
 
@@ -244,7 +257,7 @@ sets_release(const AggState *agg)
 static DistinctSet *
 new_set(const SetUse *use)
 {
-	size_t size = sizeof(DistinctSet) + FIRST_CAPACITY * slot_size(use->rules);
+	size_t size = sizeof(DistinctSet) + FIRST_CAPACITY * slot_size(use->rules->member);
 	MemoryContext memory = use->early != NULL ? use->states : sets_memory(use->states);
 	DistinctSet *set;
 
@@ -254,7 +267,8 @@ new_set(const SetUse *use)
 	set->memory = memory;
 	set->least = PG_UINT64_MAX;
 	set->records_used = FIRST_RECORD;
-	set_capacity(set, use->rules, set + 1, FIRST_CAPACITY);
+	set->table = hash_table_make(set + 1, FIRST_CAPACITY);
+	find_room(set, use->rules);
 	return set;
 }
 
@@ -345,15 +359,15 @@ specjit_sort_value(const SetUse *use, Datum value, bool isnull)
 static void
 settle(DistinctSet *set, const SetRules *rules)
 {
-	bool wide = slot_size(rules) == 8;
+	size_t size = slot_size(rules->member);
 
 	for (int i = 0; set->waiting != NULL && i < WAITING_WORDS; i++)
 	{
 		uint64 word = set->waiting[i];
-		uint32 at = word_position(set, word, wide, rules->seed);
+		void *slot = hash_table_find_word(&set->table, size, rules->seed, word);
 
-		if (word != 0 && word_slot(set, at, wide) == 0)
-			word_add(set, at, word, wide);
+		if (word != 0 && entry_word(slot, size) == 0)
+			word_add(set, slot, size, word);
 	}
 	set->waiting = NULL;
 }
@@ -428,7 +442,7 @@ make_rules(const AggState *agg, AggStatePerTrans pertrans, bool counts)
 						 .counts = counts,
 						 .collated = is_sorted_by_locale(exprCollation(argument)),
 						 .grouped = agg->aggstrategy != AGG_PLAIN,
-						 .seed = pg_prng_uint64(&pg_global_prng_state),
+						 .seed = hash_table_new_seed(),
 						 .offset_mask = pg_nextpower2_32(limit) - 1,
 						 .pertrans = pertrans};
 	return rules;
@@ -467,7 +481,7 @@ Datum
 set_resume(const AggStatePerTransData *pertrans, DistinctSet *early)
 {
 	const SetRules *rules = pertrans->transfn.fn_extra;
-	size_t size = (early->mask + (size_t) 1) * slot_size(rules);
+	size_t size = slots_size(early, rules);
 	DistinctSet *set = early;
 
 	early->outside = 0;
@@ -479,7 +493,7 @@ set_resume(const AggStatePerTransData *pertrans, DistinctSet *early)
 		set = memcpy(palloc(sizeof(DistinctSet)), early, sizeof(DistinctSet));
 		set->memory = CurrentMemoryContext;
 		set->frozen = false;
-		set->slots = memcpy(palloc(size), early->slots, size);
+		set->table.entries = memcpy(palloc(size), early->table.entries, size);
 		if (early->records != NULL)
 			set->records = memcpy(palloc(early->records_size), early->records, early->records_size);
 		MemoryContextSwitchTo(caller);

@@ -7,11 +7,11 @@
 /* A numeric of any form, taken apart. */
 typedef struct Unpacked
 {
+	const char *digits;
 	int rank; /* -2 and 2 for the infinities, 3 for NaN, else the sign */
 	int weight;
 	int scale;
 	int count;
-	const char *digits;
 } Unpacked;
 
 static inline int

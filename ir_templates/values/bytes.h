@@ -88,19 +88,4 @@ uuid_number(Datum uuid)
 		   __builtin_bswap64(load_word(data + 8));
 }
 
-/* Every bit of both inputs reaches the upper bits of the result, which are the ones to use. */
-INLINE uint64
-hash_mix(uint64 hash, uint64 word)
-{
-	return (((hash << 32) | (hash >> 32)) ^ word) * HASH_MULTIPLIER;
-}
-
-INLINE uint64
-bytes_hash(uint64 hash, Bytes bytes)
-{
-	for (size_t at = 0; at + 8 < bytes.length; at += 8)
-		hash = hash_mix(hash, load_word(bytes.data + at));
-	return hash_mix(hash + bytes.length, bytes_tail(bytes));
-}
-
 #endif

@@ -1,4 +1,4 @@
-// Looking a row's group up in the cache in front of a hashed aggregate.
+// Looking a row's group up in a table of groups.
 #ifndef SPECJIT_COMPILER_GROUPS_H
 #define SPECJIT_COMPILER_GROUPS_H
 

@@ -275,8 +275,7 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 {
 	const Grouping *grouping = &self->base.site.frame.grouping;
 	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
-	GroupKey keys[MAX_GROUP_KEYS];
-	uint64 tag = 0;
+	GroupKeys keys;
 
 	if (grouping->table == NULL)
 		return grouping->states;
@@ -292,9 +291,9 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 			value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
 		else if (!isnull && type->byval)
 			value = Int64GetDatum(type_int_value(type, value));
-		group_key_make(&keys[i], &tag, value, isnull, i, type->byval ? 0 : type->length);
+		group_keys_add(grouping->table, &keys, value, isnull, i, type->byval ? 0 : type->length);
 	}
-	return group_table_find(grouping->table, tag, keys);
+	return group_table_find(grouping->table, &keys, plan->numCols);
 }
 
 /* Copies, because a rescan may rewind the Sort and start the same groups again. */

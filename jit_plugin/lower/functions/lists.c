@@ -98,7 +98,7 @@ membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operan
 
 	/* Where the server hashes, it builds its own table for the first row. */
 	list->searches = OidIsValid(expr->hashfuncid) ? 0 : SEARCHES_BEFORE_BUILDING;
-	if (list->items == NULL && op != OP_packed_in_list && count <= most_short)
+	if (list->table.entries == NULL && op != OP_packed_in_list && count <= most_short)
 	{
 		list->size = (int) pg_nextpower2_32(Max(count, 2));
 		list_build(list);

@@ -16,7 +16,7 @@
 ; CHECK: [[OK:%.+]] = call i1 @int_negate(
 ; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back
 ; CHECK: call i64 @bpchar_trim(
-; CHECK: {{^}}group.probe:
+; CHECK: call ptr @group_find(
 ; CHECK: call {{.*}}@distinct_words_advance(
 ; CHECK-NOT: call i1 @int_negate(
 ; CHECK: call {{.*}}@int_sum_advance(

@@ -18,9 +18,8 @@
 ; CHECK: call ptr @group_table(
 ; CHECK: [[OK:%.+]] = call i1 @group_key({{.*}}, i32 1, i32 -1)
 ; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back.passed
-; CHECK: {{^}}group.miss:
-; CHECK-COUNT-2: call void @group_miss(
-; CHECK-NEXT: br label %new.group
+; CHECK: call ptr @group_find({{.*}}, i32 2)
+; CHECK: label %group.hit, label %new.group
 ; CHECK: {{^}}group.hit:
 ; CHECK: call void @count_store(
 ; CHECK: [[FITS:%.+]] = call i1 @int_negate(

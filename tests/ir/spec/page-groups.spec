@@ -21,19 +21,12 @@
 ; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back.passed
 ; CHECK: call i64 @fixed_bits(
 ; CHECK: call i1 @group_key({{.*}}, i32 2, i32 0)
-; CHECK: {{^}}group.probe:
-; CHECK: call ptr @group_entry({{.*}}, i32 3)
-; CHECK: label %group.taken, label %group.miss
-; CHECK: call i1 @group_tag_matches(
-; CHECK-COUNT-3: call i1 @group_key_matches(
-; CHECK: {{^}}group.next:
-; CHECK: br label %group.probe
-; CHECK: {{^}}group.miss:
-; CHECK-COUNT-3: call void @group_miss(
-; CHECK-NEXT: br label %new.group
+; CHECK: [[STATES:%.+]] = call ptr @group_find({{.*}}, i32 3)
+; CHECK-NEXT: [[FOUND:%.+]] = icmp ne ptr [[STATES]], null
+; CHECK-NEXT: br i1 [[FOUND]], label %group.hit, label %new.group
 ; CHECK: {{^}}group.hit:
 ; CHECK: call void @count_load(
 ; CHECK: call void @count_store(
 
 ; OPT-LABEL: define {{.*}}@specjit_aggregate(
-; OPT-NOT: @{{group_|hash_|LookupTupleHashEntry}}
+; OPT-NOT: {{%keys = alloca|@(group_|hash_|LookupTupleHashEntry)}}
