@@ -14,16 +14,16 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-include(scripts/cmake/Dependencies.cmake)
-include(scripts/cmake/Sanitizers.cmake)
+include(scripts/lib/cmake/Dependencies.cmake)
+include(scripts/lib/cmake/Sanitizers.cmake)
 
 add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(ir_templates)
 add_subdirectory(jit_plugin)
-include(scripts/cmake/Install.cmake)
-include(scripts/cmake/Packages.cmake)
+include(scripts/lib/cmake/Install.cmake)
+include(scripts/lib/cmake/Packages.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

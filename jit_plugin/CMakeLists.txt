@@ -3,7 +3,7 @@ file(GLOB_RECURSE product CONFIGURE_DEPENDS
 add_custom_command(OUTPUT build_id.c
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=build_id.c -DVERSION=${PROJECT_VERSION}
     "-DSALT=${PG_VERSION} ${LLVM_VERSION}" "-DFILES=${product};${PG_INCLUDEDIR_SERVER}/pg_config.h"
-    -P ${PROJECT_SOURCE_DIR}/scripts/cmake/BuildId.cmake
+    -P ${PROJECT_SOURCE_DIR}/scripts/lib/cmake/BuildId.cmake
   DEPENDS ${product} ${PG_INCLUDEDIR_SERVER}/pg_config.h
   COMMENT "Hashing the sources" VERBATIM)
 

@@ -1,4 +1,4 @@
-"""Every operation that a spec can name is required of some query in this directory."""
+"""Every operation that a spec can name is required of some query in the folders here."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ ROOT = HERE.parents[1]
 
 
 def required_operations():
-    for path in HERE.glob("test_*.py"):
+    for path in HERE.rglob("test_*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.keyword) and node.arg == "has":
                 for part in ast.walk(node.value):

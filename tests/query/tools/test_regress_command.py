@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-COMMAND = Path(__file__).resolve().parents[2] / "scripts" / "regress"
+COMMAND = Path(__file__).resolve().parents[3] / "scripts" / "regress"
 
 SCRIPTS = {
     "load": r"""

@@ -11,7 +11,7 @@ import psycopg
 
 from harness.process import HarnessError
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def say(message: str) -> None:

@@ -417,7 +417,7 @@ def test_the_cache_is_abandoned_when_rows_share_no_groups(db):
     assert fused.rows + db.site(sql, SCAN).rows == 40000
 
 
-BYTES_H = (Path(__file__).resolve().parents[2] / "ir_templates/values/bytes.h").read_text()
+BYTES_H = (Path(__file__).resolve().parents[3] / "ir_templates/values/bytes.h").read_text()
 MULTIPLIER = int(re.search(r"HASH_MULTIPLIER UINT64CONST\((\w+)\)", BYTES_H)[1], 16)
 WORD = 2**64
 

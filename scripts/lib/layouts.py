@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SIZE = "(size)"
 
 #: One node of LLVM's debug information, such as {"tag": "DW_TAG_member", "name": "xmin"}.

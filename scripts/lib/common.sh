@@ -5,7 +5,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
-ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # Debian's own Python, which sees Debian's python3-* packages; the one on PATH may not.
 PYTHON=/usr/bin/python3
 DEFAULT_LLVM=19
@@ -164,7 +164,7 @@ major_of() {
 	echo "${BASH_REMATCH[1]}"
 }
 
-# Replace this shell with a module of bench/, which imports the harness.
+# Replace this shell with a module of bench/ or scripts/lib/.
 exec_python_module() {
-	PYTHONPATH=$ROOT:$ROOT/scripts exec "$PYTHON" -P -m "$@"
+	PYTHONPATH=$ROOT:$ROOT/scripts/lib exec "$PYTHON" -P -m "$@"
 }

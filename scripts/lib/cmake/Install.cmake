@@ -22,9 +22,9 @@ list(TRANSFORM extension REPLACE "^.*/" ${PG_SHAREDIR}/extension/)
 set(installed ${PG_PKGLIBDIR}/specjit.so ${programs} ${extension} ${PG_BINDIR}/specjit-compile)
 
 set(PRERM ${PROJECT_BINARY_DIR}/prerm)
-configure_file(scripts/cmake/prerm.in ${PRERM} @ONLY
+configure_file(scripts/lib/cmake/prerm.in ${PRERM} @ONLY
   FILE_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
 add_custom_target(uninstall
   COMMAND ${CMAKE_COMMAND} "-DFILES=${installed}" -DPRERM=${PRERM}
-    -P ${PROJECT_SOURCE_DIR}/scripts/cmake/Uninstall.cmake
+    -P ${PROJECT_SOURCE_DIR}/scripts/lib/cmake/Uninstall.cmake
   VERBATIM)
