@@ -191,7 +191,7 @@ explain_sites(FunctionCallInfo fcinfo, const Execution *execution, const char *r
 	{
 		ResultRow row = {0};
 
-		while (row.count < ((ReturnSetInfo *) fcinfo->resultinfo)->setDesc->natts - 1)
+		while (row.count < 12) /* the columns before "reason" */
 			row_add(&row, (Datum) 0, false);
 		row_add_text(&row, reason != NULL ? reason : "the plan has nothing to compile");
 		row_return(&row, fcinfo);

@@ -19,4 +19,6 @@ def test_it_applies_and_names_a_test(mutation):
 
 
 def test_every_file_of_templates_is_a_family():
-    assert {path.stem for path in TEMPLATES.glob("*.c")} <= {each.family for each in MUTATIONS}
+    folders = (TEMPLATES, TEMPLATES / "operators", TEMPLATES / "values")
+    files = {path.stem for folder in folders for path in folder.glob("*.c")}
+    assert files <= {each.family for each in MUTATIONS}
