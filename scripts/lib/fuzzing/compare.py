@@ -9,15 +9,21 @@ from harness import Cluster
 
 
 def compare(
-    cluster: Cluster, seeds: Sequence[int], sets: int, out: Path, shrink_seconds: float
+    cluster: Cluster,
+    seeds: Sequence[int],
+    sets: int,
+    out: Path,
+    shrink_seconds: float,
+    *,
+    joins_only: bool = False,
 ) -> Totals:
     totals = Totals()
     for seed in seeds:
-        shape, trials = queries.generate(seed, sets)
+        shape, trials = queries.generate(seed, sets, joins_only=joins_only)
         result = runner.run(cluster, shape, trials)
         totals.add(trials, result)
         if failure := result.failure:
-            path = out / f"seed-{seed}.sql"
+            path = out / f"{'joins' if joins_only else 'seed'}-{seed}.sql"
             print(
                 f"seed {seed}: {failure.kind}; shrinking it to {path}\n{failure.detail}", flush=True
             )

@@ -10,15 +10,17 @@ LARGE = 2400
 
 
 class Draft:
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, *, joins_only: bool = False) -> None:
         self.rng = rng
+        #: Whether the shape must have hash joins. Those more often spill and have workers too.
+        self.joins_only = joins_only
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
-        self.may_spill = self.chance(0.16)
+        self.may_spill = self.chance(0.25 if joins_only else 0.16)
+        self.parallel = self.chance((0.3 if self.may_spill else 0.15) if joins_only else 0.07)
         self.huge_memory = not self.may_spill and self.chance(0.15)
         self._choose_memory()
-        self.parallel = self.chance(0.07)
         if self.parallel:
             self.settings += settings.PARALLEL
             self.settings += ["parallel_leader_participation = off"] * self.chance(0.4)
@@ -38,7 +40,8 @@ class Draft:
 
     def _choose_memory(self) -> None:
         if self.may_spill:
-            self.size = self.rng.randint(1200, LARGE)
+            # Workers pool their memory for a shared hash table.
+            self.size = self.rng.randint(*(7000, 9500) if self.parallel else (1200, LARGE))
             self.settings += [settings.LEAST_MEMORY, "hash_mem_multiplier = 1"]
             return
         if self.chance(0.06):

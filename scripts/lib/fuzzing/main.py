@@ -15,13 +15,21 @@ def main() -> int:
     add, count = parser.add_argument, cli.at_least(1)
     add("--shapes", type=count, default=100, help="each has the next seed; default: 100")
     add("--sets", type=count, default=50, help="of values, for each shape; default: 50")
+    add("--joins", action="store_true", help="make only shapes that have hash joins")
     add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")
     add("--out", type=Path, default=cli.ROOT / "build" / "fuzz", help="default: build/fuzz")
     options = parser.parse_args()
 
     with campaign.server(options) as cluster:
         seeds = range(options.seed, options.seed + options.shapes)
-        totals = compare(cluster, seeds, options.sets, options.out, options.shrink_seconds)
+        totals = compare(
+            cluster,
+            seeds,
+            options.sets,
+            options.out,
+            options.shrink_seconds,
+            joins_only=options.joins,
+        )
         with cluster.connect() as session:
             totals.counts["kernels compiled"] = int(
                 session.value("select compiles from specjit.stats") or 0

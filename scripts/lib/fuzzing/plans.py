@@ -7,6 +7,7 @@ messages that the server sends about the temporary files it had made.
 import re
 from dataclasses import dataclass
 
+from fuzzing import join_traits
 from fuzzing.cases import Trial
 
 
@@ -18,6 +19,7 @@ class Plan:
     spilled: bool
     rescanned: bool
     changed_a_setting: bool
+    #: What its hash joins were like, and what was around them.
     joins: frozenset[str]
 
     @property
@@ -29,7 +31,7 @@ def script(trial: Trial) -> str:
     # A cursor is planned for its first rows, and without workers.
     statement = trial.delivery.around(trial.query) if trial.delivery.is_cursor else trial.query
     return f"""begin; set local log_temp_files = 0; set local client_min_messages = log;
-explain (costs off) {statement};
+explain (verbose, costs off) {statement};
 explain (analyze, costs off, timing off) {statement};
 select 'changed a setting' where current_setting('fuzz.turned', true) <> '';
 rollback;"""
@@ -44,7 +46,6 @@ def read(output: bytes) -> Plan:
     raised, spilled = has("ERROR:  "), has(r"LOG:  \w+: temporary file")
     had_workers = has("Workers Planned") if raised else has("Workers Launched: [1-9]")
     hashed = has("(Hash|Mixed)Aggregate")
-    joins = re.findall(r"Hash ((?:\w+ )*)Join", text)
     return Plan(
         had_workers=had_workers,
         spilled_groups=hashed and spilled if raised else has(r"Batches: \d+ .*Disk Usage"),
@@ -52,5 +53,5 @@ def read(output: bytes) -> Plan:
         # Each worker counts as a loop.
         rescanned=not had_workers and has(r"loops=([2-9]|\d\d)"),
         changed_a_setting=has("^changed a setting"),
-        joins=frozenset(kind.strip().lower() or "inner" for kind in joins),
+        joins=frozenset(join_traits.of(text)),
     )

@@ -20,10 +20,10 @@ from fuzzing.tree import Sql, listed, number, optional, sql
 _SETS_FOR_LARGE_TABLES = 8
 
 
-def generate(seed: int, sets: int) -> tuple[Shape, list[Trial]]:
+def generate(seed: int, sets: int, *, joins_only: bool = False) -> tuple[Shape, list[Trial]]:
     """A shape depends only on its seed, and more sets only add to its trials."""
     rng = Random(seed)
-    draft = Draft(rng)
+    draft = Draft(rng, joins_only=joins_only)
     query = _Builder(draft).query()
     shape = Shape(draft.tables, tuple(draft.settings), query)
     usual = _usual_delivery(draft)
@@ -58,6 +58,8 @@ class _Builder:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.rng, self.chance = draft, draft.rng, draft.chance
         self.source = random_source(draft)
+        # An index-only scan has no id in scope, but may still read it.
+        self.id = self.source.id if self.source.ids else "t.id"
         self.make = Expressions(self.rng, self.source.scope, noisy=draft.noisy)
         self.readers = Readers(self.make, draft.read, changes=draft.turns) if draft.read else None
         #: Whether a parallel join reads a row at all can depend on timing, so nothing may raise.
@@ -74,14 +76,16 @@ class _Builder:
     def _where(self) -> Sql:
         conditions = list(self.source.conditions)
         if not self.must_not_raise:
-            count = self.rng.choice((0, 0, 1) if conditions else (0, 0, 1, 1, 1, 2))
+            count = self.rng.choice(
+                (0, 0, 1) if conditions or self.draft.joins else (0, 0, 1, 1, 1, 2)
+            )
             count *= not self.draft.may_spill or self.chance(0.3)  # as few rows would not spill
             conditions += [self._filter() for _ in range(count)]
         if self.readers and self.chance(0.25):
             conditions.append(self.readers.condition())
         if self.draft.cursor and self.chance(0.12):  # an error that comes after some rows
             row = number(0, len(self.draft.tables[0].rows) * 2)
-            conditions.append(sql("1 / (t.id - ", row, ") < 2"))
+            conditions.append(sql(f"1 / ({self.id} - ", row, ") < 2"))
         return optional(" where ", listed(conditions, " and ")) if conditions else sql()
 
     def _filter(self) -> Sql:
@@ -96,15 +100,17 @@ class _Builder:
 
     def _targets(self) -> Sql:
         rng, count = self.rng, self.rng.randint(1, 5)
+        # They show which rows were joined, and in what order.
+        ids = self.source.ids if self.draft.joins and self.chance(0.6) else []
         if self.draft.parallel:
-            return listed(self.make.any(0) for _ in range(count))
+            return listed([*(self.make.any(0) for _ in range(count)), *ids])
         depths = (0,) if self.chance(0.25) else (0, 1, 2, 2, 3)
         targets = [self._sized(self.make.any(rng.choice(depths))) for _ in range(count)]
         if self.readers:
             targets[2:] = [self.readers.expression() for _ in range(rng.randint(1, 3))]
         if self.chance(0.25):
             targets.append(self.make.condition(2))
-        return listed(targets)
+        return listed([*targets, *ids])
 
     def _projection(self, source: Sql) -> Sql:
         window = f"partition by {self.make.column().text} order by {self.make.column().text}"
@@ -121,12 +127,13 @@ class _Builder:
     def _aggregation(self, source: Sql) -> Sql:
         draft, keys = self.draft, self._group_keys()
         # DISTINCT aggregates run ahead of their sort, and size their sets by work_mem.
-        distinct = self.chance(0.6 if draft.read or draft.huge_memory else 0.25)
+        odds = 0.6 if draft.read or draft.huge_memory else 0.25
+        distinct = self.chance(odds / 3 if draft.joins_only else odds)
         if not keys:
             return sql("select ", self._aggregates(distinct=distinct), source)
         # A spill changes the order in which arguments are evaluated, which a setting would show.
         sorts = distinct or draft.disabled("hashagg") or (draft.may_spill and draft.read)
-        if sorts or self.chance(0.15):
+        if sorts or self.chance(0.05 if draft.may_spill else 0.15):
             draft.disable("hashagg")
         else:
             draft.disable("sort")
@@ -153,7 +160,7 @@ class _Builder:
 
     def _group_keys(self) -> list[Sql]:
         rng, scope = self.rng, self.make.scope
-        count = rng.choice((0, 1, 1, 1, 2, 3))
+        count = rng.choice((0, 1, 1, 1, 2, 3, *[0] * self.draft.joins))
         spelt = [reference for reference in scope if not reference.column.type.canonical]
         if self.draft.parallel:
             keys = [rng.choice([r for r in scope if r not in spelt]).sql() for _ in range(count)]
@@ -162,7 +169,7 @@ class _Builder:
             if keys and spelt and self.chance(0.3):
                 keys[0] = rng.choice(spelt).sql()
         if keys and self.draft.may_spill and self.chance(0.7):
-            keys[0] = sql("t.id / 2")
+            keys[0] = sql(" + ".join(self.source.ids) if self.draft.joins else f"{self.id} / 2")
         return keys
 
     def _aggregates(self, *, distinct: bool) -> Sql:
@@ -182,6 +189,8 @@ class _Builder:
             unique = [reference for reference in self.make.scope if reference.column.ascending]
             counted = rng.choice(unique) if unique and self.chance(0.5) else self.make.column()
             calls.append(sql("count(distinct ", counted.sql(), ")"))
+        if draft.joins and self.chance(0.5):
+            calls.append(self._witness())
         if not draft.ordered:
             return listed(calls)
         stored = [r for r in self.make.scope if r.family in ("numeric", "text")]
@@ -189,3 +198,16 @@ class _Builder:
             value = rng.choice(stored).text
             calls.append(sql(f"pg_column_size({rng.choice(('min', 'max'))}({value}))"))
         return listed(map(self._sized, calls))
+
+    def _witness(self) -> Sql:
+        """An aggregate that shows which rows were joined and, without workers, in what order."""
+        ids, one = self.source.ids, self.rng.choice(self.source.ids)
+        mixed = " + ".join(
+            f"coalesce({id_}, -1) * {7**place}::int8" for place, id_ in enumerate(ids)
+        )
+        if self.draft.parallel:
+            return sql(f"sum({mixed})")
+        listing = f"string_agg(concat_ws('.', {', '.join(ids)}), ' ')"
+        # A sum of floats shows order by its rounding, and unlike the others can be wholly inlined.
+        rounded = f"sum(({mixed})::float8 * 0.1::float8)"
+        return sql(self.rng.choice((listing, f"array_agg({one})", f"array_agg({mixed})", rounded)))

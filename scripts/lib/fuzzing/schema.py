@@ -28,6 +28,8 @@ class Column:
     default: str | None = None
     #: Whether each row has the next ordinary value, in place of a random one.
     ascending: bool = False
+    #: Whether tables are joined on it. Many rows with one value would then multiply.
+    key: bool = False
 
     def draw(self, rng: Random) -> str | None:
         if rng.random() < self.nulls:
@@ -39,6 +41,7 @@ class Column:
 class Index:
     columns: tuple[Column, ...]
     definition: str
+    unique: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Table:
     #: Low fill factors put many page boundaries among few rows.
     fillfactor: int = 100
     partitioned: bool = False
+    #: Whether its second partition, if it has any, has the columns in the opposite order.
+    mirrored: bool = False
 
     @property
     def visible(self) -> list[Column]:
@@ -59,16 +64,7 @@ class Table:
 
     def script(self) -> str:
         first = [column for column in self.columns if column.history != "added"]
-        create = f"create table {self.name} ({', '.join(f'{c.name} {c.type.name}' for c in first)})"
-        options = f" with (fillfactor = {self.fillfactor})" * (self.fillfactor < 100)
-        if self.partitioned:
-            lines = [f"{create} partition by hash (id);"] + [
-                f"create table {self.name}_{i} partition of {self.name}"
-                f" for values with (modulus 2, remainder {i}){options};"
-                for i in range(2)
-            ]
-        else:
-            lines = [f"{create}{options};"]
+        lines = self._creation(first)
         lines.append(_copy(self.name, first, self.rows))
         for column in self.columns:
             if column.history == "dropped":
@@ -78,8 +74,27 @@ class Table:
                 lines.append(
                     f"alter table {self.name} add {column.name} {column.type.name}{default};"
                 )
-        lines += [f"create index on {self.name} {index.definition};" for index in self.indexes]
+        for index in self.indexes:
+            lines.append(
+                f"create {'unique ' * index.unique}index on {self.name} {index.definition};"
+            )
         return "\n".join([*lines, f"vacuum analyze {self.name};"])
+
+    def _creation(self, columns: list[Column]) -> list[str]:
+        def create(name: str, columns: list[Column]) -> str:
+            return f"create table {name} ({', '.join(f'{c.name} {c.type.name}' for c in columns)})"
+
+        options = f" with (fillfactor = {self.fillfactor})" * (self.fillfactor < 100)
+        if not self.partitioned:
+            return [f"{create(self.name, columns)}{options};"]
+        lines = [f"{create(self.name, columns)} partition by hash (id);"]
+        for i, layout in enumerate((columns, columns[::-1] if self.mirrored else columns)):
+            lines += [
+                f"{create(f'{self.name}_{i}', layout)}{options};",
+                f"alter table {self.name} attach partition {self.name}_{i}"
+                f" for values with (modulus 2, remainder {i});",
+            ]
+        return lines
 
 
 @dataclass(frozen=True)
@@ -109,8 +124,11 @@ def _copy(table: str, columns: list[Column], rows: tuple[Row, ...]) -> str:
 def _rows(rng: Random, columns: tuple[Column, ...], count: int) -> tuple[Row, ...]:
     def values(column: Column) -> list[str | None]:
         if column.ascending:
-            return [column.type.ordinary(number) for number in range(count)]
-        if column.name == "k" or count <= 300:
+            # A key has the values that another table's would be drawn from, and may be null.
+            start, nulls = (-(count // 4), column.nulls) if column.key else (0, 0)
+            numbers = range(start, start + count)
+            return [None if rng.random() < nulls else column.type.ordinary(n) for n in numbers]
+        if column.key or count <= 300:
             return [column.draw(rng) for _ in range(count)]
         return rng.choices([column.draw(rng) for _ in range(300)], k=count)
 
@@ -168,7 +186,7 @@ def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tup
         width = rng.choice((9, 17, 70)) if size < 200 and rng.random() < 0.1 else rng.randint(2, 7)
         columns = [column(f"c{i}") for i in range(width)]
         columns.append(Column("id", INT4, size, ascending=True))
-        columns.append(Column("k", rng.choice(keys), size, wildness, nulls))
+        columns.append(Column("k", rng.choice(keys), size, wildness, nulls, key=True))
         if needed:
             columns.append(Column("n", rng.choice(FAMILIES[needed]), 40, wildness, nulls))
         rng.shuffle(columns)
@@ -179,15 +197,31 @@ def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tup
             _rows(rng, tuple(columns), rows),
             fillfactor=rng.choice((100, 100, 30, 10)),
             partitioned=rng.random() < 0.08,
+            mirrored=rng.random() < 0.4,
         )
         return replace(made, indexes=(_index(rng, made),) if rng.random() < 0.3 else ())
 
-    sizes = [size, *(rng.choice((*[size] * 5, size // 4, size % 4)) for _ in range(count))]
-    return tuple(table(name, rows) for name, rows in zip("tuvwx"[:count], sizes, strict=False))
+    # One table with hardly any rows leaves most joins empty, so that is no likelier among many.
+    others = rng.choices((size, size // 4 + 4, size % 4), (5, 1, 1 / count), k=count - 1)
+    sizes = [size, *others]
+    return tuple(table(name, rows) for name, rows in zip("tuvwxz"[:count], sizes, strict=True))
 
 
 def with_index(rng: Random, table: Table) -> Table:
     return table if table.indexes else replace(table, indexes=(_index(rng, table),))
+
+
+def with_key(rng: Random, table: Table, column: Column, *, unique: bool) -> Table:
+    """With `unique`, an index tells the planner so, where the table can have one."""
+    place = rng.randint(0, sum(other.history != "added" for other in table.columns))
+    values = _rows(rng, (column,), len(table.rows))
+    index = Index((column,), f"({column.name})", unique=True)
+    return replace(
+        table,
+        columns=(*table.columns[:place], column, *table.columns[place:]),
+        rows=tuple(row | value for row, value in zip(table.rows, values, strict=True)),
+        indexes=table.indexes + (index,) * (unique and not table.partitioned),
+    )
 
 
 def zero_bytes(rng: Random, table: Table) -> list[Change]:
@@ -201,7 +235,7 @@ def zero_bytes(rng: Random, table: Table) -> list[Change]:
         f"update {table.name} set {c.name} = ({c.name} || '~' || {ZERO_BYTE} || {c.name})"
         f"::{c.type.name} where id % 3 = {place};"
         for c in table.visible
-        if c.type.family == "text" and c.name != "k"
+        if c.type.family == "text" and not c.key
     )
     return [Change(table.name, update) for update in updates]
 
@@ -212,7 +246,7 @@ def random_change(rng: Random, table: Table) -> Change:
     match rng.choice(("insert", "update", "update", "delete", "vacuum", "replace")):
         case "update":
             column = rng.choice([c for c in table.visible if c.name != "id"])
-            value = None if column.name == "k" else column.draw(rng)
+            value = None if column.key else column.draw(rng)
             text = "null" if value is None else quote(value)
             return Change(name, f"update {name} set {column.name} = {text} {some};")
         case "delete":
@@ -221,5 +255,9 @@ def random_change(rng: Random, table: Table) -> Change:
             return Change(name, f"vacuum {name};")
         case "replace" if size <= 300:
             return Change(name, f"delete from {name};", _rows(rng, table.columns, size))
+        case _ if any(index.unique for index in table.indexes):
+            return Change(name, f"update {name} set id = id {some};")
         case _:
-            return Change(name, rows=_rows(rng, table.columns, rng.randint(1, 20)))
+            # Many more rows in a small table would multiply the size of its joins.
+            count = rng.randint(1, min(size // 4 + 1, 20))
+            return Change(name, rows=_rows(rng, table.columns, count))

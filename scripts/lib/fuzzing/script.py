@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fuzzing import plans
 from fuzzing.arrival import EAGER
 from fuzzing.cases import Shape, Trial
-from fuzzing.values import quote
+from fuzzing.values import CREATE_ENUM, quote
 
 _PROLOGUE = r"""\set VERBOSITY verbose
 \pset null '<null>'
@@ -81,8 +81,10 @@ def _heading(section: str, trial: int) -> str:
 
 
 def _setup(shape: Shape) -> list[str]:
+    families = {column.type.family for table in shape.tables for column in table.columns}
     return [
         _PROLOGUE,
+        *[CREATE_ENUM] * ("enum" in families),
         *(table.script() for table in shape.tables),
         *(f"set {setting};" for setting in shape.settings),
     ]

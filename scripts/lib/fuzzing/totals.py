@@ -83,7 +83,7 @@ class Totals:
         lines = [f"{name}: {count:d}" for name, count in self.counts.items()]
         lines += [f"errors of SQLSTATE {state}: {n}" for state, n in self.errors.most_common()]
         lines += [f"shapes with rows at '{site}': {n}" for site, n in self.sites.most_common()]
-        lines += [f"shapes with a hash join, {kind}: {n}" for kind, n in self.joins.most_common()]
+        lines += [f"shapes with a hash join {kind}: {n}" for kind, n in sorted(self.joins.items())]
         return "\n".join([*lines, f"failures: {len(self.scripts)}"])
 
 

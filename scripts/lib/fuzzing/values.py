@@ -19,12 +19,15 @@ class Type:
     canonical: bool = True
     #: Whether its ordinary values are long enough to be compressed or stored out of line.
     toasted: bool = False
+    #: If there are any, they are drawn in place of `ordinary`, and give values that equal its.
+    spellings: tuple[Callable[[int], str], ...] = ()
 
     def draw(self, rng: Random, spread: int, wildness: float) -> str:
         """One of about `spread` ordinary values or, with probability `wildness`, an extreme one."""
         if rng.random() < wildness:
             return rng.choice(self.edges)
-        return self.ordinary(int(rng.random() * spread) - spread // 4)
+        spell = rng.choice(self.spellings) if self.spellings else self.ordinary
+        return spell(int(rng.random() * spread) - spread // 4)
 
 
 #: No input text can hold one, but this cast makes one.
@@ -39,7 +42,7 @@ def _digest(number: int) -> str:
     return hashlib.sha256(str(number).encode()).hexdigest()
 
 
-def _decimal(units: int, scale: int) -> str:
+def decimal(units: int, scale: int) -> str:
     digits = str(abs(units)).rjust(scale + 1, "0")
     return "-" * (units < 0) + (f"{digits[:-scale]}.{digits[-scale:]}" if scale else digits)
 
@@ -55,7 +58,7 @@ def fixed_numeric(precision: int, scale: int) -> Type:
     limit = 10**precision
 
     def text(units: int) -> str:
-        return _decimal(units, scale) if scale >= 0 else str(units * 10**-scale)
+        return decimal(units, scale) if scale >= 0 else str(units * 10**-scale)
 
     def ordinary(k: int) -> str:
         units = abs(k) * 10 ** max(scale, 0) // 4
@@ -70,21 +73,21 @@ def fixed_numeric(precision: int, scale: int) -> Type:
 def _free_numeric(k: int) -> str:
     """Neighbours are often equal, with different scales."""
     scale = (2, 0, 3, 2, 9, 1, 4)[k % 7]
-    return _decimal((k - k % 2) * 10**scale // 4, scale)
+    return decimal((k - k % 2) * 10**scale // 4, scale)
 
 
-_WORDS = ("", "a", "ab", "abc", "b", "ba", "Ab", "é", "a b", "abcdefgh", "abcdefghi", "日本", "ab ")
+WORDS = ("", "a", "ab", "abc", "b", "ba", "Ab", "é", "a b", "abcdefgh", "abcdefghi", "日本", "ab ")
 _TEXT_EDGES = ("", " ", "a  ", "%", "_", "\\", "a\tb", "a\nb", "\r", '"', "a,b", "'", "\\.", "\\N")
 # Either side of the longest short header; compressed in line; stored out of line.
 _LONG_TEXTS = ("a" * 126, "a" * 127, "ab" * 1500, "".join(map(_digest, range(40))))
 
 
 def _word(k: int) -> str:
-    turn, place = divmod(k, len(_WORDS))
-    return _WORDS[place] + (str(turn) if turn > 0 else "c" * (turn < 0) + str(turn)[2:])
+    turn, place = divmod(k, len(WORDS))
+    return WORDS[place] + (str(turn) if turn > 0 else "c" * (turn < 0) + str(turn)[2:])
 
 
-def _string(name: str, length: int | None = None, *, canonical: bool = True) -> Type:
+def string(name: str, length: int | None = None, *, canonical: bool = True) -> Type:
     edges = tuple(text[:length] for text in _TEXT_EDGES + _LONG_TEXTS)
     return Type(name, "text", lambda k: _word(k)[:length], edges, canonical)
 
@@ -118,6 +121,13 @@ _TYPMODS = (
     *((38, 18), (65, 30)),
 )
 
+ENUM_LABELS = 200
+#: A label that is added later is out of the order of the others' OIDs.
+CREATE_ENUM = (
+    f"create type label as enum ({', '.join(quote(f'l{k}') for k in range(ENUM_LABELS))});\n"
+    "alter type label add value 'late' before 'l1';"
+)
+
 INT4 = _integer("int4", 32)
 TYPES = (
     _integer("int2", 16),
@@ -127,12 +137,12 @@ TYPES = (
     _float("float8", "1.7e308 -1.7e308 5e-324 1e-300 1e39 1e154 9007199254740993"),
     *[Type("numeric", "numeric", _free_numeric, _NUMERICS, canonical=False)] * 7,
     *(fixed_numeric(*typmod) for typmod in _TYPMODS),
-    _string("text"),
-    _string('text collate "C"'),
-    _string("varchar(12)", 12),
-    _string("char(1)", 1),
-    _string("char(10)", 10),
-    _string("bpchar", canonical=False),
+    string("text"),
+    string('text collate "C"'),
+    string("varchar(12)", 12),
+    string("char(1)", 1),
+    string("char(10)", 10),
+    string("bpchar", canonical=False),
     Type("bool", "bool", lambda k: "tf"[k % 2], ("t", "f")),
     Type("date", "date", lambda k: str(_moment(k).date()), (*_DAYS, "5874897-12-31")),
     Type("timestamp", "timestamp", lambda k: str(_moment(k)), _MOMENTS),
@@ -147,6 +157,7 @@ TYPES = (
         canonical=False,
     ),
     Type("uuid", "uuid", lambda k: _digest(k)[:32], ("0" * 32, "f" * 32, "0" * 31 + "1")),
+    Type("label", "enum", lambda k: f"l{k % ENUM_LABELS}", ("late", "l0")),
     Type("oid", "oid", lambda k: str(k % 2**32), ("0", "2147483648", "4294967295")),
     Type(
         "bytea",
@@ -183,7 +194,7 @@ def _with_all_digits(precision: int, scale: int) -> Type:
 
     def ordinary(k: int) -> str:
         digits = min(scale + 1 + k % 4 * 6, precision)
-        return _decimal(int(_digest(k), 16) % 10**digits * (-1 if k < 0 else 1), scale)
+        return decimal(int(_digest(k), 16) % 10**digits * (-1 if k < 0 else 1), scale)
 
     return replace(fixed_numeric(precision, scale), ordinary=ordinary)
 
@@ -196,8 +207,8 @@ def _often_infinite(name: str) -> Type:
 
 #: Types whose ordinary values are what is rare in the others. They would make poor keys for joins.
 AWKWARD_TYPES = (
-    *[replace(_string("bpchar", canonical=False), ordinary=_padded)] * 3,
-    *[replace(_string("text"), ordinary=_toasted, toasted=True)] * 2,
+    *[replace(string("bpchar", canonical=False), ordinary=_padded)] * 3,
+    *[replace(string("text"), ordinary=_toasted, toasted=True)] * 2,
     _with_all_digits(38, 18),
     _with_all_digits(65, 30),
     *map(_often_infinite, ("numeric", "float8", "date", "timestamp", "timestamptz")),

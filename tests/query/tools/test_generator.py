@@ -4,24 +4,23 @@ from dataclasses import replace
 
 import pytest
 
-from fuzzing import arrival, plans, queries, runner, script, settings, shrinker
+from fuzzing import arrival, keys, plans, queries, runner, script, settings, shrinker
 from fuzzing.cases import Shape, Trial
 from fuzzing.compare import compare
 from fuzzing.delivery import COMMIT, Delivery
 from fuzzing.schema import Change, Column, Table
 from fuzzing.tree import listed, optional, sql
-from fuzzing.values import INT4
+from fuzzing.values import CREATE_ENUM, INT4, quote
 from harness import Cluster
 
 JIT_IS_ON = "current_setting('jit')::bool"
 # Between them, these have all that follows. A change to the generator may call for others.
-SEEDS = (*range(8, 37), 92)
+SEEDS = (*range(8, 34), 47, 48, 66, 81)
 EXERCISED = (
     "shapes in which a kernel arrived mid-query",
     "shapes that changed a setting as they ran",
     "shapes that rescanned",
     "shapes that spilled",
-    "shapes that spilled groups",
     "shapes that had workers",
     "comparisons in plain adaptive mode",
     "comparisons through a cursor",
@@ -30,6 +29,29 @@ EXERCISED = (
     "comparisons with a setting changed between fetches",
     "comparisons of rows before an error",
 )
+# Likewise, for a campaign of joins alone.
+JOIN_SEEDS = (5, 9, 15, 41, 82, 107, 110, 113, 157)
+JOIN_TRAITS = (
+    *(f"among {count} in all" for count in range(1, 6)),
+    *(f"of type {kind}" for kind in ("inner", "left", "right", "full", "semi", "anti")),
+    *(f"on {kind.name}" for kind in keys.KINDS),
+    *(f"under {way}Aggregate" for way in ("", "Hash", "Group")),
+    *(f"under {node}" for node in ("Append", "Subquery Scan", "Result", "Limit")),
+    *(f"whose outer side is {node}" for node in ("Append", "Subquery Scan", "Result", "Limit")),
+    *(f"whose inner side is {node}" for node in ("Append", "Subquery Scan", "Result")),
+    *(f"with a {a}table in {b}" for a in ("", "shared ") for b in ("one batch", "batches")),
+    *(f"rescanned, with its table {fate}" for fate in ("kept", "rebuilt")),
+    "that is probe 4 of a row",
+    "under no aggregate",
+    "under groups that spilled",
+    "with a computed key",
+    "with several keys",
+    "with a join filter",
+    "with a unique inner side",
+    "with joins on both sides",
+)
+#: With the first version that plans each.
+LATER_JOIN_TRAITS = {"of type right anti": 16, "of type right semi": 18}
 
 
 @pytest.fixture
@@ -58,6 +80,36 @@ def test_random_queries_agree_with_the_interpreter(fuzzed, tmp_path):
     assert totals.counts["shapes whose data was refused"] == 0
     assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
     assert set(totals.sites) >= {"scan", "scan+aggregate", "aggregate", "join", "search", "form"}
+
+
+def test_random_joins_of_every_kind_agree_with_the_interpreter(fuzzed, tmp_path):
+    totals = compare(fuzzed, JOIN_SEEDS, sets=2, out=tmp_path, shrink_seconds=20, joins_only=True)
+    assert not totals.scripts, totals.scripts[0].read_text()
+    later = [
+        name for name, since in LATER_JOIN_TRAITS.items() if fuzzed.installation.major >= since
+    ]
+    assert [name for name in (*JOIN_TRAITS, *later) if not totals.joins[name]] == []
+    assert totals.counts["comparisons of rows"] >= len(JOIN_SEEDS)
+    assert totals.counts["shapes whose data was refused"] == 0
+    assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
+
+
+def test_keys_are_equal_exactly_if_their_integers_are(db):
+    """The bound on a join's size rests on this, and so does its having any rows."""
+    db.execute(f"set jit = off; {CREATE_ENUM}")
+    for kind in {kind.name: kind for kind in keys.KINDS}.values():
+        numbers = range(-(kind.capacity // 4), kind.capacity - kind.capacity // 4)
+        chosen = {*numbers[:30], *numbers[-30:], *(n for n in range(-30, 30) if n in numbers)}
+        first, last = (
+            ", ".join(f"({n}, {quote(type_.ordinary(n))}::{type_.name})" for n in chosen)
+            for type_ in (kind.types[0], kind.types[-1])
+        )
+        for rule in ("@", *kind.computed, *kind.raising):
+            assert db.rows(f"""
+                select count(*), bool_and(a.n = b.n)
+                from (values {first}) a(n, v) join (values {last}) b(n, v)
+                  on {rule.replace("@", "a.v")} = {rule.replace("@", "b.v")}
+            """) == [(str(len(chosen)), "t")], (kind.name, rule)
 
 
 def test_a_seed_decides_the_script_and_more_sets_only_add_to_it():
