@@ -11,8 +11,8 @@ static const PartKind *const part_kinds[] = {
 	&aggregate_sink, &build_sink, &append_stage, &probe_stage, &through_stage,
 };
 
-static const SiteType light_pipeline = {"pipeline", pipeline_lower, 1, pipeline_report};
-static const SiteType heavy_pipeline = {"pipeline", pipeline_lower, 2, pipeline_report};
+static const SiteType light_pipeline = {"pipeline", pipeline_lower, 1};
+static const SiteType heavy_pipeline = {"pipeline", pipeline_lower, 2};
 
 void *
 part_create(Execution *execution, PlanState *node, const PartKind *kind, size_t size)
@@ -137,6 +137,7 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 		weight = Max(weight, part->kind->site.weight);
 	pipeline = site_create(source->execution, node, weight > 1 ? &heavy_pipeline : &light_pipeline,
 						   sizeof(Pipeline) + nlinks * sizeof(Link));
+	pipeline->site.report = pipeline_report;
 	pipeline->first_source = source;
 	pipeline->limit = limit;
 	pipeline->may_be_partial = may_be_partial;

@@ -8,6 +8,8 @@
 #ifndef SPECJIT_RUN_H
 #define SPECJIT_RUN_H
 
+#include "postgres.h"
+
 #include "miscadmin.h"
 
 #include "jit_plugin/base/tuning.h"

@@ -234,7 +234,7 @@ explain_sites(FunctionCallInfo fcinfo, const Execution *execution, const char *r
 		Site *site = lfirst(cell);
 		ListCell *report;
 
-		pipelines += site->type->report != NULL;
+		pipelines += site->report != NULL;
 		foreach(report, site_report(site))
 			explain_part(fcinfo, site, lfirst(report), pipelines,
 						 reason != NULL ? reason : site_reason(site));

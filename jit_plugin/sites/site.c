@@ -151,8 +151,8 @@ site_report(Site *site)
 {
 	SiteReport *report;
 
-	if (site->type->report != NULL)
-		return site->type->report(site);
+	if (site->report != NULL)
+		return site->report(site);
 	report = palloc(sizeof(SiteReport));
 	*report = (SiteReport) {.node = site->node,
 							.name = site->type->name,

@@ -18,9 +18,6 @@ typedef struct SiteType
 	const char *name;
 	Lowered (*lower)(Site *site);
 	int weight; /* what one of its rows costs the server, counted in rows of a simple expression */
-
-	/* For a site of several parts, a list of SiteReports.  Otherwise NULL. */
-	List *(*report)(Site *site);
 } SiteType;
 
 /* A row of specjit.explain(). */
@@ -60,6 +57,7 @@ struct Site
 	int32 countdown; /* rows until the next poll */
 
 	const SiteType *type;
+	List *(*report)(Site *site); /* the SiteReports of one that has several parts; otherwise NULL */
 	PlanState *node;
 	Execution *execution;
 	Site *next;
