@@ -16,7 +16,8 @@ typedef struct KeyCursor
 
 KeyCursor sample_key_cursor;
 
-/* Only the bytes that a value passed in a datum has in a tuple count.  Toasted values never match. */
+/* Only the bytes that a value passed in a datum has in a tuple count.  Toasted values never match.
+ */
 INLINE bool
 same_bits(Datum a, Datum b, int length, bool byval)
 {

@@ -118,7 +118,8 @@ match_is_last(Datum binding)
 	const Probe *probe = PROBE(binding);
 
 	return probe->match == NULL ||
-		   next_candidate(probe, (HashJoinTuple) ((char *) probe->match - HJTUPLE_OVERHEAD)) == NULL;
+		   next_candidate(probe, (HashJoinTuple) ((char *) probe->match - HJTUPLE_OVERHEAD)) ==
+			   NULL;
 }
 
 bool

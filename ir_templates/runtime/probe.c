@@ -63,8 +63,8 @@ insert_oldest(Build *build)
 	MemoryContext caller = MemoryContextSwitchTo(build->node->ps.state->es_query_cxt);
 	uint32 place = build->inserted++ % WAITING_ROWS;
 
-	join_insert_inner(build->node->hashtable, store_minimal_tuple(build->tuples[place], build->slot),
-					  build->hashes[place]);
+	join_insert_inner(build->node->hashtable,
+					  store_minimal_tuple(build->tuples[place], build->slot), build->hashes[place]);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -78,8 +78,8 @@ group_find_or_make(AggState *agg, uint32 hash)
 
 	if (agg->hash_spill_mode || is_near_limit(agg))
 		return NULL;
-	entry = LookupTupleHashEntryHash(table, ExecStoreVirtualTuple(ExecClearTuple(slot)), &is_new,
-									 hash);
+	entry =
+		LookupTupleHashEntryHash(table, ExecStoreVirtualTuple(ExecClearTuple(slot)), &is_new, hash);
 	agg->hash_ngroups_current += is_new;
 	if (is_new && agg->numtrans > 0)
 		start_states(agg, table, entry);

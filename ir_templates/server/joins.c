@@ -1,4 +1,5 @@
-/* Steps of the server's hash join whose own functions are private to it.  joins.h describes them. */
+/* Steps of the server's hash join whose own functions are private to it.  joins.h describes them.
+ */
 #include "joins.h"
 
 #include "storage/buffile.h"
@@ -67,9 +68,10 @@ read_exactly(BufFile *file, void *to, size_t size, bool may_end)
 	size_t count = BufFileRead(file, to, size);
 
 	if (unlikely(count != size) && (count > 0 || !may_end))
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not read from a hash join's batch: %zu of %zu bytes are there",
-							   count, size)));
+		ereport(ERROR,
+				(errcode_for_file_access(),
+				 errmsg("could not read from a hash join's batch: %zu of %zu bytes are there",
+						count, size)));
 	return count == size;
 }
 

@@ -62,7 +62,8 @@ hash_of_bytes(Bytes bytes)
 	uint32 start = LOOKUP3_START(bytes.length);
 	uint32 state[] = {start, start, start};
 
-	for (; bytes.length >= LOOKUP3_BLOCK; bytes.data += LOOKUP3_BLOCK, bytes.length -= LOOKUP3_BLOCK)
+	for (; bytes.length >= LOOKUP3_BLOCK;
+		 bytes.data += LOOKUP3_BLOCK, bytes.length -= LOOKUP3_BLOCK)
 	{
 		state[0] += (uint32) load_word(bytes.data);
 		state[1] += (uint32) (load_word(bytes.data) >> 32);

@@ -100,7 +100,8 @@
 #define SIEVE_LEAST_WORDS 512
 #define SIEVE_SHARE_OF_LIMIT 4
 
-/* Reading a tuple of the table into a sieve costs about this much less than a probe by the server. */
+/* Reading a tuple of the table into a sieve costs about this much less than a probe by the server.
+ */
 #define SIEVE_COST_RATIO 8
 
 /* A sieve stays in use only while it drops one in so many rows. */

@@ -9,7 +9,8 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
       Format(static_cast<SpecFormat>(spec_immediate(Node, IMM_FORMAT))),
       Name(spec_immediate(Node, IMM_SLOT) < SLOT_COUNT
                ? word(Node, IMM_SLOT).str()
-               : "match" + std::to_string(spec_immediate(Node, IMM_SLOT)) + "."),
+               : "match" + std::to_string(spec_immediate(Node, IMM_SLOT)) +
+                     "."),
       Attributes(1), TupleAddr(B.local(B.getPtrTy(), "tuple.addr")) {
   for (const SpecNode *Run : children(Node))
     Attributes.insert(Attributes.end(), spec_immediate(Run, IMM_COUNT),
@@ -20,8 +21,7 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
 
   auto Want = [&](int Attno) {
     if (Columns.count(Attno) == 0)
-      Columns[Attno] =
-          B.variable(SPEC_DATUM, Name + Twine(Attno));
+      Columns[Attno] = B.variable(SPEC_DATUM, Name + Twine(Attno));
     Last = std::max(Last, Attno);
   };
   walk(Kernel, [&](const SpecNode *Use) {

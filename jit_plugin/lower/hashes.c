@@ -27,8 +27,7 @@ inline_hash(Lowering *lowering, Term key, Oid collation)
 		case HASH_BPCHAR:
 			if ((type->traits & TYPE_COLLATED) && !collation_equates_bytes(collation))
 				return NULL;
-			return NODE(OP_key_hash_string,
-						IMMEDIATES(type_bytes_kind(type)), key.node);
+			return NODE(OP_key_hash_string, IMMEDIATES(type_bytes_kind(type)), key.node);
 		default:
 			return NULL;
 	}
@@ -44,7 +43,8 @@ lower_key_hash(Lowering *lowering, Term key, Oid function, FmgrInfo *prepared, O
 	const SpecNode *hash = NULL;
 	HashCall *call;
 
-	if (lowering->reason == NULL && is_built_in(function) && sql_type(key.type)->hash != HASH_NONE &&
+	if (lowering->reason == NULL && is_built_in(function) &&
+		sql_type(key.type)->hash != HASH_NONE &&
 		function == lookup_type_cache(key.type, TYPECACHE_HASH_PROC)->hash_proc)
 		hash = inline_hash(lowering, key, collation);
 	if (hash != NULL)
@@ -121,7 +121,8 @@ without_detoasting(const SpecNode *node)
 						node->immediates, children);
 }
 
-/* The statement that prefetches for a table, or NULL if the hash cannot be had from a page alone. */
+/* The statement that prefetches for a table, or NULL if the hash cannot be had from a page alone.
+ */
 const SpecNode *
 lower_look_ahead(Lowering *lowering, const SpecNode *hash, void *ahead)
 {

@@ -59,9 +59,9 @@ typedef struct Lowering
 	const char *reason; /* once set, lowering unwinds with placeholders */
 	int visited;
 	int depth;
-	List *subtrees;	   /* to be prepared if there is a kernel */
-	List *shared;	   /* Terms that an equal expression may reuse */
-	List *known;	   /* Terms that stand for one very node, such as what a simple CASE tests */
+	List *subtrees; /* to be prepared if there is a kernel */
+	List *shared;	/* Terms that an equal expression may reuse */
+	List *known;	/* Terms that stand for one very node, such as what a simple CASE tests */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
@@ -149,11 +149,12 @@ extern Term lower_scoped_column(Lowering *lowering, Var *var);
 extern Expr *flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr);
 
 /* hashes.c */
-extern const SpecNode *lower_key_hash(Lowering *lowering, Term key, Oid function, FmgrInfo *prepared,
-									  Oid collation);
+extern const SpecNode *lower_key_hash(Lowering *lowering, Term key, Oid function,
+									  FmgrInfo *prepared, Oid collation);
 extern const SpecNode *hash_with_key(const SpecNode *hash, const SpecNode *key, bool keeps_nulls);
 extern const SpecNode *hash_of_no_keys(void);
-extern const SpecNode *lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys, bool is_inner, bool keeps_nulls);
+extern const SpecNode *lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys,
+									   bool is_inner, bool keeps_nulls);
 extern const SpecNode *lower_look_ahead(Lowering *lowering, const SpecNode *hash, void *ahead);
 
 /* aggregates.c */

@@ -197,8 +197,9 @@ lower_tuple_order(SortState *sort, struct Comparison *comparison)
 						 .slots = {[SLOT_OUTER] = slot, [SLOT_INNER] = slot}};
 	const Sort *plan = (const Sort *) sort->ss.ps.plan;
 
-	return lowering_assemble(&lowering, KIND_COMPARE,
-					lower_sort_keys(&lowering, plan, slot->tts_tupleDescriptor, comparison));
+	return lowering_assemble(
+		&lowering, KIND_COMPARE,
+		lower_sort_keys(&lowering, plan, slot->tts_tupleDescriptor, comparison));
 }
 
 Lowered
@@ -232,5 +233,6 @@ lower_copy(PlanState *node, ExprContext *econtext, const List *attnos, struct Co
 	Lowering lowering = {.node = node, .frame = {.econtext = econtext, .output = output}};
 
 	lowering.slots[SLOT_OUTER] = output_slot(node);
-	return lowering_assemble(&lowering, KIND_COPY, lower_fields(&lowering, attnos, columns, binary));
+	return lowering_assemble(&lowering, KIND_COPY,
+							 lower_fields(&lowering, attnos, columns, binary));
 }

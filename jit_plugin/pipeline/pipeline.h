@@ -56,7 +56,7 @@ struct Part
 	Execution *execution;
 	PlanState *node;
 	Part *parent; /* that of the node above, or NULL */
-	Part *next; /* the same, if it takes this one's rows in a pipeline */
+	Part *next;	  /* the same, if it takes this one's rows in a pipeline */
 	bool may_be_rescanned;
 	bool resumed;  /* another pipeline starts from its node */
 	Site *warming; /* a pipeline through it that has no kernel yet */
@@ -146,7 +146,8 @@ typedef struct SourceKind
 	/* Gives the frame its next row or rows.  False at the end, which "end" then reports. */
 	bool (*fetch)(Source *source, Pipeline *pipeline);
 	TupleTableSlot *(*end)(Source *source);
-	/* Moves past what the kernel took.  Returns how many rows came before any that it stopped at. */
+	/* Moves past what the kernel took.  Returns how many rows came before any that it stopped at.
+	 */
 	int (*advance)(Source *source, Pipeline *pipeline, int status);
 	/* Has the server go on with the row that the kernel stopped at. */
 	bool (*give)(Source *source, Pipeline *pipeline, int status, TupleTableSlot **row);

@@ -109,7 +109,7 @@ run_first(ExprState *state, ExprContext *econtext, bool *isnull)
 /* A ready ExprState keeps its real function in evalfunc_private, and has no other use for that. */
 static ExpressionSite *
 hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *type,
- Site *const *cover)
+	 Site *const *cover)
 {
 	ExpressionSite *self;
 

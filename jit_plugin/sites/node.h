@@ -5,7 +5,8 @@
 #include "ir_templates/server/nodes.h"
 #include "site.h"
 
-/* A node can have one hook of each rank.  The highest is called first, whichever was added first. */
+/* A node can have one hook of each rank.  The highest is called first, whichever was added first.
+ */
 typedef enum HookRank
 {
 	RANK_OWN,	  /* does the node's own work */
@@ -52,8 +53,8 @@ hook_owner(const PlanState *node, HookRank rank)
 
 /*
  * A feed takes the place of a node's outer child for the length of one call, and so comes between
- * the two outside the child's instrumentation.  Its function gets the site from node_attachment(), and
- * its rows from feed_next().  A plan that has raised an error is never looked at again.
+ * the two outside the child's instrumentation.  Its function gets the site from node_attachment(),
+ * and its rows from feed_next().  A plan that has raised an error is never looked at again.
  */
 typedef PlanState Feed;
 

@@ -1,7 +1,7 @@
 /*
- * A place in a running plan where a kernel could be used.  Its owner embeds a Site in its own state,
- * runs the server's code and counts rows until "function" is set, and unhooks itself if the site is
- * declined.  The switch can come between any two rows.
+ * A place in a running plan where a kernel could be used.  Its owner embeds a Site in its own
+ * state, runs the server's code and counts rows until "function" is set, and unhooks itself if the
+ * site is declined.  The switch can come between any two rows.
  */
 #ifndef SPECJIT_SITE_H
 #define SPECJIT_SITE_H
@@ -74,7 +74,8 @@ struct Site
 	int64 lowering_time;
 	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 
-	/* Where to find the pipeline, if any, that will take this site's rows once it has its kernel. */
+	/* Where to find the pipeline, if any, that will take this site's rows once it has its kernel.
+	 */
 	Site *const *cover;
 	int64 covered_rows;
 };

@@ -55,9 +55,9 @@ lower_hashed_group(Draft *draft, AggregateSink *self)
 {
 	Lowering *lowering = &draft->lowering;
 	const AggStatePerHashData *hashed = &self->lookup.agg->perhash[0];
-	const SpecNode *hash = NODE(
-		OP_as_int, IMMEDIATES(WIDTH_INT8),
-		LEAF(OP_CONSTANT, bind_datum(lowering, (Datum) group_hash_seed(self->lookup.agg))));
+	const SpecNode *hash =
+		NODE(OP_as_int, IMMEDIATES(WIDTH_INT8),
+			 LEAF(OP_CONSTANT, bind_datum(lowering, (Datum) group_hash_seed(self->lookup.agg))));
 	List *columns = NIL;
 
 	if (hashed->numCols == 0 && lowering->reason == NULL)
@@ -81,9 +81,10 @@ lower_hashed_group(Draft *draft, AggregateSink *self)
 	}
 	hash = NODE(OP_key_hash_scramble, NULL, hash);
 	draft_add(draft, lower_look_ahead(lowering, hash, &self->lookup.ahead));
-	draft_add(draft, node_of_list(OP_FIND_GROUP,
-								  IMMEDIATES(bind_pointer(lowering, &self->lookup), hashed->numCols),
-								  lcons((void *) hash, columns)));
+	draft_add(draft,
+			  node_of_list(OP_FIND_GROUP,
+						   IMMEDIATES(bind_pointer(lowering, &self->lookup), hashed->numCols),
+						   lcons((void *) hash, columns)));
 }
 
 /* The node keeps its group's first row in its scan slot. */

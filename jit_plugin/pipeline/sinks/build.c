@@ -24,7 +24,8 @@ match(Execution *execution, PlanState *node, const Part *parent)
 	return part_create(execution, node, &build_sink, sizeof(BuildSink));
 }
 
-/* The server counts a row whose key is NULL, and then discards it unless the join will return it. */
+/* The server counts a row whose key is NULL, and then discards it unless the join will return it.
+ */
 static void
 lower(Draft *draft, Link *link)
 {
@@ -35,9 +36,9 @@ lower(Draft *draft, Link *link)
 	const SpecNode *hash;
 
 	enter_scope_above(lowering, draft_take_row(draft));
-	hash = lower_join_hash(lowering, (const HashJoin *) join->js.ps.plan,
-						   lower_exprs(lowering, plan->hashkeys), true,
-						   returns_unmatched_inner(join));
+	hash =
+		lower_join_hash(lowering, (const HashJoin *) join->js.ps.plan,
+						lower_exprs(lowering, plan->hashkeys), true, returns_unmatched_inner(join));
 	if (build->node == NULL)
 	{
 		build->node = (HashState *) link->part->node;

@@ -1,7 +1,7 @@
 /*
  * A sequential scan as a source, a page at a time.  The server still reads each page and decides
- * what is visible.  The position stays in its scan descriptor, so its own code can take over between
- * any two rows.
+ * what is visible.  The position stays in its scan descriptor, so its own code can take over
+ * between any two rows.
  */
 #include "postgres.h"
 

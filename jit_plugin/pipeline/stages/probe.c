@@ -96,7 +96,8 @@ lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 	draft_add(draft, lower_look_ahead(&draft->lowering, hash, &self->probe.ahead));
 	draft_add(draft, draft_expect_flag(draft, &link->ready));
 	if (self->part.may_be_rescanned)
-		draft_add(draft, NODE(OP_EVALUATE, NULL, NODE(OP_note_outer_row, IMMEDIATES(binding), hash)));
+		draft_add(draft,
+				  NODE(OP_EVALUATE, NULL, NODE(OP_note_outer_row, IMMEDIATES(binding), hash)));
 	else if (!link->partial || (hash->traits & (SPEC_FALLIBLE | SPEC_RAISES)))
 		draft_add(draft, NODE(OP_EVALUATE, NULL, hash));
 	draft_add(draft, sieve);
@@ -113,7 +114,8 @@ lower_defer(Draft *draft, Link *link, const SpecNode *hash, int binding)
 	if (probe->deferred.buffer == NULL)
 		probe->deferred.buffer = palloc(sizeof(FormBuffer));
 	link->defers = true;
-	draft_add(draft, NODE(OP_DEFER, IMMEDIATES(binding), hash, draft_form(draft, &probe->deferred)));
+	draft_add(draft,
+			  NODE(OP_DEFER, IMMEDIATES(binding), hash, draft_form(draft, &probe->deferred)));
 }
 
 /* Makes the inner row a new input, and the join's targets the draft's row. */
@@ -164,8 +166,8 @@ lower_join_filter(Draft *draft, HashJoinState *join, List *tests)
 	if (join->js.joinqual == NULL)
 		return tests;
 	candidates = draft_tally(draft, &tests);
-	tests = list_concat(tests,
-						lower_requirements(&draft->lowering, (List *) join->js.joinqual->expr));
+	tests =
+		list_concat(tests, lower_requirements(&draft->lowering, (List *) join->js.joinqual->expr));
 	DRAFT_COUNT(draft, &join->js.ps, nfiltered1, candidates, draft_tally(draft, &tests));
 	return tests;
 }
@@ -195,10 +197,11 @@ lower_matches(Draft *draft, Link *link, const SpecNode *hash, Term *keys, int bi
 		tests = lappend(tests, NODE(OP_EVALUATE, NULL, LEAF(OP_match_mark, binding)));
 		resume_above(link->part);
 	}
-	draft_add(draft, node_of_list(OP_PROBE,
-								  IMMEDIATES(binding, input, takes_all ? MATCHES_ALL : MATCHES_FIRST,
-											 yields_of(join)),
-								  lcons((void *) hash, tests)));
+	draft_add(draft,
+			  node_of_list(OP_PROBE,
+						   IMMEDIATES(binding, input, takes_all ? MATCHES_ALL : MATCHES_FIRST,
+									  yields_of(join)),
+						   lcons((void *) hash, tests)));
 	if (takes_all)
 	{
 		draft->pipeline->repeats = true;
@@ -221,8 +224,9 @@ lower_unmarked(Draft *draft, Link *link, const SpecNode *hash, Term *keys, int b
 	List *tests = lower_clauses(&draft->lowering, (const HashJoin *) probe->join->js.ps.plan, keys);
 
 	tests = lappend(tests, NODE(OP_REQUIRE, NULL, LEAF(OP_match_is_unmarked, binding)));
-	draft_add(draft, node_of_list(OP_PROBE, IMMEDIATES(binding, input, MATCHES_FIRST, YIELDS_MATCHED),
-								  lcons((void *) hash, tests)));
+	draft_add(draft,
+			  node_of_list(OP_PROBE, IMMEDIATES(binding, input, MATCHES_FIRST, YIELDS_MATCHED),
+						   lcons((void *) hash, tests)));
 }
 
 static void
@@ -353,7 +357,8 @@ review(Pipeline *pipeline, Link *link)
 		review_sieve(self, table, pipeline->site.frame.tallies[link->tally] + pipeline->sent_up);
 	self->probe.sieve.words = link->reachable ? self->sieve_words : NULL;
 	self->probe.ahead.wanted = table->totalTuples >= LOOK_AHEAD_ENTRIES &&
-							   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE) && table->nbatch <= LOOK_AHEAD_BATCHES;
+							   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE) &&
+							   table->nbatch <= LOOK_AHEAD_BATCHES;
 }
 
 static bool
