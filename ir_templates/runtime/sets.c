@@ -12,6 +12,7 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
+#include "ir_templates/server/aggregates.h"
 #include "ir_templates/server/catalog.h"
 #include "ir_templates/server/sorting.h"
 #include "ir_templates/types.h"
@@ -465,14 +466,8 @@ sets_install(AggState *agg)
 		pertrans->transfn.fn_extra = rules;
 		for (AggStatePerAgg reader = agg->peragg; reader < agg->peragg + agg->numaggs; reader++)
 		{
-			if (reader->aggref == NULL || reader->transno != transno)
-				continue;
-			/* count has no final function.  The server looks at the OID only to see if there is
-			 * one. */
-			reader->finalfn_oid = F_INT8UP;
-			fmgr_info(F_INT8UP, &reader->finalfn);
-			reader->finalfn.fn_addr = count_final;
-			reader->finalfn.fn_extra = rules;
+			if (reader->aggref != NULL && reader->transno == transno)
+				aggregate_add_int8_final(reader, count_final, rules);
 		}
 	}
 }
