@@ -1,4 +1,4 @@
-"""When a trial's kernels take over from the interpreter.
+"""When a trial's kernels take over from the interpreter, and how often they hand a row back.
 
 Each site counts its own rows, so one number falls at different places in a plan's nodes. Those
 that are not chosen for a table's edges mostly fall inside a page, a group and a hash bucket.
@@ -37,3 +37,7 @@ def random_arrival(rng: Random, table: Table) -> str | None:
         ),
     )
     return rng.choice(choices)
+
+
+def random_hand_back_interval(rng: Random) -> int:
+    return rng.choice((1, 2, 2, 3, 3, 7, 7, 50, 997)) if rng.random() < 0.5 else 0

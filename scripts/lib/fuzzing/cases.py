@@ -24,3 +24,5 @@ class Trial:
     delivery: Delivery = PLAIN
     #: A statement that decides when kernels arrive. Without one they are there from the first row.
     arrival: str | None = None
+    #: One in this many of the rows that reach a pipeline's end goes back to the server, unless 0.
+    hand_back_interval: int = 0

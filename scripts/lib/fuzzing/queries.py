@@ -8,7 +8,7 @@ order, and their queries are made so that nothing else depends on it.
 from random import Random
 
 from fuzzing import delivery
-from fuzzing.arrival import random_arrival
+from fuzzing.arrival import random_arrival, random_hand_back_interval
 from fuzzing.cases import Shape, Trial
 from fuzzing.draft import LARGE, Draft
 from fuzzing.expressions import Expressions
@@ -28,10 +28,11 @@ def generate(seed: int, sets: int, *, joins_only: bool = False) -> tuple[Shape, 
     shape = Shape(draft.tables, tuple(draft.settings), query)
     usual = _usual_delivery(draft)
     changes = tuple(c for t in shape.tables if draft.chance(0.15) for c in zero_bytes(rng, t))
-    trials = []
+    trials, hand_backs = [], Random(f"hand-backs {seed}")
     for _ in range(min(sets, _SETS_FOR_LARGE_TABLES) if draft.size > LARGE else sets):
         arrival = random_arrival(rng, rng.choice(shape.tables))
-        trials.append(Trial(changes, query.bind(rng), _delivery(draft, usual), arrival))
+        interval = random_hand_back_interval(hand_backs)
+        trials.append(Trial(changes, query.bind(rng), _delivery(draft, usual), arrival, interval))
         changes = (random_change(rng, rng.choice(shape.tables)),) if draft.chance(0.15) else ()
     return shape, trials
 
@@ -139,11 +140,7 @@ class _Builder:
             draft.disable("sort")
             draft.ordered = draft.ordered and not draft.may_spill
         group = places = ", ".join(str(place + 1) for place in range(len(keys)))
-        order = ""
-        if draft.size > LARGE and not draft.disabled("hashagg"):
-            # The group cache can change the order of thousands of groups, even without a spill.
-            order = f" order by {places}"
-        elif self.chance(0.05):
+        if self.chance(0.05):
             group = f"rollup ({places})"
         having = optional(" having count(*) > ", number(0, 2)) if self.chance(0.1) else sql()
         # The list of keys keeps its length as it shrinks, since GROUP BY counts on that.
@@ -155,7 +152,6 @@ class _Builder:
             source,
             f" group by {group}",
             having,
-            order,
         )
 
     def _group_keys(self) -> list[Sql]:

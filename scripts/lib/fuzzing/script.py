@@ -104,6 +104,8 @@ def _preparation(shape: Shape, trials: Sequence[Trial], number: int) -> list[str
         lines.append(f"{EAGER};")
     if trial.arrival:
         lines.append(f"{trial.arrival};")
+    if trial.hand_back_interval != (trials[number - 1].hand_back_interval if number else 0):
+        lines.append(f"set specjit.debug_hand_back_interval = {trial.hand_back_interval};")
     return [_heading("change", number), "set jit = off;", *lines] if lines else []
 
 

@@ -100,6 +100,10 @@ def _simpler_runs(case: _Case) -> Iterator[_Case]:
         yield _Case(shape, replace(trial, arrival=None))
     if trial.arrival not in (None, arrival.at_row(2)):  # which needs the fewest rows
         yield _Case(shape, replace(trial, arrival=arrival.at_row(2)))
+    if trial.hand_back_interval:
+        yield _Case(shape, replace(trial, hand_back_interval=0))
+    if trial.hand_back_interval > 2:  # likewise
+        yield _Case(shape, replace(trial, hand_back_interval=2))
     if trial.delivery != PLAIN:
         yield _Case(shape, replace(trial, delivery=PLAIN))
     for steps in _without_a_run(trial.delivery.steps):

@@ -69,6 +69,7 @@ class Totals:
             "of EXPLAIN's counts": rows and trial.delivery == ROW_COUNTS,
             "in plain adaptive mode": trial.arrival == ADAPTIVE,
             "with a row chosen for arrival": trial.arrival not in (None, ADAPTIVE),
+            "with forced hand-backs": trial.hand_back_interval,
             "through a cursor": steps,
             "through a cursor that went back": re.search("backward|absolute 0", steps),
             "through a held cursor": COMMIT in steps,

@@ -23,6 +23,7 @@ EXERCISED = (
     "shapes that spilled",
     "shapes that had workers",
     "comparisons in plain adaptive mode",
+    "comparisons with forced hand-backs",
     "comparisons through a cursor",
     "comparisons through a cursor that went back",
     "comparisons through a held cursor",
@@ -167,6 +168,11 @@ DIMENSIONS = {
         "select " + wrong_at("current_setting('specjit.mode') = 'adaptive'"),
         {"arrival": arrival.ADAPTIVE},
         {},
+    ),
+    "hand-backs": (
+        "select " + wrong_at("current_setting('specjit.debug_hand_back_interval') = '7'"),
+        {"hand_back_interval": 7},
+        {"hand_back_interval": 3},
     ),
     "cursor": (
         f"select {wrong_at('id = 3')} from t",
