@@ -7,7 +7,7 @@
 #define QUAL "(kernel kind=qual\n"
 #define HEAP QUAL "(input slot=scan format=heap binding=0 "
 #define PAGE "(kernel kind=aggregate (input slot=scan format=page binding=0)\n"
-#define GROUP(keys) PAGE "(aggregate fallback=call (group " keys ")))"
+#define GROUP(keys) "(kernel kind=presort\n(aggregate fallback=call (group " keys ")))"
 #define GROUP_KEY "(group_key length=0 (null type=datum))"
 #define SEARCH(bounds) "(kernel kind=search\n(search " bounds "))"
 #define BOUND(keys) "(bound strict=no " keys ")"
@@ -20,6 +20,17 @@
 #define CALL(repeatable) "(call binding=2 strict=no tracked=no repeatable=" repeatable ")"
 #define GUARDED(binding, value) "(is_null (guard binding=" binding " (int_datum " value ")))"
 #define REQUIRE(condition) QUAL "(require " condition "))"
+#define HASH "(null type=int)"
+#define OPAQUE "(evaluate " CALL("no") ")"
+#define OPAQUE_HASH "(as_oid " CALL("no") ")"
+#define FALLIBLE "(evaluate (parameter binding=0))"
+#define LAYOUT "(attributes count=1 length=4 align=4 byval=yes default=no)"
+#define INNER(slot) "(input slot=" slot " format=tuple binding=0 " LAYOUT ")"
+#define READ(slot) "(as_oid (column slot=" slot " attno=1))"
+#define PROBE(slot, parts) "(probe binding=0 slot=" slot " matches=all yields=both " parts ")"
+#define FIND_GROUP(count, parts) "(find_group binding=0 count=" count " " parts ")"
+#define KEPT(length, value) "(kept length=" length " align=1 byval=no " value ")"
+#define KEPT_NULL KEPT("-1", "(null type=datum)")
 
 static const struct
 {
@@ -73,7 +84,8 @@ static const struct
 	 4, "repeats a slot"},
 	{PRESORT(SHIFT), 2, "runs early"},
 	{PRESORT(CALL("yes")), 2, "runs early"},
-	{PAGE "(probe binding=0 " SHIFT "))", 2, "runs early"},
+	{PAGE "(sieve binding=0 " SHIFT "))", 2, "runs early"},
+	{PAGE "(look_ahead binding=0 " SHIFT "))", 2, "runs early"},
 	{REQUIRE("(or " GUARDED("3", SHIFT) "(is_null " CALL("no") ")\n" GUARDED("4", SHIFT) ")"), 3,
 	 "\"timestamp_shift\" could run twice"},
 	{QUAL "(require (or (null type=bool) (is_null " CALL("no") ")))\n(evaluate " CALL("no") "))", 3,
@@ -91,8 +103,8 @@ static const struct
 	{PAGE "(fill slot=scan))", 2, "with a layout, in a slot"},
 	{PAGE "(require (is_null (column slot=scan attno=1))))", 2, "not among the inputs"},
 	{QUAL "(aggregate fallback=call (group " GROUP_KEY ")))", 2, "\"group\" is not allowed here"},
-	{PAGE "(aggregate fallback=call (group " GROUP_KEY ")\n(group " GROUP_KEY ")))", 3,
-	 "\"group\" is not allowed here"},
+	{PAGE "(aggregate fallback=call (group " GROUP_KEY ")))", 2, "\"group\" is not allowed here"},
+	{GROUP(GROUP_KEY ")\n(group " GROUP_KEY), 3, "\"group\" is not allowed here"},
 	{GROUP(""), 2, "cannot have 0 operands"},
 	{GROUP(TIMES_4(TIMES_4(GROUP_KEY)) GROUP_KEY), 2, "cannot have 17 operands"},
 	{GROUP("(null type=datum)"), 2, "not allowed here"},
@@ -103,7 +115,44 @@ static const struct
 	{FORM(PUT("-1", "")), 2, "cannot have 0 operands"},
 	{FORM(PUT("-1", "(null type=int)")), 2, "must be datum, not int"},
 	{FORM(PUT("-2", "(null type=datum)")), 2, "cannot hold a C string"},
-	{QUAL "(input slot=scan format=tuple binding=0))", 2, "only for the outer or the inner slot"},
+	{QUAL "(input slot=scan format=tuple binding=0))", 2, "cannot be a tuple for the scan slot"},
+	{QUAL "(input slot=3 format=deformed binding=0))", 2, "must be a tuple"},
+	{QUAL INNER("2") ")", 2, "must be one of"},
+	{QUAL INNER("32") ")", 2, "too great a number for its slot"},
+	{QUAL "(evaluate " READ("99999") "))", 2, "too great a number for its slot"},
+	{QUAL INNER("3") "(fill slot=3))", 2, "with a layout, in a slot"},
+	{QUAL "(consume emits=no)\n(passed))", 2, "must be the last statement"},
+	{QUAL "(aggregate fallback=rest)\n(passed) (consume emits=no))", 2, "but for \"consume\""},
+	{QUAL "(passed (passed)))", 2, "cannot have 1 operands"},
+	{QUAL "(expect " HASH "))", 2, "must be bool, not int"},
+	{QUAL "(tally number=256))", 2, "too great a number"},
+	{QUAL OPAQUE FALLIBLE ")", 1, "needs a guard"},
+	{QUAL OPAQUE "(expect (null type=bool)))", 1, "needs a guard"},
+	{QUAL OPAQUE FIND_GROUP("1", HASH KEPT_NULL) ")", 1, "needs a guard"},
+	{QUAL "(look_ahead binding=0 " HASH "))", 2, "needs a page"},
+	{PAGE INNER("outer") "(look_ahead binding=0 " READ("outer") "))", 2, "can read no other"},
+	{PAGE "(look_ahead binding=0 (key_hash_numeric (null type=datum))))", 2, "cannot allocate"},
+	{PAGE "(sieve binding=0 (null type=bool)))", 2, "must be int, not bool"},
+	{PAGE "(defer binding=0))", 2, "cannot have 0 operands"},
+	{PAGE "(defer binding=0 " HASH OPAQUE "))", 2, "cannot hold an opaque call"},
+	{PAGE "(defer binding=0 " HASH "\n(consume emits=no)))", 3, "not allowed here"},
+	{PAGE PROBE("3", "") ")", 2, "cannot have 0 operands"},
+	{PAGE PROBE("3", "(null type=datum)") ")", 2, "must be int, not datum"},
+	{PAGE PROBE("3", OPAQUE_HASH) ")", 2, "cannot hold an opaque call"},
+	{PAGE PROBE("inner", HASH) ")", 2, "needs a numbered slot of its own"},
+	{PAGE PROBE("3", HASH) "\n" PROBE("3", HASH) ")", 3, "needs a numbered slot of its own"},
+	{PAGE PROBE("3", HASH "\n" PROBE("4", HASH)) ")", 3, "not allowed here"},
+	{PAGE PROBE("3", HASH "(null type=bool)") ")", 2, "not allowed here"},
+	{PAGE PROBE("3", HASH "(evaluate " READ("3") ")") ")", 2, "not among the inputs"},
+	{PAGE INNER("3") PROBE("3", READ("3")) ")", 2, "comes before the probe"},
+	{PAGE INNER("3") "(evaluate " READ("3") ")\n" PROBE("3", HASH) ")", 2,
+	 "comes before the probe"},
+	{PAGE FIND_GROUP("2", HASH KEPT_NULL) ")", 2, "cannot have 2 operands"},
+	{PAGE FIND_GROUP("1", KEPT_NULL KEPT_NULL) ")", 2, "must be int, not structure"},
+	{PAGE FIND_GROUP("1", HASH GROUP_KEY) ")", 2, "not allowed here"},
+	{PAGE FIND_GROUP("1", OPAQUE_HASH KEPT_NULL) ")", 2, "cannot hold an opaque call"},
+	{PAGE FIND_GROUP("1", HASH KEPT("-1", HASH)) ")", 2, "must be datum, not int"},
+	{PAGE FIND_GROUP("1", HASH KEPT("-2", "(null type=datum)")) ")", 2, "cannot hold a C string"},
 	{QUAL "(order binding=0 number=0 order=int length=4 (null type=datum)))", 2,
 	 "cannot have 1 operands"},
 	{"(kernel kind=search)", 1, "cannot have 0 operands"},
@@ -118,6 +167,17 @@ static const struct
 	 "cannot have 33 operands"},
 };
 
+/* The nearest specs to some of those that are right. */
+static const char *const accepted[] = {
+	QUAL OPAQUE "(passed)" FALLIBLE ")",
+	QUAL "(aggregate fallback=rest) (consume emits=no))",
+	QUAL "(tally number=255))",
+	PAGE "(look_ahead binding=0 (key_hash_in_place of=text (null type=datum))))",
+	PAGE INNER("31") PROBE("31", HASH "(evaluate " READ("31") ")") ")",
+	PAGE FIND_GROUP("1", HASH KEPT_NULL KEPT_NULL) ")",
+	GROUP(TIMES_4(TIMES_4(GROUP_KEY))),
+};
+
 void
 test_rejections(void)
 {
@@ -130,6 +190,12 @@ test_rejections(void)
 		if (!CHECK(parse(cases[i].text, &error) == NULL && error.line == cases[i].line &&
 				   strstr(error.message, cases[i].message) != NULL))
 			printf("%s\ngave line %d: %s\n", cases[i].text, error.line, error.message);
+	}
+
+	for (size_t i = 0; i < sizeof(accepted) / sizeof(accepted[0]); i++)
+	{
+		if (!CHECK(parse(accepted[i], &error) != NULL))
+			printf("%s\ngave line %d: %s\n", accepted[i], error.line, error.message);
 	}
 
 	CHECK(parse_bytes(with_nul, sizeof(with_nul) - 1, &error) == NULL);

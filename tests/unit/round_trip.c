@@ -7,13 +7,16 @@ static const char canonical[] =
 	"(kernel kind=qual\n"
 	"  (input slot=scan format=heap binding=65535\n"
 	"    (attributes count=2 length=-1 align=4 byval=no default=yes))\n"
+	"  (input slot=31 format=tuple binding=1\n"
+	"    (attributes count=1 length=4 align=4 byval=yes default=no))\n"
 	"  (require\n"
 	"    (packed_compare test=ge (column slot=scan attno=2) (constant binding=0))))\n";
 
 static const char untidy[] =
 	"; a comment (with a bracket\r\n"
 	"( kernel kind = qual(input slot=scan\tformat=heap binding=065535 ; another\n"
-	"(attributes count=2 length=-1 align=4 byval=no default=yes))(require(packed_compare\n"
+	"(attributes count=2 length=-1 align=4 byval=no default=yes))(input slot=031 format=tuple\n"
+	"binding=1(attributes count=1 length=4 align=4 byval=yes default=no))(require(packed_compare\n"
 	"test=ge(column slot=scan attno=2)(constant binding=0))));";
 
 static void

@@ -14,6 +14,6 @@
 
 ; CHECK-LABEL: define {{.*}}@specjit_qual(
 ; CHECK-NOT: i32 -1
-; CHECK: br i1 %{{.+}}, label %passed, label %rejected
+; CHECK: br i1 %{{.+}}, label %passed, label %row.next
 ; CHECK: {{^}}passed:
 ; CHECK: @deform_end({{.*}}, i32 -1)

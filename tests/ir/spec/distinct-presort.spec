@@ -12,9 +12,9 @@
       (int_sum (int_negate width=int4 (as_int width=int4 (column slot=outer attno=3)))))))
 
 ; CHECK-LABEL: define {{.*}}@specjit_presort(
-; CHECK: call ptr @group_table(
 ; CHECK: [[OK:%.+]] = call i1 @int_negate(
 ; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back
+; CHECK: call ptr @group_table(
 ; CHECK: call i64 @bpchar_trim(
 ; CHECK: call ptr @group_find(
 ; CHECK: call {{.*}}@distinct_words_advance(

@@ -51,7 +51,7 @@
 ; CHECK: call {{.*}}@int_abs(
 ; CHECK: call {{.*}}@int_bitwise(
 ; CHECK: {{^}}hand.back:
-; CHECK-NEXT: ret i32 2
+; CHECK-NEXT: store i32 2, ptr %status
 
 ; OPT-LABEL: define {{.*}}@specjit_projection(
 ; OPT-DAG: @llvm.sadd.with.overflow.i64(

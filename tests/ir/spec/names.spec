@@ -19,9 +19,9 @@
 ; CHECK: %inner2 = load
 ; CHECK: %int_compare = call
 ; CHECK: {{^}}rejected:
-; CHECK-NEXT: ret i32 0
+; CHECK-NEXT: store i32 0, ptr %status
 ; CHECK: {{^}}done:
-; CHECK-NEXT: ret i32 1
+; CHECK-NEXT: store i32 1, ptr %status
 
 ; OPT-LABEL: define {{.*}}@specjit_qual(
 ; OPT-SAME: ptr %frame)

@@ -9,7 +9,8 @@
   (aggregate fallback=call
     (transition number=0 (advance binding=1 (column slot=scan attno=1)))
     (transition number=1
-      (float_sum precision=float8 (as_float precision=float8 (column slot=scan attno=1))))))
+      (float_sum precision=float8 (as_float precision=float8 (column slot=scan attno=1)))))
+  (consume emits=no))
 
 ; CHECK-LABEL: define {{.*}}@specjit_aggregate(
 ; CHECK: {{^}}row.body:
@@ -20,6 +21,7 @@
 ; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %transition.interpret
 ; CHECK: call void @float_sum_store(
 ; CHECK: call void @interpret_transition({{.*}}, i32 1)
+; CHECK: br label %row.next
 ; CHECK: br label %row{{$}}
 
 ; OPT-LABEL: define {{.*}}@specjit_aggregate(

@@ -9,28 +9,29 @@
   (aggregate fallback=return
     (transition number=0 (int_sum (as_int width=int4 (column slot=scan attno=1))))
     (transition number=1
-      (float_sum precision=float8 (as_float precision=float8 (column slot=scan attno=2))))))
+      (float_sum precision=float8 (as_float precision=float8 (column slot=scan attno=2)))))
+  (consume emits=no))
 
 ; CHECK-LABEL: define {{.*}}@specjit_aggregate(
 ; CHECK: call void @int_sum_load(
 ; CHECK: call void @float_sum_load(
 ; CHECK: {{^}}row:
-; CHECK: label %has.states, label %new.group
+; CHECK: label %has.states, label %send.up
 ; CHECK: call {{.*}}@int_sum_advance(
 ; CHECK: [[OK:%.+]] = call i1 @float_sum_advance(
-; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back.from1
+; CHECK-NEXT: br i1 [[OK]], label %{{.+}}, label %hand.back
 ; CHECK: br label %row{{$}}
-; CHECK: {{^}}hand.back.from1:
+; CHECK: {{^}}hand.back:
 ; CHECK-NOT: ret
 ; CHECK: {{^}}finish:
 ; CHECK: call void @int_sum_store(
 ; CHECK: call void @float_sum_store(
 ; CHECK: ret i32
 
-; The loop writes no memory at all.
+; The loop writes no memory at all. Each way out of it stores the row's number, which is an i32.
 ; OPT-LABEL: define {{.*}}@specjit_aggregate(
-; OPT-NOT: {{alloca|store [a-z]}}
+; OPT-NOT: {{alloca|store (i[^3]|[^i])}}
 ; OPT: fadd double
-; OPT-NOT: {{store [a-z]}}
+; OPT-NOT: {{store (i[^3]|[^i])}}
 ; OPT: {{^}}store.states{{.*}}:
 ; OPT: store

@@ -12,7 +12,7 @@
 
 ; CHECK-LABEL: define {{.*}}@specjit_compare(
 ; CHECK: [[TIES:%.+]] = call i1 @sort_ties({{.*}}, i32 0, i32 8, i32 -1)
-; CHECK-NEXT: br i1 [[TIES]], label %{{.+}}, label %rejected
+; CHECK-NEXT: br i1 [[TIES]], label %{{.+}}, label %row.next
 
 ; OPT-LABEL: define {{.*}}@specjit_compare(
 ; OPT: call i32 {{%[^ ]+}}(i64

@@ -18,7 +18,7 @@
 
 ; CHECK-LABEL: define {{.*}}@specjit_compare(
 ; CHECK: [[TIES:%.+]] = call i1 @sort_ties({{.*}}, i32 1, i32 0, i32 4)
-; CHECK-NEXT: br i1 [[TIES]], label %{{.+}}, label %rejected
+; CHECK-NEXT: br i1 [[TIES]], label %{{.+}}, label %row.next
 ; CHECK: call i1 @sort_ties({{.*}}, i32 2, i32 1, i32 4)
 ; CHECK: call i1 @sort_ties({{.*}}, i32 3, i32 2, i32 8)
 ; CHECK: call i1 @sort_ties({{.*}}, i32 4, i32 3, i32 16)

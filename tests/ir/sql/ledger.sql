@@ -16,7 +16,7 @@ where ir !~ '^[^\n]*: projection';
 -- SPEC: (input slot=scan format=page
 -- SPEC: (fixed_compare test=gt wide=no
 -- SPEC: (fixed_constant binding={{[0-9]+}} scale=2 wide=no)
--- SPEC: (group_key length=0
+-- SPEC: (find_group binding={{[0-9]+}} count=1
 -- SPEC: (fixed_sum scale=2 squares=no
 -- SPEC: (fixed_extreme keep=greatest scale=2 wide=no
 
@@ -24,8 +24,9 @@ where ir !~ '^[^\n]*: projection';
 -- LLVM: call i1 @fixed_unpack(
 -- LLVM-NOT: call i1 @fixed_unpack(
 -- LLVM-LABEL: define {{.*}}@specjit_aggregate(
--- LLVM: {{^}}dense:
--- LLVM: @deform_fetch(ptr %data, i64 12, i32 -1, i1 false)
+-- LLVM: {{^}}row.body:
+-- LLVM: {{^dense[0-9]*}}:
+-- LLVM: @deform_fetch(ptr %data{{[0-9]*}}, i64 12, i32 -1, i1 false)
 -- LLVM: call i1 @fixed_unpack(
 -- LLVM-NOT: call i1 @fixed_unpack(
 

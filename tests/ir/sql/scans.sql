@@ -7,6 +7,8 @@ create table t (k int4, s text, u uuid, n numeric(10, 2), f float8);
 select specjit.ir('select k + 1 from t where f > 0', 'spec');
 -- CHECK-LABEL: {{^}}alone
 -- CHECK-NEXT: ; Seq Scan on t: scan, kernel
+-- CHECK-NEXT: ; heap: Seq Scan on t
+-- CHECK-NEXT: ; emit: Seq Scan on t
 -- CHECK-NEXT: (kernel kind=scan
 -- CHECK-NEXT: (input slot=scan format=page
 -- CHECK: (require
@@ -17,9 +19,11 @@ select specjit.ir('select k + 1 from t where f > 0', 'spec');
 select specjit.ir('select sum(k), stddev(f) from t where k > 0', 'spec');
 -- CHECK-LABEL: {{^}}plain
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
+-- CHECK-NEXT: ; heap: Seq Scan on t
+-- CHECK-NEXT: ; aggregate: Aggregate
 -- CHECK-NEXT: (kernel kind=aggregate
 -- CHECK: (require
--- CHECK-NOT: (group
+-- CHECK-NOT: (find_group
 -- CHECK: (int_sum
 -- CHECK: (advance binding=
 
@@ -28,12 +32,15 @@ set enable_sort = off;
 select specjit.ir('select count(*) from t group by k, s, u, n, round(n)', 'spec');
 -- CHECK-LABEL: {{^}}grouped
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
--- CHECK: (group_key length=0
--- CHECK: (group_key length=-1
--- CHECK: (group_key length=16
--- CHECK: (group_key length=-1
--- CHECK: (group_key length=0
--- CHECK: (fixed_bits
+-- CHECK: (find_group binding={{[0-9]+}} count=5
+-- CHECK: (key_hash_int
+-- CHECK: (key_hash_string of=text
+-- CHECK: (key_hash_uuid
+-- CHECK-COUNT-2: (key_hash_numeric
+-- CHECK: (kept length=4
+-- CHECK: (kept length=-1
+-- CHECK: (kept length=16
+-- CHECK-COUNT-2: (kept length=-1
 
 -- A new group's key would be evaluated twice.
 \echo volatile key
