@@ -32,7 +32,7 @@ QUAL = frozenset({"qual"}) | SCAN | FUSED
 PROJECTION = frozenset({"projection"}) | SCAN | JOIN
 TRANSITION = frozenset({"transition"}) | FUSED | GROUPING
 PRESORT = frozenset({"presort"})
-JOIN_QUAL = frozenset({"join qual"})
+JOIN_QUAL = frozenset({"join qual"}) | JOIN
 HASH_CLAUSE = frozenset({"hash clause"}) | JOIN
 
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
@@ -75,6 +75,7 @@ _NOT_WORK = {"kernel", "input", "attributes", "column", "constant"}
 _DEFORMS_ONLY = "kind=deform"
 
 _SPEC_HEADING = re.compile(r";.*: (?P<site>[^:]+), kernel (?P<kernel>\S+)\n")
+_PART_HEADING = re.compile(r"^;   \w+: .* \(([a-z+]+)\)$", re.M)
 _KERNEL_MAPPING = re.compile(r"^(\w+)-(\w+) .*/memfd:specjit_\S*?([0-9a-f]+-[0-9a-f]+) ", re.M)
 
 # A kernel may raise the server's error from another line than the interpreter does.
@@ -123,7 +124,7 @@ def _mentions(spec, word):
 
 def _assert_spec(specs, has, lacks):
     __tracebackhide__ = True
-    spec = "\n".join(specs)
+    spec = re.sub(r"(?m)^;.*", "", "\n".join(specs))
     for operation in has.split():
         assert _mentions(spec, operation), f"{operation} is not in the spec:\n{spec:.3000}"
     for operation in lacks.split():
@@ -393,7 +394,11 @@ class Database(Session):
         """The site, kernel's name and spec of all that can be lowered without running the query."""
         with self.rolled_back():
             headings = [_SPEC_HEADING.match(text) for text in self.ir(sql, "spec")]
-        return [(found["site"], found["kernel"], found.string) for found in headings]
+        return [
+            (site, found["kernel"], found.string)
+            for found in headings
+            for site in {found["site"], *_PART_HEADING.findall(found.string)}
+        ]
 
     def _kernels_that_ran(self, sql, wanted, has, bounds):
         __tracebackhide__ = True

@@ -141,10 +141,10 @@ def test_group_keys(db, extension, key):
     toasted = LONG_VALUES if key == "long" else 0
     with db.rolled_back():
         db.execute("set local enable_hashagg = off")
-        db.check(sql, GROUPING, has="group fixed_sum", handed_back=toasted, ordered=True)
+        db.check(sql, GROUPING, has="find_group fixed_sum", handed_back=toasted, ordered=True)
     if extension.hashes:
         db.execute("set enable_sort = off")
-        db.check(sql, FUSED, has="group fixed_sum", handed_back=toasted, ordered=True)
+        db.check(sql, FUSED, has="find_group fixed_sum", handed_back=toasted, ordered=True)
 
 
 def test_join_keys(db, extension):
@@ -161,7 +161,7 @@ def test_join_keys(db, extension):
 def test_values_pass_through_a_compiled_join(db):
     db.execute("set enable_nestloop = off; set enable_mergejoin = off")
     sql = "select a.v, a.long, b.v, b.long from t a join t b on a.id = b.id where b.g < 2"
-    assert db.check(sql, (BUILD, JOIN), has="match form", handed_back=LONG_VALUES, ordered=True)
+    assert db.check(sql, (BUILD, JOIN), has="probe form", handed_back=LONG_VALUES, ordered=True)
 
 
 @pytest.mark.parametrize("keys", ["v, g", "g desc, v desc", "long nulls first, v"])

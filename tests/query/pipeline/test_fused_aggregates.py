@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from pathlib import Path
 
 import pytest
 
@@ -37,7 +36,7 @@ def test_whichever_rows_pass(db, condition):
         handed_back=0,
     )
     grouped = select(["g", *TOTALS], f"t where {condition} group by g")
-    db.check(grouped, FUSED, ordered=True, handed_back=0, has="group group_key")
+    db.check(grouped, FUSED, ordered=True, handed_back=0, has="find_group kept")
 
 
 def test_an_empty_table(db):
@@ -83,7 +82,7 @@ def test_keys_of_each_type(db, type_name):
         analyze keyed
     """)
     db.check(
-        "select a, count(*), sum(n) from keyed group by a", FUSED, has="group count", handed_back=0
+        "select a, count(*), sum(n) from keyed group by a", FUSED, has="find_group count", handed_back=0
     )
 
 
@@ -96,21 +95,16 @@ def test_a_null_key_is_not_any_value(db):
     rows = db.check(
         "select a, b, c, d, sum(n) from keyed group by 1, 2, 3, 4",
         FUSED,
-        has="group int_sum",
+        has="find_group int_sum",
         handed_back=0,
     )
     assert [row[-1] for row in rows] == ["45"] * 108
 
 
-@pytest.mark.parametrize(("count", "site"), [(16, FUSED), (17, SCAN)])
-def test_the_most_keys(db, count, site):
-    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(count))
-    db.check(
-        f"select {keys}, sum(v) from t group by {keys}",
-        site,
-        has="group" if site is FUSED else "int_divide",
-        handed_back=0,
-    )
+def test_many_keys(db):
+    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(20))
+    sql = f"select {keys}, sum(v) from t group by {keys}"
+    db.check(sql, FUSED, has="find_group count=20", handed_back=0)
 
 
 @pytest.mark.parametrize("storage", ["external", "main"])
@@ -121,7 +115,7 @@ def test_toasted_keys(db, storage):
         from t where n <= 900
     """)
     sql = "select md5(a), count(*), sum(n) from keyed group by a"
-    assert len(db.check(sql, FUSED, has="group count", handed_back=(100, 100))) == 8
+    assert len(db.check(sql, FUSED, has="find_group count", handed_back=0)) == 8
 
 
 @pytest.mark.parametrize(
@@ -140,15 +134,15 @@ def test_computed_keys(db, key):
     db.check(
         f"select {key}, sum(v), count(*) from t group by {key}",
         FUSED,
-        has="group fixed_sum",
+        has="find_group fixed_sum",
         handed_back=0,
     )
 
 
-def test_a_narrow_numeric_key_is_not_packed(db):
+def test_a_key_that_cannot_be_computed_is_replayed(db):
     db.execute("update t set v = 'NaN' where n % 100 = 0")
     sql = "select round(v, -2), count(*) from t group by 1"
-    db.check(sql, FUSED, handed_back=(60, 60), has="fixed_bits", lacks="fixed_pack")
+    db.check(sql, FUSED, handed_back=(60, 60), has="key_hash_numeric")
 
 
 def test_a_key_whose_scale_varies_by_row(db):
@@ -156,7 +150,7 @@ def test_a_key_whose_scale_varies_by_row(db):
     db.check(
         f"select {key}, count(*) from t group by 1",
         FUSED,
-        has="group case fixed_pack",
+        has="find_group case fixed_pack",
         handed_back=0,
     )
 
@@ -165,7 +159,7 @@ def test_a_key_whose_scale_varies_by_table(db):
     db.execute("create table u as select (v / 10)::numeric(9,3) as v from t")
     both = "select v + v as k from t where n < 99 union all select v + v from u"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits", handed_back=0
+        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
     )
 
 
@@ -173,7 +167,7 @@ def test_a_key_that_is_computed_in_one_table_and_stored_in_another(db):
     both = "select round(v, -1) as k from t union all select g::numeric(9,0) from t"
     both += " union all select v from t where n < 99"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="fixed_bits", handed_back=0
+        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
     )
 
 
@@ -186,7 +180,7 @@ def test_keys_under_a_nondeterministic_collation(db):
     assert (
         len(
             db.check(
-                "select a, count(*) from keyed group by a", FUSED, has="group count", handed_back=0
+                "select a, count(*) from keyed group by a", FUSED, has="find_group count", handed_back=0
             )
         )
         == 2
@@ -194,10 +188,10 @@ def test_keys_under_a_nondeterministic_collation(db):
 
 
 def test_groups_without_aggregates(db):
-    db.check("select distinct g, n % 3 from t", FUSED, has="group", handed_back=0)
+    db.check("select distinct g, n % 3 from t", FUSED, has="find_group", handed_back=0)
     db.set("work_mem", 64)
     assert (
-        len(db.check("select distinct n / 2 from t", FUSED, has="group", handed_back=0))
+        len(db.check("select distinct n / 2 from t", FUSED, has="find_group", handed_back=0))
         == ROWS // 2 + 1
     )
 
@@ -207,7 +201,7 @@ def test_columns_that_depend_on_the_key(db):
     db.check(
         "select n, v, sum(f) from t where g < 5 group by n",
         FUSED,
-        has="group float_sum",
+        has="find_group float_sum",
         handed_back=0,
     )
 
@@ -370,23 +364,23 @@ def test_spilling(db):
     for key in ("n / 4", "n % 1500", "md5(repeat('x', n % 700))"):
         sql = select([key, *TOTALS], "t group by 1")
         assert hash_nodes(db, sql)[0][0] > 1
-        db.check(sql, FUSED, has="group fixed_sum", handed_back=0)
+        db.check(sql, FUSED, has="find_group fixed_sum", handed_back=0)
     inner = "select n / 4, sum(v + k) from t group by 1"
     db.check(
         f"select * from generate_series(1, 3) k, lateral ({inner}) x",
         FUSED,
-        has="group parameter",
+        has="find_group parameter",
         handed_back=0,
     )
     db.check(
         f"select count(*) from generate_series(1, 3) k, lateral ({inner} limit 900) x",
         FUSED,
-        has="group",
+        has="find_group",
         handed_back=0,
     )
 
 
-def test_the_cache_counts_against_the_memory_limit(db):
+def test_a_spilling_aggregate_takes_the_servers_memory(db):
     db.execute("""
         create table big as select n / 4 as k, n from generate_series(1, 200000) n; analyze big;
         set work_mem = '1MB'; set hash_mem_multiplier = 1
@@ -395,60 +389,41 @@ def test_the_cache_counts_against_the_memory_limit(db):
     assert db.site(sql, FUSED).rows > 10000
     ((batches, memory),) = hash_nodes(db, sql)
     db.set("jit", "off")
-    ((_, stock),) = hash_nodes(db, sql)
     assert batches > 1
-    assert memory <= max(stock, 1024) * 1.15
+    assert hash_nodes(db, sql) == [(batches, memory)]
     db.set("jit", "on")
     db.check(
         f"select count(*), sum(hashtext(x::text)) from ({sql}) x",
         FUSED,
-        has="group int_sum",
+        has="find_group int_sum",
         handed_back=0,
     )
 
 
-def test_the_cache_is_abandoned_when_rows_share_no_groups(db):
+def test_groups_of_one_row_are_made_by_the_kernel(db):
     db.execute("create table big as select n from generate_series(1, 40000) n; analyze big")
+    db.set("work_mem", "16MB")
     sql = "select n, count(*), sum(n) from big where n > 5 group by n"
-    db.check(sql, (FUSED, SCAN), has="group int_compare", handed_back=0)
-    fused = db.site(sql, FUSED)
-    assert "too few rows shared a group" in fused.reason
-    assert fused.rows < 10000
-    assert fused.rows + db.site(sql, SCAN).rows == 40000
-
-
-BYTES_H = (Path(__file__).resolve().parents[3] / "ir_templates/values/bytes.h").read_text()
-MULTIPLIER = int(re.search(r"HASH_MULTIPLIER UINT64CONST\((\w+)\)", BYTES_H)[1], 16)
-WORD = 2**64
-
-
-def colliding_word(n):
-    """Its hash is n, and a group's tag drops the low bits."""
-    return (n * pow(MULTIPLIER, -1, WORD) + WORD // 2) % WORD - WORD // 2
-
-
-def colliding_bytes(n):
-    """The second word cancels the hash of the first and of the length."""
-    high, low = divmod((n * MULTIPLIER + 16) % WORD, 2**32)
-    return n.to_bytes(8, "little") + (low << 32 | high).to_bytes(8, "little")
+    db.check(sql, FUSED, has="find_group look_ahead key_hash_scramble", handed_back=0, ordered=True)
+    assert db.site(sql, FUSED).rows == 40000
+    assert db.site(sql, frozenset({"transition"})).rows == 0
 
 
 @pytest.mark.parametrize("type_name", ["int8", "bytea"])
 def test_group_keys_with_one_hash(db, type_name):
-    key = colliding_word if type_name == "int8" else colliding_bytes
-    db.load("keyed", f"k {type_name}", [(key(n % 20),) for n in range(400)])
-    db.execute("analyze keyed")
-    rows = db.check(
-        "select k, count(*) from keyed group by k", FUSED, handed_back=0, has="group_key"
-    )
-    assert [count for _, count in rows] == ["20"] * 20
+    """The server hashes an int8 by its two halves together, and among these strings a few collide."""
+    key, function = ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
+    db.execute(f"""
+        set jit = off;
+        create table alike as select unnest(array_agg({key})) as k from generate_series(1, 300000) n
+        group by {function}({key}) having count(*) > 1 limit 20;
+        create table keyed as select k::{type_name} from generate_series(1, 20), alike;
+        analyze keyed
+    """)
+    rows = db.check("select k, count(*) from keyed group by k", FUSED, handed_back=0, has="kept")
+    assert len(rows) >= 2 and {count for _, count in rows} == {"20"}
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="rows that hit the group cache skip look-ups at which the server's table would grow",
-)
 @pytest.mark.parametrize("offset", [420000, 2130000])
 def test_groups_keep_their_order_when_collisions_grow_the_table(db, offset):
     """These keys make a run so long that the server's table grows on finding an old group."""
@@ -457,12 +432,9 @@ def test_groups_keep_their_order_when_collisions_grow_the_table(db, offset):
         analyze keyed; set work_mem = '64MB'
     """)
     sql = f"select k + {offset}, count(*) from keyed group by 1"
-    db.check(sql, FUSED, has="group count", handed_back=0, ordered=True)
+    db.check(sql, FUSED, has="find_group count", handed_back=0, ordered=True)
 
 
-@pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="the group cache is charged to the aggregate"
-)
 def test_an_aggregate_that_just_fits_does_not_spill(db):
     db.execute("""
         create table keyed as select repeat('k', 60) || n / 4 % 5000 as k
@@ -477,4 +449,4 @@ def test_an_aggregate_that_just_fits_does_not_spill(db):
 
     db.set("work_mem", bisect_left(range(4096), True, lo=64, key=fits))
     db.set("temp_file_limit", 0)
-    db.check(sql, FUSED, has="group count", handed_back=0, ordered=True)
+    db.check(sql, FUSED, has="find_group count", handed_back=0, ordered=True)

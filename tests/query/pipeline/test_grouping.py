@@ -37,14 +37,15 @@ def strategy(request, db):
 def check(db, sql, has, handed_back=0, **options):
     """A kernel finds the groups, and runs the transitions that `has` names."""
     __tracebackhide__ = True
+    finding = "find_group" if "HashAggregate" in db.plan(sql) else "key_continues"
     return db.check(
-        sql, GROUPING, has=f"group {has}", handed_back=handed_back, ordered=True, **options
+        sql, GROUPING, has=f"{finding} {has}", handed_back=handed_back, ordered=True, **options
     )
 
 
 def test_the_kernel_takes_the_rows(db, strategy):
     assert strategy in db.plan(SUMS)
-    check(db, SUMS, has="group_key fixed_sum")
+    check(db, SUMS, has="fixed_sum")
     assert db.site(SUMS, GROUPING).rows == ROWS
 
 
@@ -89,7 +90,7 @@ def test_toasted_keys(db, strategy):
         insert into k select i, s || '' from k
     """)
     sql = f"select md5(s), count(*), sum(i) from {limited('select * from k')} group by s"
-    assert len(check(db, sql, has="int_sum", handed_back=(1, 24))) == 6
+    assert len(check(db, sql, has="int_sum", handed_back=0)) == 6
 
 
 def test_transitions_that_depend_on_order(db, strategy):
@@ -126,12 +127,12 @@ def test_groups_that_just_fill_the_servers_table(db, count, fused):
         f"create table k as select i % {count} as g from t; analyze k; set enable_sort = off"
     )
     sql = f"select g, count(*) from {'k' if fused else limited('select * from k')} group by g"
-    db.check(sql, FUSED if fused else GROUPING, has="group count", handed_back=0, ordered=True)
+    db.check(sql, FUSED if fused else GROUPING, has="find_group count", handed_back=0, ordered=True)
 
 
 def test_no_aggregates(db):
     db.set("enable_sort", False)
-    assert len(check(db, f"select distinct g, s from {SOURCE}", has="group_key")) == 66
+    assert len(check(db, f"select distinct g, s from {SOURCE}", has="kept")) == 66
 
 
 def test_a_later_transition_hands_back(db, strategy):
@@ -180,11 +181,11 @@ def test_spilling(db, targets):
     source = limited("select i + 3000 * (j / 4) as k, n, s from t, generate_series(0, 7) as j")
     sql = f"select {targets} from {source} group by k"
     assert "Disk Usage" in db.plan(sql, "analyze")
-    # The cache counts against the limit, so other groups are spilled, and come in another order.
-    assert len(db.check(sql, GROUPING, has="group", handed_back=0)) == 2 * ROWS
+    assert len(check(db, sql, has="kept")) == 2 * ROWS
 
 
-def test_groups_of_one_row_retire_the_kernel(db, strategy):
+def test_sorted_groups_of_one_row_retire_the_kernel(db):
+    db.set("enable_hashagg", False)
     sql = f"select i, count(*) from {limited('select generate_series(1, 20000) as i')} group by i"
     check(db, sql, has="count")
     assert "retired" in db.site(sql, GROUPING).reason
@@ -215,7 +216,7 @@ def test_partial_aggregates(db, strategy):
     db.execute(PARALLEL)
     sql = "select a.g, count(*), sum(b.n) from t as a join t as b using (i) group by 1 order by 1"
     assert f"Partial {strategy}" in db.plan(sql)
-    db.check(sql, GROUPING, has="group fixed_sum", handed_back=0, ordered=True)
+    db.check(sql, GROUPING, has="fixed_sum", handed_back=0, ordered=True)
 
 
 def test_the_kernel_starts_in_the_middle_of_a_group(db, strategy):

@@ -57,7 +57,7 @@ def db(db, tables):
     return db
 
 
-def check(db, sql, ran=BOTH, has="match", handed_back=0):
+def check(db, sql, ran=BOTH, has="probe", handed_back=0):
     """The same rows in the same order, and the same counts of rows, buckets, batches and memory."""
     rows = db.check(sql, ran, has=has, handed_back=handed_back, ordered=True)
     assert rows
@@ -75,7 +75,7 @@ def batches(db, sql):
 
 
 def test_a_probe_and_a_build(db):
-    check(db, INNER, has="match join_hash join_keep_hash form put", handed_back=0)
+    check(db, INNER, has="probe key_hash_int key_hash_add build_add form put", handed_back=0)
     assert db.site(INNER, BUILD).rows == 3000
 
 
@@ -136,10 +136,9 @@ def test_integer_keys(db, condition):
     "condition", ["p.label = b.name", "p.token = b.token", "p.k = b.k and p.name = b.label"]
 )
 def test_keys_that_are_bytes(db, condition):
-    """The server hashes the rows that have a NULL key, and reads the later batches."""
     db.execute(SMALL_MEMORY)
     sql = f"select p.id, b.id from probing p full join built b on {condition}"
-    check(db, sql, has="join_hash_bytes")
+    check(db, sql, has="key_hash_uuid" if "token" in condition else "key_hash_string")
 
 
 @pytest.mark.parametrize("type_name", ["text", "bpchar"])
@@ -157,7 +156,7 @@ def test_strings_in_every_form(db, type_name):
     """)
     sql = "select a.id, b.id, length(b.v) from strings a join strings b using (v)"
     # The server forms the three tuples that have a value out of line.
-    check(db, sql, has="match join_hash_bytes text_equal", handed_back=3)
+    check(db, sql, has="probe key_hash_string text_equal", handed_back=3)
 
 
 def test_one_null_among_several_keys(db):
@@ -168,9 +167,9 @@ def test_one_null_among_several_keys(db):
 
 
 @pytest.mark.parametrize("condition", ["p.amount = b.amount", "p.k + 1 = b.k", "p.k = b.k + 1"])
-def test_keys_that_are_left_to_the_server(db, condition):
+def test_numeric_and_computed_keys(db, condition):
     sql = f"select p.id, b.id from probing p join built b on {condition}"
-    check_declined(db, sql, "a key is not")
+    check(db, sql)
 
 
 def test_keys_with_no_collation(db):
@@ -181,7 +180,7 @@ def test_keys_with_no_collation(db):
     sql = "select c.id from c join posix on c.label = posix.label"
     # The server's hash function raises this, so no kernel may have hashed the key in its place.
     db.compare(sql, error="42P22")
-    assert not any("(join_hash" in spec for spec in db.ir(sql, "spec"))
+    assert not any("(key_hash_string" in spec for spec in db.ir(sql, "spec"))
 
 
 def test_columns_of_every_layout(db):
@@ -196,10 +195,9 @@ def test_columns_of_every_layout(db):
     check(db, sql, handed_back=(1, 30))
 
 
-def test_stored_tuples_are_inserted_by_the_server(db):
+def test_stored_tuples_are_copied_as_they_are(db):
     sql = "select p.id, b.* from probing p join built b using (k)"
-    check(db, sql, JOIN)
-    assert db.site(sql, BUILD).reason == "the rows are already tuples"
+    check(db, sql, has="form_as_stored")
 
 
 def test_an_inner_side_with_rows_of_both_kinds(db):
@@ -299,7 +297,7 @@ def test_a_cursor(db):
 )
 def test_an_error_part_of_the_way(db, sql):
     db.check(sql, PROJECTION, has="int_divide", handed_back=1, error="22012")
-    assert any("(match" in spec for spec in db.ir(sql, "spec"))
+    assert any("(probe" in spec for spec in db.ir(sql, "spec"))
     check(db, INNER)
 
 
@@ -323,7 +321,7 @@ def test_parallel_joins(db, node):
     db.execute(PARALLEL)
     sql = KINDS[node]
     assert "Parallel Hash" in db.plan(sql) or node in ("Hash Right Join", "Hash Full Join")
-    assert db.check(sql, JOIN, has="match", handed_back=0)
+    assert db.check(sql, JOIN, has="probe", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, sql, JOIN)
 
@@ -331,7 +329,7 @@ def test_parallel_joins(db, node):
 def test_a_private_table_in_each_process(db):
     db.execute(f"{PARALLEL}; set enable_parallel_hash = off")
     assert "Gather" in db.plan(INNER)
-    assert db.check(INNER, BOTH, has="match", handed_back=0)
+    assert db.check(INNER, BOTH, has="probe", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, INNER)
 
@@ -341,9 +339,10 @@ def test_a_shared_table_with_several_batches(db, rest):
     db.execute(f"{PARALLEL}; {SMALL_MEMORY}; set max_parallel_workers_per_gather = 1")
     sql = f"select p.id, b.token, b.label, b.amount from probing p join built b using (k) {rest}"
     assert "Parallel Hash" in db.plan(sql) and batches(db, sql) > 1
-    assert db.check(sql, SCAN, has="probe", handed_back=0)
-    # The server runs such a join alone, and only the scan below it is compiled.
-    db.assert_declined(sql, JOIN, "never executed")
+    assert db.check(sql, BOTH, has="defer saved_hash build_add", handed_back=0)
+    db.execute("set max_parallel_workers = 0")
+    (batches_source,) = (entry for entry in db.explain(sql) if entry.part == "batches")
+    assert batches_source.rows > 1000
 
 
 def test_a_shared_table_that_is_built_again(db):
@@ -351,7 +350,7 @@ def test_a_shared_table_that_is_built_again(db):
     joined = f"select sum(a # b) from ({INNER}) j (a, b)"
     sql = f"select * from ({joined}) j right join (values (1), (2), (3)) v on true"
     assert re.search(r"Nested Loop.*Gather.*Parallel Hash", db.plan(sql), re.S)
-    assert db.check(sql, BOTH, has="match", handed_back=0)
+    assert db.check(sql, BOTH, has="probe", handed_back=0)
     db.execute(LEADER_ALONE)
     check(db, sql)
 

@@ -48,7 +48,7 @@ def db(db, tables):
 
 def check_filtered(db, sql, node="Hash Join"):
     assert node in db.plan(sql)
-    return db.check(sql, SCAN, has="probe", handed_back=0, ordered=True)
+    return db.check(sql, SCAN, has="sieve", handed_back=0, ordered=True)
 
 
 def dropped(db, sql):
@@ -81,7 +81,7 @@ def test_joins_that_return_only_inner_rows(db, test, kind):
     """The planner can hash the side that is returned from 16 on, and for a semijoin from 18 on."""
     sql = f"select id from few d where {test} (select from facts f where f.id = d.medium)"
     reversed_sides = f"Hash Right {kind} Join" in db.plan(sql)
-    sites, has = ((SCAN, JOIN), "probe match") if reversed_sides else (JOIN, "match")
+    sites, has = ((SCAN, JOIN), "sieve probe") if reversed_sides else (JOIN, "probe")
     assert db.check(sql, sites, has=has, handed_back=0)
 
 
@@ -95,7 +95,8 @@ def test_joins_that_return_only_inner_rows(db, test, kind):
 )
 def test_unmatched_outer_rows_are_kept(db, node, source):
     sql = f"select f.id from (select * from facts where id % 3 = 0) f {source}"
-    check_filtered(db, sql, node)
+    assert node in db.plan(sql)
+    db.check(sql, JOIN, has="probe", lacks="sieve", handed_back=0, ordered=True)
     assert dropped(db, sql) == 0
 
 
@@ -141,9 +142,10 @@ def test_extreme_keys(db):
         "f.medium = d.medium and f.amount = d.amount",
     ],
 )
-def test_keys_that_are_not_filtered(db, condition):
+def test_numeric_and_computed_keys(db, condition):
     sql = f"select f.id, d.id from facts f join few d on {condition} where f.id > 5"
-    db.check(sql, SCAN, has="int_compare", lacks="probe", handed_back=0)
+    assert check_filtered(db, sql)
+    assert dropped(db, sql) > 10000
 
 
 def test_an_operator_with_its_own_hash(db):
@@ -158,13 +160,13 @@ def test_an_operator_with_its_own_hash(db):
     sql = "select f.id, d.id from facts f join few d on f.medium === d.medium"
     assert "Hash Join" in db.plan(sql)
     assert db.check_declined(sql, JOIN, "a key is not")
-    db.check(f"{sql} where f.id > 5", SCAN, has="int_compare", lacks="probe", handed_back=0)
+    db.check(f"{sql} where f.id > 5", SCAN, has="int_compare", lacks="sieve", handed_back=0)
 
 
 def test_a_row_without_a_match_still_meets_the_scans_filter(db):
     """Row 15,004 has a NULL key."""
     sql = "select f.id from facts f join few d using (medium) where 1 / (f.id - 15004) <> 7"
-    db.check(sql, SCAN, has="probe int_divide", handed_back=1, error="22012")
+    db.check(sql, SCAN, has="sieve int_divide", handed_back=1, error="22012")
 
 
 def test_several_batches(db):
@@ -206,9 +208,9 @@ def test_parallel_joins(db, shared):
     sql = "select f.id, d.id from facts f join many d on f.id = d.medium where f.id > 5"
     plan = db.plan(sql)
     assert "Gather" in plan and ("Parallel Hash Join" in plan) == shared
-    assert db.check(sql, SCAN, has="probe", handed_back=0)
+    assert db.check(sql, SCAN, has="sieve", handed_back=0)
     db.set("max_parallel_workers", 0)
-    assert db.check(sql, SCAN, has="probe", handed_back=0, ordered=True)
+    assert db.check(sql, SCAN, has="sieve", handed_back=0, ordered=True)
     assert dropped(db, sql) > 10000
 
 
@@ -231,17 +233,15 @@ def test_most_unmatched_rows_are_dropped(db):
 )
 def test_a_table_large_enough_to_look_ahead(db, kind, plan):
     db.execute(f"set work_mem = '16MB'; {plan}")
-    check_filtered(
-        db, f"select f.id, d.id from facts f {kind} join facts d on f.medium = d.id", "Join"
-    )
+    sql = f"select f.id, d.id from facts f {kind} join facts d on f.medium = d.id"
+    db.check(sql, SCAN, has="look_ahead", handed_back=0, ordered=True)
 
 
 def test_an_update_through_a_join(db):
     sql = "update facts f set label = d.id from (select distinct on (big) * from few) d"
-    check_filtered(db, f"{sql} where f.big = d.big returning f.id")
+    db.check(f"{sql} where f.big = d.big returning f.id", JOIN, has="sieve system_column", handed_back=0)
 
 
-@pytest.mark.parametrize("setting", ["enable_batching", "enable_joins"])
-def test_a_setting_turns_the_filter_off(db, setting):
-    db.set(f"specjit.{setting}", False)
+def test_a_setting_turns_the_filter_off(db):
+    db.set("specjit.enable_joins", False)
     assert not has_filter(db, "facts f join few d using (medium)")

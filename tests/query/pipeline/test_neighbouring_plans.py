@@ -25,10 +25,6 @@ TABLES = f"""
 """
 
 
-def falls_short(reason):
-    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
-
-
 @pytest.fixture(scope="module")
 def tables(shared_cluster):
     with shared_schema(shared_cluster, SCHEMA, TABLES):
@@ -44,13 +40,11 @@ def db(db, tables):
     return db
 
 
-@falls_short("an aggregate with no GROUP BY is fused only with a sequential scan")
 def test_a_plain_aggregate_above_a_join_is_fused(db):
     sql = "select count(*) from facts join few on b = k"
     db.check(sql, FUSED | GROUPING, has="count", handed_back=0)
 
 
-@falls_short("an aggregate with no GROUP BY is fused only with a sequential scan")
 def test_a_plain_aggregate_above_a_bitmap_scan_is_fused(db):
     db.execute("set enable_seqscan = off; set enable_indexscan = off")
     sql = "select sum(amount) from facts where a < 500"
@@ -61,14 +55,8 @@ def test_a_plain_aggregate_above_a_bitmap_scan_is_fused(db):
     "source",
     [
         pytest.param("facts", id="a scan"),
-        pytest.param(
-            "parts", id="partitions", marks=falls_short("a join's filter stops at an Append")
-        ),
-        pytest.param(
-            "facts left join every on a = every.k",
-            id="another join",
-            marks=falls_short("a join's filter stops at another join"),
-        ),
+        pytest.param("parts", id="partitions"),
+        pytest.param("facts left join every on a = every.k", id="another join"),
     ],
 )
 def test_rows_that_cannot_match_are_dropped_from(db, source):
@@ -77,19 +65,16 @@ def test_rows_that_cannot_match_are_dropped_from(db, source):
     assert sum(entry.dropped for entry in db.explain(sql)) > ROWS // 2
 
 
-@falls_short("joins have their own list of key types, which is shorter than that of sorts")
 @pytest.mark.parametrize("key", ["bytes", "amount"])
 def test_a_key_that_sorts_inline_also_joins_inline(db, key):
     sql = f"select count(*) from facts join few using ({key})"
     assert db.site(sql, JOIN).reason is None
-    db.check(sql, JOIN, has="match", handed_back=0)
+    db.check(sql, JOIN, has="probe", handed_back=0)
 
 
 LISTED = f"select count(*) filter (where i in ({str(list(range(0, 15000, 3)))[1:-1]})) from {{}}"
-LOWERED_FOR_EACH = falls_short("each partition's scan lowers the whole aggregate again")
 
 
-@LOWERED_FOR_EACH
 def test_partitions_that_share_a_layout_are_lowered_once(db):
     def lowerings(table):
         before = db.counter("lowered")

@@ -57,7 +57,7 @@ def test_an_error(db, row):
     db.check(
         f"select count(*) from t group by {failing}",
         FUSED,
-        has="int_divide group",
+        has="int_divide find_group",
         handed_back=1,
         error="22012",
     )

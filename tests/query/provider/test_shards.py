@@ -125,7 +125,7 @@ def test_a_join_to_a_local_table(sharded):
     """)
     sql = "select customer, amount from sales join regular using (customer) where amount > 90"
     assert min(sharded.check(sql)[1]) >= SHARD_ROWS
-    db.check(sql, JOIN, has="match", handed_back=0)
+    db.check(sql, JOIN, has="probe", handed_back=0)
 
 
 def test_local_and_foreign_rows_share_groups(sharded):
@@ -143,7 +143,7 @@ def test_local_and_foreign_rows_share_groups(sharded):
     sql = "select customer, count(*), sum(amount) from mixed where amount > 90 group by 1"
     assert sharded.check(sql)[1][0] >= SHARD_ROWS
     db.check(
-        sql, GROUPING if "Async" in db.plan(sql) else FUSED, has="group fixed_sum", handed_back=0
+        sql, GROUPING if "Async" in db.plan(sql) else FUSED, has="find_group fixed_sum", handed_back=0
     )
 
 

@@ -38,7 +38,7 @@ def standby(primary, new_cluster):
 
 
 def check_totals(db):
-    return db.check(TOTALS, FUSED, has="group fixed_sum", handed_back=0)
+    return db.check(TOTALS, FUSED, has="find_group fixed_sum", handed_back=0)
 
 
 def kernels(db):
@@ -69,11 +69,11 @@ def test_each_kind_of_kernel_runs_in_recovery(standby):
     standby.check(
         "select label || '.', i from t join few using (g) where few.g > 0",
         JOIN,
-        has="match",
+        has="probe",
         handed_back=0,
     )
     standby.check(
-        "select a.g, b.g from t a join t b using (i)", BUILD, has="join_keep_hash", handed_back=0
+        "select a.g, b.g from t a join t b using (i)", BUILD, has="build_add", handed_back=0
     )
     standby.execute("set jit = on")
     standby.check_copy("t", "(format csv)")

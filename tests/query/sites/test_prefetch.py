@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fault_support import wait_for
-from support import PARALLEL, PREFETCH, QUAL, SCAN, SEARCH
+from support import FUSED, PARALLEL, PREFETCH, QUAL, SCAN, SEARCH
 
 ROWS = 6000
 BITMAP = "select i, k from t where k < 40 and i % 3 > 0"
@@ -135,4 +135,4 @@ def test_a_scan_under_very_many_groups_hashes_its_keys_ahead(db):
         analyze scattered; set enable_sort = off; set work_mem = '16MB'; set hash_mem_multiplier = 1
     """)
     sql = "select k, sum(i) from scattered group by k"
-    assert len(db.check(sql, SCAN, has="probe", handed_back=0)) == 60000
+    assert len(db.check(sql, FUSED, has="look_ahead", handed_back=0)) == 60000

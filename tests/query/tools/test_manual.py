@@ -89,7 +89,7 @@ def test_functions_and_their_columns_are_listed(db):
 
 
 def test_sites_and_kinds_are_listed():
-    sites = re.findall(r'SiteType \w+ = \{"(.*?)"', source("jit_plugin/*/*.c"))
+    sites = re.findall(r'(?:_site|\.site) = \{?"(.*?)"', source("jit_plugin/**/*.c"))
     kinds = re.findall(r'WORD\(KIND_\w+, "(\w+)"', read("ir_templates/immediates.def"))
     assert sites and kinds
     assert {*sites, *kinds} <= quoted("docs/settings.md")
