@@ -79,7 +79,6 @@ typedef struct Frame
 	HeapTupleHeader outer_tuple; /* inputs that are in no slot */
 	HeapTupleHeader inner_tuple;
 	struct Search *search;
-	struct Output *output;
 	int64 *tallies;	   /* of rows that a pipeline has finished with, by how far they got */
 	int64 taken;	   /* what its sink consumed of the row at which it last stopped */
 	int64 handed_back; /* rows, and parts of rows, that went back to the server */

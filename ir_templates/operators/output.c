@@ -2,11 +2,20 @@
 #include "output.h"
 
 void
-field(const Frame *frame, Datum value, bool isnull, Datum binding, Encoder encoder, bool binary,
-	  bool escaped)
+field(Datum value, bool isnull, Datum binding, Encoder encoder, bool binary, bool escaped)
 {
-	encode_field(frame->output, value, isnull, (Column *) DatumGetPointer(binding), encoder, binary,
-				 escaped);
+	Column *column = (Column *) DatumGetPointer(binding);
+
+	encode_field(column->output, value, isnull, column, encoder, binary, escaped);
+}
+
+bool
+send_row(Datum binding)
+{
+	Output *out = (Output *) DatumGetPointer(binding);
+
+	out->send(out);
+	return true;
 }
 
 /* The buffer is the result, so a cast keeps no memory from one row to the next. */

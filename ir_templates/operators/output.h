@@ -38,11 +38,14 @@ typedef struct Output
 	Bytes converted_null;
 	bool converts; /* text goes out in another encoding, so no encoder of ours may write it */
 	int encoding;
+
+	void (*send)(struct Output *out); /* takes a COPY's row when it is complete */
 } Output;
 
 typedef struct Column
 {
 	Encoder encoder;
+	Output *output; /* of a COPY */
 	bool force_quote;
 	FmgrInfo function; /* the type's output or send function */
 

@@ -49,4 +49,11 @@ scan_store_row(ScanState *node, const char *page, const ItemIdData *item, Offset
 	slot->base.off = 0;
 }
 
+/*
+ * A sequential scan of a whole table that belongs to no plan, as COPY's is.  The server's own
+ * would open the table again through a range table.  The executor state needs only its snapshot.
+ */
+extern PlanState *lone_scan_begin(EState *estate, Relation table);
+extern void lone_scan_end(PlanState *scan);
+
 #endif

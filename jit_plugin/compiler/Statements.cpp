@@ -47,7 +47,9 @@ void emitConsume(Emitter &K, const SpecNode *Statement) {
 
 void emitOutput(Emitter &K, const SpecNode *Statement) {
   Operand Result = emitOperand(K, Statement);
-  SmallVector<Value *, 8> Arguments{K.B.frame(), Result.Value, Result.IsNull};
+  SmallVector<Value *, 8> Arguments{Result.Value, Result.IsNull};
+  if (Statement->op == OP_ASSIGN)
+    Arguments.insert(Arguments.begin(), K.B.frame());
   K.B.addImmediates(Statement, Arguments);
   K.B.call(spec_ops[Statement->op].name, Arguments);
 }

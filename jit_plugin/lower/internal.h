@@ -178,7 +178,5 @@ extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */
 extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);
-extern List *lower_fields(Lowering *lowering, const List *attnos, struct Column *columns,
-						  bool binary);
 
 #endif

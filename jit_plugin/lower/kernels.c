@@ -225,14 +225,3 @@ lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, EarlyM
 	lowering.frame.aggcontext = &early->context;
 	return lowering_assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
 }
-
-Lowered
-lower_copy(PlanState *node, ExprContext *econtext, const List *attnos, struct Column *columns,
-		   bool binary, struct Output *output)
-{
-	Lowering lowering = {.node = node, .frame = {.econtext = econtext, .output = output}};
-
-	lowering.slots[SLOT_OUTER] = output_slot(node);
-	return lowering_assemble(&lowering, KIND_COPY,
-							 lower_fields(&lowering, attnos, columns, binary));
-}

@@ -38,11 +38,6 @@ struct EarlyMemory;
 extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
 								 struct EarlyMemory *early);
 
-/* The encoding of the rows that a node returns. */
-struct Column;
-extern Lowered lower_copy(PlanState *node, ExprContext *econtext, const List *attnos,
-						  struct Column *columns, bool binary, struct Output *output);
-
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
 

@@ -1,7 +1,5 @@
-/* COPY's fields, and casts to text. */
+/* Casts to text, by the encoders that COPY uses. */
 #include "internal.h"
-
-#include "nodes/makefuncs.h"
 
 #include "ir_templates/runtime/output.h"
 
@@ -21,23 +19,4 @@ lower_text_cast(Lowering *lowering, CoerceViaIO *expr)
 	return term(NODE(OP_cast_to_text, IMMEDIATES(bind_pointer(lowering, column), column->encoder),
 					 as(lowering, value, SPEC_DATUM)),
 				(Expr *) expr);
-}
-
-List *
-lower_fields(Lowering *lowering, const List *attnos, Column *columns, bool binary)
-{
-	List *statements = NIL;
-
-	for (int i = 0; i < list_length(attnos); i++)
-	{
-		Var *var =
-			makeVar(OUTER_VAR, (AttrNumber) list_nth_int(attnos, i), ANYOID, -1, InvalidOid, 0);
-		bool escaped = !binary && column_needs_escaping(&columns[i], lowering->frame.output);
-
-		statements = lappend(statements, NODE(OP_FIELD,
-											  IMMEDIATES(bind_pointer(lowering, &columns[i]),
-														 columns[i].encoder, binary, escaped),
-											  lower_column(lowering, var).node));
-	}
-	return statements;
 }

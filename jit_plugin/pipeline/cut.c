@@ -11,8 +11,13 @@ static const PartKind *const part_kinds[] = {
 	&aggregate_sink, &build_sink, &append_stage, &probe_stage, &through_stage,
 };
 
-static const SiteType light_pipeline = {"pipeline", pipeline_lower, 1};
-static const SiteType heavy_pipeline = {"pipeline", pipeline_lower, 2};
+/* By the weight of its heaviest part, less one. */
+static const SiteType pipeline_types[] = {
+	{"pipeline", pipeline_lower, 1},
+	{"pipeline", pipeline_lower, 2},
+	{"pipeline", pipeline_lower, 3},
+	{"pipeline", pipeline_lower, 4},
+};
 
 void *
 part_create(Execution *execution, PlanState *node, const PartKind *kind, size_t size)
@@ -135,7 +140,8 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 		return NULL;
 	for (int i = 0; i < nlinks; i++, part = part->next)
 		weight = Max(weight, part->kind->site.weight);
-	pipeline = site_create(source->execution, node, weight > 1 ? &heavy_pipeline : &light_pipeline,
+	Assert(weight <= lengthof(pipeline_types));
+	pipeline = site_create(source->execution, node, &pipeline_types[weight - 1],
 						   sizeof(Pipeline) + nlinks * sizeof(Link));
 	pipeline->site.report = pipeline_report;
 	pipeline->first_source = source;

@@ -14,4 +14,7 @@ extern struct Part *cut_part(Execution *execution, PlanState *node, struct Part 
 extern void cut_hook(Execution *execution, PlanState *node, struct Part *part,
 					 struct Part *consumer);
 
+/* Starts a pipeline from the rows that the node returns, if the consumer leads anywhere. */
+extern void resume_from(Execution *execution, PlanState *node, struct Part *consumer);
+
 #endif

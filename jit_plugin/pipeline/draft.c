@@ -199,7 +199,7 @@ equip(Pipeline *pipeline, Frame *frame)
 	if (pipeline->ending == ENDS_AT_JOIN && pipeline->first_source->kind->counts)
 		emit_hook(last_link(pipeline)->part);
 	if (pipeline->ending == ENDS_IN_SINK && pipeline->repeats)
-		skip_hook(last_link(pipeline)->part);
+		skip_hook(last_link(pipeline)->part, last_link(pipeline)[-1].part->node);
 }
 
 Lowered

@@ -11,6 +11,7 @@
 #ifndef SPECJIT_PIPELINE_H
 #define SPECJIT_PIPELINE_H
 
+#include "cut.h"
 #include "jit_plugin/sites/node.h"
 
 typedef struct Draft Draft;
@@ -26,7 +27,7 @@ typedef enum PartRole
 	ROLE_SINK
 } PartRole;
 
-/* A kind of stage or sink.  Only "match" and "lower" must be given. */
+/* A kind of stage or sink.  It must have "lower", and "match" if it is a plan node. */
 typedef struct PartKind
 {
 	const char *name;
@@ -180,7 +181,6 @@ extern void *source_create(Execution *execution, PlanState *node, const SourceKi
 						   Part *consumer, size_t size);
 extern void source_start(Source *source);
 extern void source_join(Source *source, Pipeline *pipeline);
-extern void resume_from(Execution *execution, PlanState *node, Part *consumer);
 extern void resume_above(Part *part);
 extern void pipeline_give_way(Pipeline *pipeline, int limit, bool may_be_partial);
 

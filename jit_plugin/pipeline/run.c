@@ -201,8 +201,8 @@ run_skipping(PlanState *node)
 }
 
 void
-skip_hook(Part *sink)
+skip_hook(Part *sink, PlanState *child)
 {
 	if (sink->hook.node == NULL)
-		node_hook(&sink->hook, outer_node(sink->node), RANK_SKIP, run_skipping, sink);
+		node_hook(&sink->hook, child, RANK_SKIP, run_skipping, sink);
 }

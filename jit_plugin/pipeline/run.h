@@ -38,7 +38,7 @@ extern void pipeline_cover(Pipeline *pipeline, bool warming);
 extern bool source_move_on(Source *source);
 
 /* Hooks the sink's child, to discard the first rows of a replay. */
-extern void skip_hook(Part *sink);
+extern void skip_hook(Part *sink, PlanState *child);
 
 static pg_attribute_always_inline int
 source_pump(Source *source, const SourceKind *kind, bool at_top)

@@ -3,6 +3,7 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "copy_run.h"
 #include "ir_templates/runtime/accumulators.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/owned/distinct.h"
@@ -82,6 +83,7 @@ attach(QueryDesc *query, bool inspecting)
 	Bitmapset *seen = NULL;
 	Walk walk = {.execution = execution_begin(query->estate, inspecting), .seen = &seen};
 
+	walk.part = copy_sink(walk.execution, query);
 	attach_node(query->planstate, &walk);
 	MemoryContextSwitchTo(caller);
 	return walk.execution;

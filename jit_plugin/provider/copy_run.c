@@ -16,9 +16,10 @@
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
 
-#include "copy_stream.h"
+#include "copy_writer.h"
 #include "ir_templates/server/copy.h"
-#include "jit_plugin/sites/copy.h"
+#include "ir_templates/server/scans.h"
+#include "jit_plugin/pipeline/cut.h"
 
 #define CACHE_LINE 64
 
@@ -30,7 +31,7 @@ typedef struct Copy
 	ParseState *parse_state;
 	CopyFormatOptions options;
 	QueryDesc *query;
-	CopyWriter *writer;
+	CopyWriter writer;
 	CopyStream stream;
 } Copy;
 
@@ -46,14 +47,13 @@ begin_output(Copy *copy, Relation table, TupleDesc descriptor, List *attnos)
 	copy_stream_open(&copy->stream, copy->statement->filename,
 					 table != NULL ? RelationGetRelid(table) : InvalidOid, list_length(attnos),
 					 copy->options.binary);
-	copy->writer = copy_writer_create(descriptor, attnos, quoted, &copy->options);
-	copy_stream_write(&copy->stream, copy_writer_header(copy->writer, descriptor));
+	copy_writer_begin(&copy->writer, &copy->stream, descriptor, attnos, quoted, &copy->options);
 }
 
 static void
 finish_output(Copy *copy)
 {
-	copy_stream_write(&copy->stream, copy_writer_trailer(copy->writer));
+	copy_writer_finish(&copy->writer);
 	copy_stream_finish(&copy->stream);
 }
 
@@ -91,19 +91,25 @@ static void
 scan_table(Copy *copy, Relation table)
 {
 	EState *estate = CreateExecutorState();
-	TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
-	TupleTableSlot *slot = table_slot_create(table, NULL);
+	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+	Execution *execution;
+	PlanState *scan;
+	TupleTableSlot *row;
 
 	estate->es_plannedstmt = copy->plan;
-	copy_writer_attach_to_table(copy->writer, estate, table, slot);
-	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
+	estate->es_snapshot = GetActiveSnapshot();
+	estate->es_jit_flags = PGJIT_PERFORM | PGJIT_EXPR | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
+	execution = execution_begin(estate, false);
+	scan = lone_scan_begin(estate, table);
+	copy->writer.encoding.is_direct = true;
+	cut_hook(execution, scan, NULL, encode_create(execution, scan, &copy->writer.encoding));
+	for (row = ExecProcNode(scan); !TupIsNull(row); row = ExecProcNode(scan))
 	{
-		CHECK_FOR_INTERRUPTS();
-		prefetch_next_row(slot);
-		copy_stream_write_row(&copy->stream, copy_writer_row(copy->writer, slot));
+		prefetch_next_row(row);
+		copy_writer_row(&copy->writer, row);
 	}
-	ExecDropSingleTupleTableSlot(slot);
-	table_endscan(scan);
+	MemoryContextSwitchTo(caller);
+	lone_scan_end(scan);
 	FreeExecutorState(estate);
 }
 
@@ -145,21 +151,43 @@ copy_table(Copy *copy)
 	return NULL;
 }
 
-/* By now our executor hook has made the plan's own sites, if it is going to. */
+/*
+ * By now our executor hook has cut the plan into pipelines, if it is going to.  Otherwise there is
+ * one, from the top node.  Another library's hook may have put its own receiver in front of ours.
+ */
 static void
 start_receiving(DestReceiver *receiver, int operation, TupleDesc descriptor)
 {
 	Copy *copy = (Copy *) receiver;
+	EState *estate = copy->query->estate;
+	PlanState *top = copy->query->planstate;
 
-	copy_writer_attach(copy->writer, copy->query->planstate);
+	copy->writer.encoding.is_direct = copy->query->dest == receiver;
+	copy->writer.processed = operation == CMD_SELECT ? &estate->es_processed : NULL;
+	if (execution_find(estate) == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+		Execution *execution = execution_begin(estate, false);
+
+		resume_from(execution, top, copy_sink(execution, copy->query));
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+struct Part *
+copy_sink(Execution *execution, const QueryDesc *query)
+{
+	Copy *copy = (Copy *) query->dest;
+
+	if (query->dest == NULL || query->dest->rStartup != start_receiving || copy->query != query)
+		return NULL;
+	return encode_create(execution, query->planstate, &copy->writer.encoding);
 }
 
 static bool
 receive_row(TupleTableSlot *slot, DestReceiver *receiver)
 {
-	Copy *copy = (Copy *) receiver;
-
-	copy_stream_write_row(&copy->stream, copy_writer_row(copy->writer, slot));
+	copy_writer_row(&((Copy *) receiver)->writer, slot);
 	return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_COPY_RUN_H
 #define SPECJIT_COPY_RUN_H
 
-#include "ir_templates/server/executor.h"
+#include "jit_plugin/sites/execution.h"
 
 /*
  * Runs the command, sets its count of rows and returns NULL.  Or returns why the server must run
@@ -11,5 +11,8 @@
  */
 extern const char *copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment,
 							uint64 *rows);
+
+/* The sink for the query's output, if it is the query of a COPY that we are running. */
+extern struct Part *copy_sink(Execution *execution, const QueryDesc *query);
 
 #endif

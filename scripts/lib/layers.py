@@ -29,7 +29,6 @@ LAYERS = (
     ("jit_plugin/sites",),
     ("jit_plugin/owned",),
     (
-        "jit_plugin/drivers",
         "jit_plugin/pipeline",
         "jit_plugin/pipeline/sources",
         "jit_plugin/pipeline/stages",

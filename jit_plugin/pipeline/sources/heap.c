@@ -36,14 +36,16 @@ lower(Draft *draft, Source *source)
 {
 	Lowering *lowering = &draft->lowering;
 	PlanState *node = source->hook.node;
+	Row *targets = row_of_targets(node->plan->targetlist, SLOT_SCAN, draft->row, NULL);
 
 	lowering->by_page = true;
 	lowering->slots[SLOT_SCAN] = scan_of(source)->ss_ScanTupleSlot;
 	if (!(node->state->es_jit_flags & PGJIT_DEFORM))
 		lowering->reason = CANNOT_DEFORM;
-	draft->row = row_of_targets(node->plan->targetlist, SLOT_SCAN, draft->row, NULL);
+	if (node->plan->targetlist != NIL || node->ps_ProjInfo != NULL)
+		draft->row = targets;
 	draft->is_stored = node->ps_ProjInfo == NULL;
-	enter_scope(lowering, draft->row->reads);
+	enter_scope(lowering, targets->reads);
 	lowering_add_original(lowering, node->qual);
 	if (node->qual != NULL)
 		draft_add_all(draft, lower_requirements(lowering, (List *) node->qual->expr));

@@ -6,10 +6,12 @@
 (kernel kind=copy
   (input slot=outer format=deformed binding=0)
   (field binding=1 as=int4 binary=no escaped=no (column slot=outer attno=1))
-  (field binding=2 as=text binary=no escaped=yes (column slot=outer attno=2)))
+  (field binding=2 as=text binary=no escaped=yes (column slot=outer attno=2))
+  (evaluate (send_row binding=3)))
 
 ; CHECK: call void @field({{.*}}, i1 false, i1 false)
 ; CHECK: call void @field({{.*}}, i1 false, i1 true)
+; CHECK: call {{.*}}@send_row(
 
 ; OPT-LABEL: define {{.*}}@specjit_copy(
 ; OPT: call {{.*}}@pg_ltoa(
