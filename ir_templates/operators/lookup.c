@@ -3,7 +3,7 @@
 
 #include "deform.h"
 #include "form.h"
-#include "ir_templates/values/bytes.h"
+#include "table.h"
 
 #define LOOKUP(binding) ((Lookup *) DatumGetPointer(binding))
 
@@ -31,6 +31,60 @@ same_bits(Datum a, Datum b, int length, bool byval)
 	return bytes_equal(left, right);
 }
 
+bool
+lookup_has_hints(Datum binding)
+{
+	return LOOKUP(binding)->hints != NULL;
+}
+
+/*
+ * Keys that collide only lose their hints, so this needs no seed.  From a "hash" of 0, no two
+ * values that are passed in a datum have the same.
+ */
+uint64
+lookup_quick_hash(uint64 hash, Datum value, bool isnull, int length, int align, bool byval)
+{
+	Bytes bytes = {DatumGetPointer(value), length};
+
+	if (unlikely(isnull) || (length < 0 && unlikely(!bytes_in_place(value, &bytes))))
+		return ~hash;
+	return byval ? (hash + value) * HASH_MULTIPLIER : seeded_bytes_hash(hash, bytes);
+}
+
+Hint *
+lookup_hint(Datum binding, uint64 quick_hash)
+{
+	return &LOOKUP(binding)->hints[quick_hash >> LOOKUP(binding)->hint_shift];
+}
+
+bool
+lookup_hint_fits(Datum binding, const Hint *hint, uint64 quick_hash, bool isnull)
+{
+	return likely(hint->quick_hash == quick_hash) && hint->stamp == LOOKUP(binding)->stamp + isnull;
+}
+
+MinimalTuple
+hint_keys(const Hint *hint)
+{
+	return hint->keys;
+}
+
+AggStatePerGroup
+hint_states(const Hint *hint)
+{
+	return hint->states;
+}
+
+void
+lookup_set_hint(Datum binding, Hint *hint, uint64 quick_hash, bool isnull, TupleHashEntry entry)
+{
+	const Lookup *lookup = LOOKUP(binding);
+
+	if (hint != NULL)
+		*hint = (Hint) {quick_hash, lookup->stamp + isnull, hash_entry_states(lookup->table, entry),
+						entry->firstTuple};
+}
+
 /* The first entry that has the hash, or NULL. */
 TupleHashEntry
 lookup_candidate(Datum binding, int64 hash)
@@ -49,10 +103,16 @@ lookup_candidate(Datum binding, int64 hash)
 	return NULL;
 }
 
-void
-lookup_open(KeyCursor *cursor, TupleHashEntry entry)
+MinimalTuple
+entry_keys(TupleHashEntry entry)
 {
-	*cursor = (KeyCursor) {minimal_tuple_header(entry->firstTuple), 0};
+	return entry->firstTuple;
+}
+
+void
+lookup_open(KeyCursor *cursor, MinimalTuple keys)
+{
+	*cursor = (KeyCursor) {minimal_tuple_header(keys), 0};
 }
 
 bool

@@ -38,25 +38,6 @@ group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes)
 	return groups;
 }
 
-/* One of the two entries is always free, which ends a search. */
-GroupTable *
-group_table_create_single(MemoryContext memory, int nkeys)
-{
-	GroupTable *groups = create(memory, nkeys, 2);
-
-	groups->memory = AllocSetContextCreate(memory, "specjit group", ALLOCSET_SMALL_SIZES);
-	return groups;
-}
-
-void
-group_table_keep_missed(GroupTable *groups, AggStatePerGroup states)
-{
-	memset(groups->table.entries, 0, 2 * group_entry_size(groups->nkeys));
-	reset_if_used(groups->memory);
-	if (states != NULL)
-		group_table_add_missed(groups, states);
-}
-
 void
 group_table_add_missed(GroupTable *groups, AggStatePerGroup states)
 {

@@ -21,8 +21,4 @@ extern bool group_table_make_room(GroupTable *groups, size_t allowed);
 extern bool group_table_is_hopeless(const GroupTable *groups, int64 misses, int64 hits,
 									size_t allowed);
 
-/* A table for rows that come in order.  It holds only the last miss, or nothing if given NULL. */
-extern GroupTable *group_table_create_single(MemoryContext memory, int nkeys);
-extern void group_table_keep_missed(GroupTable *groups, AggStatePerGroup states);
-
 #endif

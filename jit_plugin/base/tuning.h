@@ -89,6 +89,12 @@
 #define LOOK_AHEAD_ENTRIES 16384
 #define LOOK_AHEAD_SHARE 12
 
+/* A smaller table of groups has hints instead, enough that few groups share one. */
+#define HINTS_PER_GROUP 8
+#define HINTS_LEAST_GROUPS 32
+#define HINTS_MOST_BYTES (512 * 1024)
+#define HINTS_SHARE_OF_LIMIT 8
+
 /* With more batches than this, few of a page's rows are for the one in memory. */
 #define LOOK_AHEAD_BATCHES 4
 

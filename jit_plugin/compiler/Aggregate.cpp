@@ -18,52 +18,114 @@ bool isGivenGroups(const Emitter &K) {
   return spec_immediate(K.Spec, IMM_KIND) == KIND_TRANSITION;
 }
 
+/// Tries the row's hint, then the server's hash, and then the server itself.
+class GroupFinder {
+public:
+  GroupFinder(Emitter &K, const SpecNode *Statement)
+      : K(K), B(K.B), Statement(Statement),
+        Columns(children(Statement).drop_front()),
+        Keys(Columns.take_front(spec_immediate(Statement, IMM_COUNT))),
+        States(B.local(B.getPtrTy(), "groups.addr")),
+        Hint(B.local(B.getPtrTy(), "hint.addr")),
+        QuickHash(B.local(B.getInt64Ty(), "quick.addr")),
+        Cursor(B.localLike("key_cursor", "keys")),
+        Found(B.block("group.found")) {}
+
+  Value *emit() {
+    K.deformFor(Statement);
+    for (const SpecNode *Key : Keys)
+      K.Values.emit(Key->children[0]);
+    tryHint();
+    K.Values.conditionally([&] { askServer(tryHash()); });
+    B.enter(Found);
+    return B.load(States);
+  }
+
+private:
+  Value *call(StringRef Template, SmallVector<Value *, 4> Arguments) {
+    Arguments.insert(Arguments.begin(), B.binding(Statement));
+    return B.call(Template, Arguments);
+  }
+
+  Value *callWithKey(StringRef Template, SmallVector<Value *, 8> Arguments,
+                     const SpecNode *Key) {
+    Operand Value = K.Values.emit(Key->children[0]);
+    Arguments.append({Value.Value, Value.IsNull});
+    B.addImmediates(Key, Arguments);
+    return B.call(Template, Arguments);
+  }
+
+  Value *firstIsNull() { return K.Values.emit(Keys[0]->children[0]).IsNull; }
+
+  void requireKeys(Value *Tuple, BasicBlock *Otherwise) {
+    B.call("lookup_open", {Cursor, Tuple});
+    for (auto [Number, Key] : enumerate(Keys))
+      B.require(
+          callWithKey("lookup_key_matches", {Cursor, B.getInt32(Number)}, Key),
+          Otherwise, "key.matches", Odds::Likely);
+  }
+
+  void finish(Value *Group) {
+    B.CreateStore(Group, States);
+    B.CreateBr(Found);
+  }
+
+  /// The quick hash of one key that is passed by value is as good as the key.
+  void tryHint() {
+    BasicBlock *Unhinted = B.block("group.hash");
+    Value *Hash = B.getInt64(0);
+    B.CreateStore(ConstantPointerNull::get(B.getPtrTy()), Hint);
+    B.CreateStore(Hash, QuickHash);
+    B.require(call("lookup_has_hints", {}), Unhinted, "group.hint",
+              Odds::Likely);
+    for (const SpecNode *Key : Keys)
+      Hash = callWithKey("lookup_quick_hash", {Hash}, Key);
+    B.CreateStore(Hash, QuickHash);
+    B.CreateStore(call("lookup_hint", {Hash}), Hint);
+    B.require(call("lookup_hint_fits", {B.load(Hint), Hash, firstIsNull()}),
+              Unhinted, "hint.fits", Odds::Likely);
+    if (Keys.size() > 1 || !spec_immediate(Keys[0], IMM_BYVAL))
+      requireKeys(B.call("hint_keys", {B.load(Hint)}), Unhinted);
+    finish(B.call("hint_states", {B.load(Hint)}));
+    B.enter(Unhinted);
+  }
+
+  Value *tryHash() {
+    BasicBlock *Miss = B.block("group.miss");
+    Value *Hash = K.Values.emit(Statement->children[0]).Value;
+    Value *Entry = call("lookup_candidate", {Hash});
+    B.require(B.CreateIsNotNull(Entry), Miss, "group.compare", Odds::Likely);
+    requireKeys(B.call("entry_keys", {Entry}), Miss);
+    call("lookup_set_hint",
+         {B.load(Hint), B.load(QuickHash), firstIsNull(), Entry});
+    finish(call("lookup_states", {Entry}));
+    B.enter(Miss);
+    return Hash;
+  }
+
+  void askServer(Value *Hash) {
+    for (auto [Number, Column] : enumerate(Columns)) {
+      Operand Value = K.Values.emit(Column->children[0]);
+      call("lookup_set_column",
+           {B.getInt32(Number), Value.Value, Value.IsNull});
+    }
+    Value *Entry = call("lookup_by_server", {Hash});
+    B.require(B.CreateIsNotNull(Entry), K.leave(KERNEL_SEND_UP), "group.made");
+    finish(call("lookup_states", {Entry}));
+  }
+
+  Emitter &K;
+  Builder &B;
+  const SpecNode *Statement;
+  ArrayRef<const SpecNode *> Columns, Keys;
+  AllocaInst *States, *Hint, *QuickHash, *Cursor;
+  BasicBlock *Found;
+};
+
 } // namespace
 
 void emitFindGroup(Emitter &K, const SpecNode *Statement) {
-  Builder &B = K.B;
-  K.deformFor(Statement);
-  ArrayRef<const SpecNode *> Columns = children(Statement).drop_front();
-  ArrayRef<const SpecNode *> Keys =
-      Columns.take_front(spec_immediate(Statement, IMM_COUNT));
-  Value *Hash = K.Values.emit(Statement->children[0]).Value;
-  for (const SpecNode *Key : Keys)
-    K.Values.emit(Key->children[0]);
-
-  AllocaInst *Entry = B.local(B.getPtrTy(), "entry.addr");
-  AllocaInst *Cursor = B.localLike("key_cursor", "keys");
-  BasicBlock *Miss = B.block("group.miss");
-  BasicBlock *Found = B.block("group.found");
-  B.CreateStore(B.call("lookup_candidate", {B.binding(Statement), Hash}),
-                Entry);
-  B.require(B.CreateIsNotNull(B.load(Entry)), Miss, "group.compare",
-            Odds::Likely);
-  B.call("lookup_open", {Cursor, B.load(Entry)});
-  for (auto [Number, Key] : enumerate(Keys)) {
-    Operand Value = K.Values.emit(Key->children[0]);
-    SmallVector<llvm::Value *, 8> Arguments{Cursor, B.getInt32(Number),
-                                            Value.Value, Value.IsNull};
-    B.addImmediates(Key, Arguments);
-    B.require(B.call("lookup_key_matches", Arguments), Miss, "key.matches",
-              Odds::Likely);
-  }
-  B.CreateBr(Found);
-
-  B.enter(Miss);
-  K.Values.conditionally([&] {
-    for (auto [Number, Column] : enumerate(Columns)) {
-      Operand Value = K.Values.emit(Column->children[0]);
-      B.call("lookup_set_column", {B.binding(Statement), B.getInt32(Number),
-                                   Value.Value, Value.IsNull});
-    }
-  });
-  B.CreateStore(B.call("lookup_by_server", {B.binding(Statement), Hash}),
-                Entry);
-  B.require(B.CreateIsNotNull(B.load(Entry)), K.leave(KERNEL_SEND_UP),
-            "group.made");
-  B.fallInto(Found);
-  K.Groups =
-      B.call("lookup_states", {B.binding(Statement), B.load(Entry)}, "groups");
+  K.Groups = GroupFinder(K, Statement).emit();
 }
 
 /// With no keys to find, there is one set of states for the whole run.

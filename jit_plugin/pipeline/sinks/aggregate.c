@@ -5,6 +5,10 @@
  * A hashed aggregate's groups are found, and made, in the node's own table.  A plain or a sorted
  * one starts a group only when it is given a row, so the first row of each is sent up to it.
  */
+#include "postgres.h"
+
+#include "port/pg_bitutils.h"
+
 #include "ir_templates/operators/lookup.h"
 #include "jit_plugin/pipeline/draft.h"
 #include "jit_plugin/pipeline/run.h"
@@ -13,6 +17,8 @@ typedef struct AggregateSink
 {
 	Part part;
 	Lookup lookup;
+	Hint *hints;
+	uint32 nhints;
 	AttrNumber last_key; /* among a sorted aggregate's input columns */
 } AggregateSink;
 
@@ -167,14 +173,37 @@ ready(Pipeline *pipeline, Link *link)
 	return !TTS_EMPTY(first);
 }
 
+/* More hints start empty, and are soon learned again. */
+static void
+review_hints(AggregateSink *self, uint32 groups)
+{
+	size_t allowed = Min(get_hash_memory_limit() / HINTS_SHARE_OF_LIMIT, HINTS_MOST_BYTES);
+	uint32 wanted = Min(pg_nextpower2_32(Max(groups, HINTS_LEAST_GROUPS)) * HINTS_PER_GROUP,
+						pg_prevpower2_32(allowed / sizeof(Hint)));
+
+	if (wanted > self->nhints)
+	{
+		if (self->hints != NULL)
+			pfree(self->hints);
+		self->hints =
+			MemoryContextAllocZero(self->part.node->state->es_query_cxt, wanted * sizeof(Hint));
+		self->nhints = wanted;
+		self->lookup.hint_shift = 64 - pg_leftmost_one_pos32(wanted);
+	}
+	self->lookup.hints = groups < LOOK_AHEAD_ENTRIES ? self->hints : NULL;
+}
+
 static void
 review(Pipeline *pipeline, Link *link)
 {
-	Lookup *lookup = &((AggregateSink *) link->part)->lookup;
+	AggregateSink *self = (AggregateSink *) link->part;
+	const TupleHashTableData *table = self->lookup.table;
 
-	lookup->ahead.wanted = lookup->table != NULL &&
-						   lookup->table->hashtab->members >= LOOK_AHEAD_ENTRIES &&
-						   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE);
+	if (table == NULL)
+		return;
+	review_hints(self, table->hashtab->members);
+	self->lookup.ahead.wanted =
+		self->lookup.hints == NULL && link_is_busy(pipeline, link, LOOK_AHEAD_SHARE);
 }
 
 const PartKind aggregate_sink = {
