@@ -151,7 +151,7 @@ collect(Frame *frame, Page page, uint32 offset, bool strict)
 	}
 }
 
-/* From the root, which the driver has locked.  Hands back only if the index is corrupt. */
+/* From the root, which the library has locked.  Hands back only if the index is corrupt. */
 int
 btree_search(Frame *frame, int nkeys, bool strict_start, bool strict_end)
 {

@@ -14,7 +14,7 @@
 
 #include "ir_templates/values/order.h"
 
-/* The driver fills in the value for each probe, in whichever forms the order uses. */
+/* The library fills in the value for each probe, in whichever forms the order uses. */
 typedef struct SearchKey
 {
 	Datum datum; /* never NULL, never toasted */

@@ -61,7 +61,7 @@ typedef struct DistinctSet
 	uint32 stored_bytes; /* of the members as they came, which may have been toasted */
 } DistinctSet;
 
-/* The memory of the sets that are filled before a Sort node, which its driver hands out. */
+/* The memory of the sets that are filled before a Sort node, which its site hands out. */
 typedef struct EarlyMemory
 {
 	ExprContext context; /* only its memory is used */

@@ -98,6 +98,18 @@ probe_renew_memory(Datum binding)
 	reset_if_used(CurrentMemoryContext);
 }
 
+MemoryContext
+current_memory(void)
+{
+	return CurrentMemoryContext;
+}
+
+void
+return_to_memory(MemoryContext memory)
+{
+	CurrentMemoryContext = memory;
+}
+
 /* If the row is then replayed, the server sets the same mark again. */
 bool
 match_mark(Datum binding)

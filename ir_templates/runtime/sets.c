@@ -1,7 +1,7 @@
 /*
  * Making, growing and freeing the sets of DISTINCT aggregates, and the functions that
  * count(DISTINCT) has in place of the server's.  A set shares its memory limit with the sort behind
- * it: the aggregate's own, which is dealt with here, or a Sort node, whose driver hands out the
+ * it: the aggregate's own, which is dealt with here, or a Sort node, whose site hands out the
  * memory.
  */
 #include "sets.h"

@@ -80,6 +80,10 @@
 #define SENT_UP_REVIEW_ROWS 4096
 #define MOST_SENT_UP 0.5
 
+/* At every such number of sorted rows, aggregating before a sort ends unless it took its share. */
+#define PRESORT_REVIEW_ROWS 4096
+#define PRESORT_LEAST_SHARE 8
+
 /* ---- Joins and groups ---- */
 
 /* A source that has no pages has its parts reviewed at every such number of rows. */
@@ -89,7 +93,10 @@
 #define LOOK_AHEAD_ENTRIES 16384
 #define LOOK_AHEAD_SHARE 12
 
-/* A smaller table of groups has hints instead, enough that few groups share one. */
+/* A bitmap scan prefetches unless its table is small enough to stay in the processor's caches. */
+#define PREFETCH_LEAST_PAGES 512
+
+/* A small table of groups has hints, enough that few groups share one. */
 #define HINTS_PER_GROUP 8
 #define HINTS_LEAST_GROUPS 32
 #define HINTS_MOST_BYTES (512 * 1024)

@@ -92,8 +92,12 @@ void ProbeEmitter::finishUnmatched() {
 }
 
 /// What the tests have deformed and computed serves the loop's body too,
-/// unless a row can get there without them.
+/// unless a row can get there without them. After a single match the row may be
+/// returned to the join, which empties its memory, so that is left again.
 void ProbeEmitter::emit() {
+  Value *Memory = !All && Probe->traits & SPEC_ALLOCATES
+                      ? B.call("current_memory", {}, "memory")
+                      : nullptr;
   findCandidates();
   if (Yields == YIELDS_MATCHED) {
     testCandidate();
@@ -104,6 +108,8 @@ void ProbeEmitter::emit() {
   }
   finishUnmatched();
   B.enter(Joined);
+  if (Memory)
+    B.call("return_to_memory", {Memory});
   K.Rejected = All ? Next : Outer;
 }
 

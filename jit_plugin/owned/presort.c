@@ -9,12 +9,9 @@
 #include "ir_templates/runtime/sort_share.h"
 #include "distinct.h"
 #include "estimate.h"
+#include "jit_plugin/base/tuning.h"
 #include "jit_plugin/sites/node.h"
 #include "shared_sort.h"
-
-/* At every such number of sorted rows, the kernel retires unless it has absorbed its share. */
-#define REVIEW_ROWS 4096
-#define LEAST_SHARE 8
 
 typedef struct PresortSite
 {
@@ -155,10 +152,10 @@ review(PresortSite *self)
 {
 	const GroupTable *table = self->base.site.frame.grouping.table;
 	int64 absorbed = self->sort.absorbed;
-	bool pays = absorbed >= self->sorted / LEAST_SHARE;
+	bool pays = absorbed >= self->sorted / PRESORT_LEAST_SHARE;
 
 	if (self->sort.exhausted)
-		pays = absorbed - self->reviewed >= REVIEW_ROWS / LEAST_SHARE;
+		pays = absorbed - self->reviewed >= PRESORT_REVIEW_ROWS / PRESORT_LEAST_SHARE;
 	else if (table != NULL && self->sorted < 2 * table->count)
 		pays = !group_table_is_hopeless(table, self->sorted, absorbed, work_mem_bytes() / 4);
 	self->reviewed = absorbed;
@@ -183,7 +180,7 @@ absorb(PresortSite *self, TupleTableSlot *slot)
 	}
 	if (status == KERNEL_SEND_UP && !sort_may_split_group(self, slot))
 		add_group(self);
-	if (++self->sorted % REVIEW_ROWS == 0)
+	if (++self->sorted % PRESORT_REVIEW_ROWS == 0)
 		review(self);
 	return false;
 }

@@ -165,8 +165,7 @@ struct Source
 	Part *consumer; /* or NULL */
 	Pipeline *pipeline;
 	SiteReport *report;
-	bool has_pending; /* it was pumped from the top, and the server has yet to see the outcome */
-	int pending;
+	int outcome; /* while it is its execution's "awaited" */
 };
 
 extern const PartKind aggregate_sink;

@@ -118,8 +118,11 @@ source_run(Source *source, const SourceKind *kind)
 		const Site *site = &source->pipeline->site;
 		int status;
 
-		if (unlikely(source->has_pending))
-			status = source->pending;
+		if (unlikely(source->execution->awaited == source))
+		{
+			source->execution->awaited = NULL;
+			status = source->outcome;
+		}
 		else if (likely(site->function != NULL))
 			status = source_pump(source, kind, !kind->counts);
 		else if (site->declined)
@@ -128,7 +131,6 @@ source_run(Source *source, const SourceKind *kind)
 			return row;
 		else
 			continue;
-		source->has_pending = false;
 		if (source_answer(source, kind, status, &row))
 			return row;
 	}

@@ -1,4 +1,4 @@
-/* Putting the drivers into a plan that has been started but has not yet run. */
+/* Hooking a plan that has been started but has not yet run. */
 #ifndef SPECJIT_ATTACH_H
 #define SPECJIT_ATTACH_H
 

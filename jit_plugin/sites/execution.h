@@ -17,6 +17,9 @@ typedef struct Execution
 	bool inspecting;	/* sites that can never be compiled are listed too, with their reasons */
 	struct Site *sites; /* most recent first */
 
+	/* A source that was pumped from above, and that the server is on its way down to. */
+	struct Source *awaited;
+
 	/* For heat.c. */
 	uint32 *tiny_runs;
 	int64 rows;

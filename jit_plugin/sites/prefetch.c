@@ -6,11 +6,8 @@
 #include "ir_templates/server/grouping.h"
 #include "ir_templates/server/storage.h"
 #include "ir_templates/runtime/buffers.h"
+#include "jit_plugin/base/tuning.h"
 #include "node.h"
-
-/* Smaller tables stay in the processor's caches. */
-#define LEAST_PAGES 512
-#define LEAST_GROUPS 16384
 
 /* The processor finds the rest of a page that has more. */
 #define ROWS_PER_PAGE 4
@@ -103,7 +100,7 @@ attach_bitmap_scan(Execution *execution, PlanState *node)
 
 	if (node->plan->parallel_aware || table->rd_tableam != GetHeapamTableAmRoutine() ||
 		RelationUsesLocalBuffers(table) ||
-		(table->rd_rel->relpages < LEAST_PAGES && !execution->eager))
+		(table->rd_rel->relpages < PREFETCH_LEAST_PAGES && !execution->eager))
 		return;
 	self = site_create(execution, node, &prefetch_site, sizeof(BitmapSite));
 	site_use_library(&self->base.site);
@@ -144,7 +141,7 @@ on_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
 	uint32 position = agg->perhash[0].hashiter.cur;
 	uint32 passed = Min((self->position - position) & table->hashtab->sizemask, ENTRIES_AHEAD);
 
-	if (table->hashtab->members < LEAST_GROUPS && !agg->hash_ever_spilled &&
+	if (table->hashtab->members < LOOK_AHEAD_ENTRIES && !agg->hash_ever_spilled &&
 		!self->site.execution->eager)
 		qual_unhook(&self->on_group);
 	else

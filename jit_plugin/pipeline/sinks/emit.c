@@ -67,19 +67,21 @@ would_ask_source(const Source *source, const Part *top)
 	return true;
 }
 
+/* A join further down can have a pipeline of its own, whose rows must not overtake an awaited one.
+ */
 static TupleTableSlot *
 run(PlanState *node)
 {
 	Part *top = hook_owner(node, RANK_EMIT);
 	Source *source = top->entry;
 
-	if (source != NULL && ScanDirectionIsForward(node->state->es_direction) &&
-		would_ask_source(source, top))
+	if (source != NULL && top->execution->awaited == NULL &&
+		ScanDirectionIsForward(node->state->es_direction) && would_ask_source(source, top))
 	{
-		source->pending = source->kind->pump(source);
-		if (likely(source->pending == KERNEL_DONE))
+		source->outcome = source->kind->pump(source);
+		if (likely(source->outcome == KERNEL_DONE))
 			return mark_projected(source->pipeline->site.frame.result);
-		source->has_pending = true;
+		top->execution->awaited = source;
 	}
 	return top->hook.original(node);
 }

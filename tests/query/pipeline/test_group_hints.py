@@ -1,0 +1,51 @@
+"""A hint leads from a quick hash of a row's keys to its group, and must never lead to another."""
+
+import pytest
+
+from support import FUSED
+
+MULTIPLIER = 0x9E3779B97F4A7C15
+
+
+def int8(number):
+    return f"'{(number + 2**63) % 2**64 - 2**63}'::int8"
+
+
+def check(db, sql):
+    __tracebackhide__ = True
+    db.execute("analyze t; set enable_sort = off")
+    return db.check(sql, FUSED, has="find_group", handed_back=0, ordered=True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("null::int8", int8(-pow(MULTIPLIER, -1, 2**64))),
+        ("1::int8, 0::int8", f"0::int8, {int8(MULTIPLIER)}"),
+        ("null::text", "repeat('a', 10000)"),
+        ("repeat('a', 10000)", "repeat('b', 10000)"),
+    ],
+    ids=["null and a number", "two keys", "null and a compressed value", "compressed values"],
+)
+def test_keys_whose_quick_hashes_are_equal(db, first, second):
+    keys = "a, b" if "int8," in first else "a"
+    db.execute(f"""
+        create table t as select keys.*, i from generate_series(1, 600) i,
+            (values ({first}), ({second})) keys ({keys}) order by i / 3, keys.*
+    """)
+    assert len(check(db, f"select count(*), sum(i) from t group by {keys}")) == 2
+
+
+@pytest.mark.parametrize("key", ["i / 4", "i / 50 % 300 + i % 3", "(i / 4)::text"])
+def test_a_table_that_keeps_growing(db, key):
+    db.execute(f"create table t as select {key} as k, i from generate_series(1, 80000) i")
+    check(db, "select k, sum(i) from t where i + 0 > i - 1 and i % 1 = 0 group by k")
+
+
+def test_a_table_that_is_made_again(db):
+    db.execute("create table t as select i % 5 as k, i from generate_series(1, 2000) i")
+    check(
+        db,
+        """select * from generate_series(1, 20) n,
+           lateral (select k, sum(i) from t where i % 20 < n group by k) g""",
+    )
