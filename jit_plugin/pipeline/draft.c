@@ -188,6 +188,23 @@ cut_again(Pipeline *pipeline, int failed, bool splits)
 		resume_above(link->part);
 }
 
+/* Is there a call between the source's filter and the last place at which a row can be sent up? */
+static bool
+calls_early(const Draft *draft)
+{
+	bool calls = false;
+	bool early = false;
+
+	for (int i = draft->passed; i < list_length(draft->statements); i++)
+	{
+		const SpecNode *statement = list_nth(draft->statements, i);
+
+		early |= calls && (statement->op == OP_EXPECT || statement->op == OP_FIND_GROUP);
+		calls |= spec_contains(statement, OP_CALL) || spec_contains(statement, OP_interpret);
+	}
+	return early;
+}
+
 static void
 equip(Pipeline *pipeline, Frame *frame)
 {
@@ -220,6 +237,7 @@ pipeline_lower(Site *site)
 		draft.statements);
 	if (lowered.spec != NULL)
 	{
+		site->calls_early = calls_early(&draft);
 		equip(pipeline, &lowered.frame);
 		return lowered;
 	}

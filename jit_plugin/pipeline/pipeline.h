@@ -77,6 +77,7 @@ struct Link
 	bool reachable; /* so are the links before it */
 	bool partial;	/* it only drops rows that its node would */
 	bool sieves;
+	bool probes;	/* though it is partial */
 	bool defers;	/* it can file rows with a join's later batches */
 	int tally;		/* of the rows that reach it */
 	int64 old_rows; /* how many of those no longer count towards its share */
@@ -202,6 +203,14 @@ static inline Link *
 last_link(const Pipeline *pipeline)
 {
 	return &pipeline->links[pipeline->nlinks - 1];
+}
+
+/* Rows that the source returned are in no tally, and are taken to have reached every link. */
+static inline int64
+link_rows(const Pipeline *pipeline, const Link *link)
+{
+	return pipeline->site.frame.tallies[link->tally] + pipeline->sent_up +
+		   (pipeline->ending == ENDS_AT_SOURCE ? pipeline->emitted : 0);
 }
 
 #endif

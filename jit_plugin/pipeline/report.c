@@ -18,15 +18,15 @@ scan_aggregates(const Pipeline *pipeline)
 static SiteReport *
 report_link(const Pipeline *pipeline, const Link *link)
 {
-	const int64 *tallies = pipeline->site.frame.tallies;
+	bool only_sieves = link->partial && !link->probes;
 	SiteReport *report = palloc0(sizeof(SiteReport));
 
 	report->node = link->part->node;
-	report->part = link->partial ? "sieve" : link->part->kind->name;
-	if (!link->partial && !scan_aggregates(pipeline))
+	report->part = only_sieves ? "sieve" : link->part->kind->name;
+	if (!only_sieves && !scan_aggregates(pipeline))
 		report->name = link->part->kind->site.name;
-	if (tallies != NULL)
-		report->rows = tallies[link->tally] + pipeline->sent_up + pipeline->replayed;
+	if (pipeline->site.frame.tallies != NULL)
+		report->rows = link_rows(pipeline, link) + pipeline->replayed;
 	return report;
 }
 

@@ -11,10 +11,11 @@
 #include "jit_plugin/sites/expression.h"
 
 void
-pipeline_enter(Pipeline *pipeline)
+pipeline_enter(Pipeline *pipeline, bool at_top)
 {
 	bool reachable = true;
 
+	pipeline->at_top = at_top;
 	for (Link *link = pipeline->links; link < pipeline->links + pipeline->nlinks; link++)
 	{
 		const Part *part = link->part;
@@ -38,17 +39,23 @@ has_join(const Pipeline *pipeline)
 	return false;
 }
 
-/* A scan still gains on a row that it sends straight up, since its group has been prefetched. */
+/*
+ * A scan still gains on a row that it sends straight up to an aggregate, since its group has been
+ * prefetched.  A join that cannot emit its rows can still have them sieved and prefetched.
+ */
 static void
 review_sent_up(Pipeline *pipeline)
 {
 	int64 taken = pipeline->site.frame.tallies[last_link(pipeline)->tally];
+	bool emits = pipeline->ending == ENDS_AT_JOIN;
 
 	if ((double) pipeline->sent_up <= MOST_SENT_UP * (double) (pipeline->sent_up + taken) ||
 		(pipeline->first_source->kind->filters && !has_join(pipeline)))
 		return;
-	site_decline(&pipeline->site, "too few rows shared a group, and the kernel was retired");
-	pipeline_give_way(pipeline, pipeline->nlinks - 1, false);
+	site_decline(&pipeline->site, emits
+									  ? "most rows had several matches, and the kernel was retired"
+									  : "too few rows shared a group, and the kernel was retired");
+	pipeline_give_way(pipeline, pipeline->nlinks - 1, emits);
 }
 
 static void
@@ -60,29 +67,30 @@ leave_sink(Pipeline *pipeline, Part *sink, int status)
 		return;
 	Assert(pipeline->site.frame.taken == 0 || (sink->attended && sink->skip == 0));
 	sink->skip += pipeline->site.frame.taken;
-	if (status == KERNEL_SEND_UP && pipeline->sent_up % SENT_UP_REVIEW_ROWS == 0)
-		review_sent_up(pipeline);
 }
 
-void
+int
 pipeline_leave(Pipeline *pipeline, Source *source, int status)
 {
 	pipeline->site.frame.handed_back += status_hands_back(status);
 	pipeline->unfiltered += status == KERNEL_HAND_BACK;
 	pipeline->replayed += status == KERNEL_REPLAY;
-	pipeline->sent_up +=
-		status == KERNEL_SEND_UP || (status == KERNEL_DONE && pipeline->ending == ENDS_AT_SOURCE);
 	if (pipeline->ending == ENDS_IN_SINK)
 		leave_sink(pipeline, last_link(pipeline)->part, status);
-	else if (pipeline->ending == ENDS_AT_JOIN && status == KERNEL_SEND_UP && source->kind->counts)
+	if (status != KERNEL_SEND_UP)
+		return status;
+	if (pipeline->ending == ENDS_AT_JOIN && source->kind->counts)
 		last_link(pipeline)->part->entry = source;
+	pipeline->site.repeated += pipeline->site.calls_early;
+	if (++pipeline->sent_up % SENT_UP_REVIEW_ROWS == 0 && pipeline->ending != ENDS_AT_SOURCE)
+		review_sent_up(pipeline);
+	return status;
 }
 
-/* Rows that went up are in no tally, and are taken to have reached every link. */
 static int64
 recent_rows(const Pipeline *pipeline, const Link *link)
 {
-	return pipeline->site.frame.tallies[link->tally] + pipeline->sent_up - link->old_rows;
+	return link_rows(pipeline, link) - link->old_rows;
 }
 
 bool
@@ -154,7 +162,7 @@ pipeline_cover(Pipeline *pipeline, bool warming)
 static bool
 parts_were_at_fault(const Pipeline *pipeline)
 {
-	return pipeline->nlinks > 0 && pipeline->site.frame.handed_back > 2 * pipeline->unfiltered;
+	return pipeline->nlinks > 0 && site_wasted_rows(&pipeline->site) > 2 * pipeline->unfiltered;
 }
 
 bool

@@ -19,8 +19,10 @@
 #define PUMP_ENDED (KERNEL_HAND_BACK + 1)
 #define PUMP_DECLINED (KERNEL_HAND_BACK + 2)
 
-extern void pipeline_enter(Pipeline *pipeline);
-extern void pipeline_leave(Pipeline *pipeline, Source *source, int status);
+extern void pipeline_enter(Pipeline *pipeline, bool at_top);
+
+/* When pumping ends without a row that the kernel has finished.  Returns the status. */
+extern int pipeline_leave(Pipeline *pipeline, Source *source, int status);
 
 /* Call before each page, or each so many rows. */
 extern void pipeline_review(Pipeline *pipeline, int rows);
@@ -46,35 +48,32 @@ source_pump(Source *source, const SourceKind *kind, bool at_top)
 	Pipeline *pipeline = source->pipeline;
 	Site *site = &pipeline->site;
 	MemoryContext memory = site->frame.econtext->ecxt_per_tuple_memory;
-	int status = KERNEL_REJECTED;
+	int status;
 
-	pipeline->at_top = at_top;
 	if (pipeline->nlinks > 0)
-		pipeline_enter(pipeline);
-	while (status == KERNEL_REJECTED)
+		pipeline_enter(pipeline, at_top);
+	do
 	{
 		MemoryContext caller;
 		int finished;
 
 		CHECK_FOR_INTERRUPTS();
-		status = PUMP_DECLINED;
 		if (unlikely(site->function == NULL || site_retires(site)))
-			break;
+			return pipeline_leave(pipeline, source, PUMP_DECLINED);
 		reset_if_used(memory);
-		status = PUMP_ENDED;
 		if (unlikely(!kind->fetch(source, pipeline)))
-			break;
+			return pipeline_leave(pipeline, source, PUMP_ENDED);
 		caller = MemoryContextSwitchTo(memory);
 		status = site->function(&site->frame);
 		MemoryContextSwitchTo(caller);
 		finished = kind->advance(source, pipeline, status);
 		if (unlikely(pipeline->counted != NULL))
 			pipeline_count(pipeline, source, finished, status);
-	}
-	pipeline->emitted += status == KERNEL_DONE;
-	if (pipeline->nlinks > 0 || status != KERNEL_DONE)
-		pipeline_leave(pipeline, source, status);
-	return status;
+	} while (status == KERNEL_REJECTED);
+	if (unlikely(status != KERNEL_DONE))
+		return pipeline_leave(pipeline, source, status);
+	pipeline->emitted++;
+	return KERNEL_DONE;
 }
 
 /* True if the source is to return *row now. */

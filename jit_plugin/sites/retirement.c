@@ -2,6 +2,7 @@
  * Giving up a kernel that hands back too much.  The work that it did on such a row is done again by
  * the server.  That is a few nanoseconds for arithmetic, but can be nearly all of a query's time if
  * a costly function came first, so a count of rows is not enough: a sample of the runs is timed.
+ * A row that a pipeline sends up after a call counts as handed back.
  */
 #include "site.h"
 
@@ -27,7 +28,7 @@ static bool
 wastes_time(const Site *site)
 {
 	const WasteSample *sample = &site->waste;
-	double handed_back = (double) site->frame.handed_back;
+	double handed_back = (double) site_wasted_rows(site);
 	double saved = SAVING * site->type->weight * ((double) site->rows - handed_back);
 	double excess = (double) sample->attempts - (double) sample->repeats / TOLERATED_SHARE;
 
@@ -53,7 +54,8 @@ run_timed(Frame *frame)
 	if (frame->handed_back > guarded)
 		count_hand_backs(sample, frame->handed_back - guarded, (end - start) / 2, end - start);
 	sample->last_attempt = end - start;
-	sample->last_ended = status_hands_back(status) ? end : 0;
+	sample->last_ended =
+		status_hands_back(status) || (status == KERNEL_SEND_UP && site->calls_early) ? end : 0;
 	if (sample->hand_backs > before && wastes_time(site))
 		site->review_at = 0;
 	if (++sample->runs >= sample->affordable_runs || sample->wanted <= 0)
@@ -78,7 +80,7 @@ resume_timing(Site *site)
 void
 site_review(Site *site)
 {
-	int64 handed_back = site->frame.handed_back;
+	int64 handed_back = site_wasted_rows(site);
 
 	Assert(site->function != NULL);
 	if (handed_back >= REVIEW_INTERVAL && handed_back > site->rows / 2)

@@ -53,7 +53,8 @@ struct Site
 	KernelFunction function;
 	Frame frame;
 	int64 rows;		 /* that the kernel was given */
-	int64 review_at; /* the count of hand-backs at which to consider retiring it */
+	int64 repeated;	 /* rows sent up after a call that the server then makes again */
+	int64 review_at; /* the count of those and of hand-backs at which to consider retiring it */
 	int32 countdown; /* rows until the next poll */
 
 	const SiteType *type;
@@ -67,6 +68,7 @@ struct Site
 	int32 runs;	 /* of its plan, that its rows stand for */
 	int32 steps; /* about how many the interpreter has for it, which is what lowering costs */
 	WasteSample waste;
+	bool calls_early; /* before a row can be sent up */
 	bool declined;
 	Kernel *kernel;
 	const char *source; /* where the kernel's code came from */
@@ -120,11 +122,17 @@ site_count_cold(Site *site, int rows)
 	return site->function != NULL || site->declined;
 }
 
+static inline int64
+site_wasted_rows(const Site *site)
+{
+	return site->frame.handed_back + site->repeated;
+}
+
 /* Call between rows.  True if the kernel has been handing back so much that it is now declined. */
 static inline bool
 site_retires(Site *site)
 {
-	if (likely(site->frame.handed_back < site->review_at))
+	if (likely(site_wasted_rows(site) < site->review_at))
 		return false;
 	site_review(site);
 	return site->declined;

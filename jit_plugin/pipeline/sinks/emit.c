@@ -67,6 +67,23 @@ would_ask_source(const Source *source, const Part *top)
 	return true;
 }
 
+/* The time and the buffers are also those of the nodes that the server would have gone through. */
+static pg_noinline int
+pump_instrumented(Source *source)
+{
+	const Pipeline *pipeline = source->pipeline;
+	int status;
+
+	for (int i = pipeline->nlinks - 2; i >= 0; i--)
+		InstrStartNode(pipeline->links[i].part->node->instrument);
+	InstrStartNode(source->hook.node->instrument);
+	status = source->kind->pump(source);
+	InstrStopNode(source->hook.node->instrument, 0);
+	for (int i = 0; i < pipeline->nlinks - 1; i++)
+		InstrStopNode(pipeline->links[i].part->node->instrument, 0);
+	return status;
+}
+
 /* A join further down can have a pipeline of its own, whose rows must not overtake an awaited one.
  */
 static TupleTableSlot *
@@ -78,7 +95,8 @@ run(PlanState *node)
 	if (source != NULL && top->execution->awaited == NULL &&
 		ScanDirectionIsForward(node->state->es_direction) && would_ask_source(source, top))
 	{
-		source->outcome = source->kind->pump(source);
+		source->outcome = likely(node->instrument == NULL) ? source->kind->pump(source)
+														   : pump_instrumented(source);
 		if (likely(source->outcome == KERNEL_DONE))
 			return mark_projected(source->pipeline->site.frame.result);
 		top->execution->awaited = source;

@@ -19,7 +19,6 @@ typedef struct HeapSource
 	Source source;
 	bool checked;	  /* that the expressions still fit the table */
 	int first_row;	  /* of the kernel's current run */
-	int stored_row;	  /* that has been put in the slot during it, or -1 */
 	int counted_rows; /* of the page, that the table's statistics include */
 } HeapSource;
 
@@ -98,26 +97,29 @@ store_row(ScanState *node, const PageRows *rows, int row)
 }
 
 static inline void
-count_rows_before(HeapSource *self, Site *site, int end)
+count_rows(Source *source, Site *site, ScanState *node, int rows)
 {
-	int rows = end - self->counted_rows;
+	SiteReport *report = source->report;
 
-	Assert(rows >= 0 && end <= site->frame.page.rows.count);
+	Assert(rows >= 0);
+	count_heap_rows(node->ss_currentRelation, rows);
 	site->rows += rows;
-	self->source.report->rows += rows;
-	count_heap_rows(scan_of(&self->source)->ss_currentRelation, rows);
-	self->counted_rows = end;
+	report->rows += rows;
 }
 
+/* A row is counted when it is first presented. */
 static void
 present_row(Frame *frame)
 {
 	HeapSource *self = hook_owner(&frame->page.node->ps, RANK_OWN);
+	int end = frame->page.row + 1;
 
-	if (self->stored_row != frame->page.row)
-		store_row(frame->page.node, &frame->page.rows, frame->page.row);
-	self->stored_row = frame->page.row;
-	count_rows_before(self, &self->source.pipeline->site, frame->page.row + 1);
+	if (self->counted_rows == end)
+		return;
+	store_row(frame->page.node, &frame->page.rows, frame->page.row);
+	count_rows(&self->source, &self->source.pipeline->site, frame->page.node,
+			   end - self->counted_rows);
+	self->counted_rows = end;
 }
 
 /* The interpreter would make these checks, but may never be given a row. */
@@ -173,32 +175,45 @@ enter_page(HeapSource *self, Pipeline *pipeline, HeapScanDesc scan)
 	report->batch_rows += count;
 }
 
-/* Finds the next row, and takes it off the scan's counter if the server has counted it. */
+/* Takes the row off the scan's counter if the server has counted it. */
+static pg_noinline int
+first_row_of_page(HeapSource *self, Pipeline *pipeline)
+{
+	ScanState *node = scan_of(&self->source);
+	HeapScanDesc scan = heap_scan(node);
+
+	if (scan != NULL && scan->rs_inited && scan->rs_cindex + 1 < scan->rs_ntuples)
+	{
+		enter_page(self, pipeline, scan);
+		return (int) scan->rs_cindex + 1;
+	}
+	if (!scan_fetch(node))
+		return -1;
+	count_heap_rows(node->ss_currentRelation, -1);
+	enter_page(self, pipeline, heap_scan(node));
+	return (int) heap_scan(node)->rs_cindex;
+}
+
+/* Its place among the rows of the frame's page, or -1 at the end. */
+static inline int
+next_row(Source *source, Pipeline *pipeline, ScanState *node)
+{
+	HeapScanDesc scan = heap_scan(node);
+
+	if (likely(pipeline->site.frame.page.node == node) && likely(scan->rs_inited) &&
+		likely(scan->rs_cindex + 1 < scan->rs_ntuples))
+		return (int) scan->rs_cindex + 1;
+	return first_row_of_page((HeapSource *) source, pipeline);
+}
+
 static pg_attribute_always_inline bool
 fetch(Source *source, Pipeline *pipeline)
 {
 	HeapSource *self = (HeapSource *) source;
-	ScanState *node = scan_of(source);
-	PageScan *page = &pipeline->site.frame.page;
-	HeapScanDesc scan = heap_scan(node);
+	int row = next_row(source, pipeline, scan_of(source));
 
-	if (likely(scan != NULL && scan->rs_inited && scan->rs_cindex + 1 < scan->rs_ntuples))
-	{
-		if (unlikely(page->node != node))
-			enter_page(self, pipeline, scan);
-		page->row = (int) scan->rs_cindex + 1;
-	}
-	else if (scan_fetch(node))
-	{
-		count_heap_rows(node->ss_currentRelation, -1);
-		enter_page(self, pipeline, heap_scan(node));
-		page->row = (int) heap_scan(node)->rs_cindex;
-	}
-	else
-		return false;
-	self->first_row = self->counted_rows = page->row;
-	self->stored_row = -1;
-	return true;
+	self->first_row = self->counted_rows = pipeline->site.frame.page.row = row;
+	return row >= 0;
 }
 
 /* WHERE CURRENT OF cannot see through a join, so an emitted row need not be in the scan's slot. */
@@ -206,12 +221,13 @@ static pg_attribute_always_inline int
 advance(Source *source, Pipeline *pipeline, int status)
 {
 	HeapSource *self = (HeapSource *) source;
+	ScanState *node = scan_of(source);
 	int row = pipeline->site.frame.page.row;
 	int end = row + (status != KERNEL_REJECTED);
 
 	Assert(end > self->first_row);
-	scan_move_to_row(scan_of(source), end - 1);
-	count_rows_before(self, &pipeline->site, end);
+	scan_move_to_row(node, end - 1);
+	count_rows(source, &pipeline->site, node, end - self->counted_rows);
 	return row - self->first_row;
 }
 
@@ -235,17 +251,19 @@ give(Source *source, Pipeline *pipeline, int status, TupleTableSlot **row)
 }
 
 /* With no filter and no projection, every row is returned as it is. */
-static inline TupleTableSlot *
-run_bare(Source *source, Pipeline *pipeline)
+static pg_noinline TupleTableSlot *
+run_bare(ScanState *node, Source *source, Pipeline *pipeline)
 {
-	const PageScan *page = &pipeline->site.frame.page;
+	int row;
 
 	CHECK_FOR_INTERRUPTS();
-	if (!fetch(source, pipeline))
+	row = next_row(source, pipeline, node);
+	if (unlikely(row < 0))
 		return NULL;
-	(void) advance(source, pipeline, KERNEL_DONE);
-	store_row(scan_of(source), &page->rows, page->row);
-	return scan_of(source)->ss_ScanTupleSlot;
+	scan_move_to_row(node, row);
+	store_row(node, &pipeline->site.frame.page.rows, row);
+	count_rows(source, &pipeline->site, node, 1);
+	return node->ss_ScanTupleSlot;
 }
 
 static pg_noinline TupleTableSlot *
@@ -254,19 +272,29 @@ run_pipeline(Source *source)
 	return source_run(source, &heap_source);
 }
 
+static pg_noinline TupleTableSlot *
+run_unusual(PlanState *node, Source *source)
+{
+	if (source->pipeline == NULL)
+	{
+		append_start_scan(source->consumer, source);
+		return heap_source.run(node);
+	}
+	source->pipeline->site.frame.page.node = NULL;
+	return source->hook.original(node);
+}
+
+/* It only jumps, so that a row pays for one stack frame. */
 static TupleTableSlot *
 run(PlanState *node)
 {
 	Source *source = hook_owner(node, RANK_OWN);
+	Pipeline *pipeline = source->pipeline;
 
-	if (unlikely(source->pipeline == NULL))
-		append_start_scan(source->consumer, source);
-	if (unlikely(!ScanDirectionIsForward(node->state->es_direction)))
-	{
-		source->pipeline->site.frame.page.node = NULL;
-		return source->hook.original(node);
-	}
-	return source->pipeline->is_bare ? run_bare(source, source->pipeline) : run_pipeline(source);
+	if (unlikely(pipeline == NULL || !ScanDirectionIsForward(node->state->es_direction)))
+		return run_unusual(node, source);
+	return pipeline->is_bare ? run_bare((ScanState *) node, source, pipeline)
+							 : run_pipeline(source);
 }
 
 static int

@@ -85,6 +85,7 @@ static void
 lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 {
 	ProbeStage *self = (ProbeStage *) link->part;
+	const SpecNode *look_ahead = lower_look_ahead(&draft->lowering, hash, &self->probe.ahead);
 	const SpecNode *sieve = NULL;
 
 	if (draft->hash == NULL && !returns_unmatched_outer(self->probe.join) &&
@@ -93,7 +94,13 @@ lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 	link->sieves = sieve != NULL;
 	if (sieve != NULL && !self->part.may_be_rescanned && hoist_sieve(draft, sieve))
 		sieve = NULL;
-	draft_add(draft, lower_look_ahead(&draft->lowering, hash, &self->probe.ahead));
+	draft_add(draft, look_ahead);
+	if (link->partial && !link->sieves && !join_is_right_semi(self->probe.join->js.jointype))
+	{
+		if (look_ahead == NULL)
+			draft_split(draft, "no row can be dropped before the join");
+		return;
+	}
 	draft_add(draft, draft_expect_flag(draft, &link->ready));
 	if (self->part.may_be_rescanned)
 		draft_add(draft,
@@ -223,6 +230,7 @@ lower_unmarked(Draft *draft, Link *link, const SpecNode *hash, Term *keys, int b
 	int input = add_inner_row(draft, probe);
 	List *tests = lower_clauses(&draft->lowering, (const HashJoin *) probe->join->js.ps.plan, keys);
 
+	link->probes = true;
 	tests = lappend(tests, NODE(OP_REQUIRE, NULL, LEAF(OP_match_is_unmarked, binding)));
 	draft_add(draft,
 			  node_of_list(OP_PROBE, IMMEDIATES(binding, input, MATCHES_FIRST, YIELDS_MATCHED),
@@ -354,7 +362,7 @@ review(Pipeline *pipeline, Link *link)
 	if (!link->ready || self->probe.batch < 0 || !probes_rows_from_child(table))
 		return;
 	if (link->sieves)
-		review_sieve(self, table, pipeline->site.frame.tallies[link->tally] + pipeline->sent_up);
+		review_sieve(self, table, link_rows(pipeline, link));
 	self->probe.sieve.words = link->reachable ? self->sieve_words : NULL;
 	self->probe.ahead.wanted = table->totalTuples >= LOOK_AHEAD_ENTRIES &&
 							   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE) &&

@@ -46,3 +46,58 @@ def test_a_scans_projection_outlives_the_memory_of_a_right_semijoin(db):
     if "Right Semi" not in db.plan(sql):
         pytest.skip("a right semijoin needs PostgreSQL 18")
     db.check(sql, SCAN, has="match_is_unmarked", handed_back=0)
+
+
+@pytest.fixture
+def pairs(db):
+    db.execute("""
+        create table p as select i, i % 500 k, 'a' || i t from generate_series(1, 20000) i;
+        create table twice as select i % 500 k, i v from generate_series(1, 1000) i;
+        create table once as select generate_series(0, 499) k;
+        create unique index on once (k);
+        analyze p, twice, once
+    """)
+
+
+@pytest.mark.usefixtures("pairs")
+@pytest.mark.parametrize(
+    ("sql", "most", "reason"),
+    [
+        ("select i, v from p join twice using (k)", 4096, "several matches"),
+        (
+            "select r, v from (select k, upper(t) r from p offset 0) s join twice using (k)",
+            2000,
+            "handed back most rows",
+        ),
+        ("select upper(t), count(*) from p group by 1", 10000, "handed back most rows"),
+    ],
+)
+def test_a_pipeline_whose_work_the_server_repeats_is_retired(db, sql, most, reason):
+    db.execute("set work_mem = '128kB'; set enable_sort = off")
+    db.compare(sql)
+    retired = [site for site in db.explain(sql) if reason in (site.reason or "")]
+    assert retired
+    assert all(site.rows <= most for site in retired)
+
+
+@pytest.mark.usefixtures("pairs")
+def test_a_key_is_not_computed_for_a_join_that_can_drop_nothing(db):
+    db.execute("""
+        create function chosen(int) returns bool language plpgsql as 'begin return $1 > 9; end'
+    """)
+    sql = "select i from p join once on length(upper(t)) = once.k and chosen(i + once.k)"
+    db.compare(sql)
+    assert "no row can be dropped before the join" in [site.reason for site in db.explain(sql)]
+
+
+@pytest.mark.usefixtures("pairs")
+def test_explain_gives_a_scan_its_buffers(db):
+    sql = "select i from p join once using (k)"
+    db.check(sql, JOIN, has="probe", handed_back=0)
+
+    def buffers(jit):
+        db.set("jit", jit)
+        plan = db.plan(sql, "analyze, buffers, timing off, summary off").splitlines()
+        return [line for line in plan if "Buffers" in line][:2]
+
+    assert buffers(True)[1] == buffers(False)[1]
