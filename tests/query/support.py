@@ -376,6 +376,18 @@ class Database(Session):
         assert len(found) == 1, report
         return found[0]
 
+    def pipelines(self, sql):
+        """Each pipeline whose kernel took rows, as its parts' names: "heap probe aggregate"."""
+        parts = {}
+        for entry in self.explain(sql):
+            if entry.pipeline and entry.kernel not in (None, "library"):
+                parts.setdefault(entry.pipeline, []).append(entry)
+        return [
+            " ".join(entry.part for entry in entries)
+            for entries in parts.values()
+            if any(entry.rows for entry in entries)
+        ]
+
     def ir(self, sql, stage="llvm-opt"):
         """The text of each of the query's kernels at a stage: spec, llvm, llvm-opt or asm."""
         return [text for (text,) in self.rows(f"select specjit.ir({self.quote(sql)}, '{stage}')")]

@@ -103,7 +103,8 @@ def test_notices_before_an_error(db):
 def test_track_functions(db):
     db.set("track_functions", "all")
     with db.rolled_back():
-        assert sum(entry.rows for entry in db.explain("select strictly(s), n + 1 from t")) == 40
+        report = db.explain("select strictly(s), n + 1 from t")
+        assert sum(entry.rows for entry in report if entry.site) == 40
         assert db.value("select pg_stat_get_xact_function_calls('strictly'::regproc)") == "39"
 
 

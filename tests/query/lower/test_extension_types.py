@@ -141,7 +141,7 @@ def test_group_keys(db, extension, key):
     toasted = LONG_VALUES if key == "long" else 0
     with db.rolled_back():
         db.execute("set local enable_hashagg = off")
-        db.check(sql, GROUPING, has="find_group fixed_sum", handed_back=toasted, ordered=True)
+        db.check(sql, GROUPING, has="key_continues fixed_sum", handed_back=toasted, ordered=True)
     if extension.hashes:
         db.execute("set enable_sort = off")
         db.check(sql, FUSED, has="find_group fixed_sum", handed_back=toasted, ordered=True)

@@ -43,7 +43,7 @@ def test_only_explain_runs_the_query(db):
 
 def test_explain_counts_rows(db):
     db.explain(QUERY)
-    (entry,) = db.explain(QUERY)
+    (entry,) = (entry for entry in db.explain(QUERY) if entry.site)
     assert entry.site in QUAL
     assert (entry.node, entry.source, entry.reason) == ("Seq Scan on t", "memory", None)
     assert (entry.rows, entry.handed_back) == (100, 0)

@@ -165,7 +165,7 @@ def test_statements_that_write(db):
 
 
 def test_explain_analyze_counts_the_kernels_that_ran(db):
-    kernels = [entry for entry in db.explain(TOTAL) if entry.kernel]
+    kernels = {entry.kernel for entry in db.explain(TOTAL) if entry.kernel}
     assert functions(db.plan(TOTAL, "analyze")) == len(kernels) > 0
     assert functions(db.plan(f"{TOTAL} limit 0", "analyze")) == 0
 
@@ -190,7 +190,7 @@ def test_a_sum_changes_to_compiled_code_between_rows(db):
     db.check(sql, TRANSITION, has="fixed_sum fixed_extreme", handed_back=0)
     db.set("specjit.mode", "adaptive")
     db.check(sql, TRANSITION, has="fixed_sum fixed_extreme", handed_back=0)
-    (entry,) = [entry for entry in db.explain(sql) if entry.kernel]
+    (entry,) = [entry for entry in db.explain(sql) if entry.site and entry.kernel]
     assert 0 < entry.rows < 5000
 
 
