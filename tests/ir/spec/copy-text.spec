@@ -17,3 +17,5 @@
 ; OPT: call {{.*}}@pg_ltoa(
 ; OPT: call {{.*}}@specjit_encode_string(
 ; OPT: call {{.*}}@specjit_escape_field(
+; The only indirect call is the one that sends the row.
+; OPT: call void %{{[0-9]+}}(ptr noundef %{{[0-9]+}})

@@ -32,6 +32,10 @@ where ir !~ '^[^\n]*: projection';
 
 -- OPT: define {{.*}}@specjit_transition(
 -- OPT: define {{.*}}@specjit_aggregate(
+-- The only indirect call prefetches a page's groups.
+-- OPT: {{^}}ahead.prefetch:
+-- OPT: call void %{{[0-9]+}}(
+-- OPT-NEXT: br label %ahead.done
 
 -- ASM: {{^}}specjit_transition:
 -- ASM: {{^}}specjit_aggregate:

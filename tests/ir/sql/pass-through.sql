@@ -18,15 +18,15 @@ execute kernel('select sum(a) from t where now() is not null');
 -- CHECK-NEXT: ; heap:
 -- CHECK-NEXT: ; project: Result
 
+-- Scans that have one layout share a pipeline.
 \echo union all
 execute kernel('select sum(a) from (select a from t union all select a from u) s');
 -- CHECK: {{^}}union all
 -- CHECK-NEXT: ; Seq Scan on t: scan+aggregate, kernel [[KEY]]
--- CHECK-NEXT: ; heap:
+-- CHECK-NEXT: ; heap: Seq Scan on t
+-- CHECK-NEXT: ; heap: Seq Scan on u
 -- CHECK-NEXT: ; append:
--- CHECK: ; Seq Scan on u: scan+aggregate, kernel [[KEY]]
--- CHECK-NEXT: ; heap:
--- CHECK-NEXT: ; append:
+-- CHECK-NOT: ; Seq Scan
 
 -- The planner keeps the view's Subquery Scan here, since it has a column to leave out.
 \echo view
