@@ -176,7 +176,7 @@ class CopyDatabase(Database):
         It runs with the copy kernel alone, with the plan's kernels too, and in adaptive mode, where
         a short query is encoded by the library's loop.
 
-        ran: whether the kernel must take every row, or none.
+        ran: whether the kernel must take every row, or none; or how many it must take.
         error: the SQLSTATE that every run must raise.
         to: False for the client, True for a file, or what is to follow TO.
         """
@@ -190,7 +190,7 @@ class CopyDatabase(Database):
                 context = f"copy {source:.300} {options}, to_file={to_file}, after {setup!r}"
                 assert_same(actual, expected, context)
                 if setup == ALONE and not error:
-                    assert rows == (expected.count if ran else 0), context
+                    assert rows == (expected.count if ran is True else int(ran)), context
         return expected
 
 

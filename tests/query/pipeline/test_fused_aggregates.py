@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 import pytest
 
-from support import FUSED, PARALLEL, QUAL, SCAN, select
+from support import FUSED, GROUPING, PARALLEL, QUAL, SCAN, select
 
 ROWS = 6000
 TOTALS = ["count(*)", "count(v)", "sum(v)", "avg(n)", "min(v)", "max(n)", "sum(f)"]
@@ -102,9 +102,19 @@ def test_a_null_key_is_not_any_value(db):
 
 
 def test_many_keys(db):
-    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(20))
-    sql = f"select {keys}, sum(v) from t group by {keys}"
+    columns = [f"nullif(n % 40 / {i + 1}, 1) as k{i}" for i in range(20)]
+    db.execute(f"create table keyed as {select(['v', *columns], 't')}; analyze keyed")
+    keys = ", ".join(f"k{i}" for i in range(20))
+    sql = f"select {keys}, sum(v) from keyed group by {keys}"
     db.check(sql, FUSED, has="find_group count=20", handed_back=0)
+
+
+@pytest.mark.parametrize(("count", "sites"), [(8, FUSED), (20, (SCAN, GROUPING))], ids=["8", "20"])
+def test_many_computed_keys(db, count, sites):
+    """What is too large for one kernel is split into two."""
+    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(count))
+    sql = f"select {keys}, sum(v) from t group by {keys}"
+    db.check(sql, sites, has=f"int_divide find_group count={count}", handed_back=0)
 
 
 @pytest.mark.parametrize("storage", ["external", "main"])

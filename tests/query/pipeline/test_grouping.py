@@ -175,13 +175,16 @@ def test_a_rescan_starts_with_the_last_key(db, strategy):
     check(db, f"select * from generate_series(0, 3) as o, lateral ({inner}) as l", has="int_sum")
 
 
-@pytest.mark.parametrize("targets", ["k, count(*), sum(n), max(s)", "k"])
+@pytest.mark.parametrize("targets", ["k, count(*), sum(n), max(s)", "k, count(*), max(s)", "k"])
 def test_spilling(db, targets):
+    """A numeric sum's state is smaller than the server's, so other groups fit in each batch."""
     db.execute("set enable_sort = off; set work_mem = '64kB'; set hash_mem_multiplier = 1")
     source = limited("select i + 3000 * (j / 4) as k, n, s from t, generate_series(0, 7) as j")
     sql = f"select {targets} from {source} group by k"
     assert "Disk Usage" in db.plan(sql, "analyze")
-    assert len(check(db, sql, has="kept")) == 2 * ROWS
+    ordered = "sum(n)" not in targets
+    rows = db.check(sql, GROUPING, has="find_group kept", handed_back=0, ordered=ordered)
+    assert len(rows) == 2 * ROWS
 
 
 def test_sorted_groups_of_one_row_retire_the_kernel(db):

@@ -35,9 +35,12 @@ def test_a_hand_back(db, places):
     """On the first page, on two neighbours, and on the last."""
     odd = [page * PER_PAGE + place for page in (0, 5, 6, 19) for place in places]
     create_table(db, 200, f"case when i = any (array{odd}) then 'NaN' else i * 1.0 end")
+    # Where NaN starts one of the three groups, the server must also replace it as the minimum.
+    replaced = len({0, 1, 2}.intersection(odd))
     for sql, site in SHAPES.items():
         # A row may be rejected, or go up to start a group, before its NaN is read.
-        db.check(sql, site, has="fixed_unpack", handed_back=(len(odd) // 2, len(odd)), ordered=True)
+        bounds = (len(odd) // 2, len(odd) + (replaced if "i % 3" in sql else 0))
+        db.check(sql, site, has="fixed_unpack", handed_back=bounds, ordered=True)
 
 
 @pytest.mark.parametrize("row", [0, 50, 54, 59, 199])

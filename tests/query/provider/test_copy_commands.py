@@ -62,12 +62,22 @@ def test_the_message_that_starts_the_stream(db, options):
     assert formats == ["binary" in options] * 4
 
 
-@pytest.mark.parametrize(("count", "ran"), [(0, False), (110, True), (1600, False)])
-def test_numbers_of_columns(db, count, ran):
+def create_wide_table(db, count):
     columns = ", ".join(f"(n + {i})::int2 as c{i}" for i in range(count))
     db.execute(f"set jit = off; create table wide as select {columns} from generate_series(1, 3) n")
     db.execute("reset jit")
+
+
+@pytest.mark.parametrize(("count", "ran"), [(0, False), (100, True), (1600, False)])
+def test_numbers_of_columns(db, count, ran):
+    create_wide_table(db, count)
     db.check_copy("wide", ran=ran)
+
+
+def test_more_columns_than_a_kernel_deforms(db):
+    """The scan's pipeline gives way to one that takes slots, which starts at the second row."""
+    create_wide_table(db, 110)
+    db.check_copy("wide", ran=2)
 
 
 def test_a_table_is_copied_in_the_order_of_its_pages(db):

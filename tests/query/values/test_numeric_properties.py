@@ -171,7 +171,8 @@ def test_grouped_totals_of_mixed_scales(db, digits):
     ]
     db.load("t", "g int, v numeric", rows)
     # Twelve digits at any of twelve scales always fit in 128 bits.
-    most = 0 if digits == 12 else 2000
+    # Otherwise two kernels may each hand back 1000 rows, and the scan's then finishes its page.
+    most = 0 if digits == 12 else 2000 + 170
     db.check(
         select(["g", *TOTALS], "t group by g"),
         TRANSITION,
