@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-pytest.register_assert_rewrite("support", "copy_support", "manual_support")
+pytest.register_assert_rewrite("support", "copy_support", "manual_support", "pipeline_support")
 
 from copy_support import CopyDatabase  # noqa: E402
 from harness import Cluster, Installation  # noqa: E402

@@ -122,7 +122,7 @@ def _mentions(spec, word):
     return re.search(rf"{before}{re.escape(word)}(?!\w)", spec) is not None
 
 
-def _assert_spec(specs, has, lacks):
+def assert_spec(specs, has, lacks):
     __tracebackhide__ = True
     spec = re.sub(r"(?m)^;.*", "", "\n".join(specs))
     for operation in has.split():
@@ -196,7 +196,7 @@ class Database(Session):
         else:
             rows = self.compare(sql, ordered=ordered)
             specs = self._kernels_that_ran(sql, wanted, has, bounds)
-        _assert_spec(specs, has, lacks)
+        assert_spec(specs, has, lacks)
         return rows
 
     def check_declined(self, sql, sites, reason, *, ordered=False):
