@@ -7,13 +7,14 @@ from pathlib import Path
 from harness import HarnessError
 
 ROOT = Path(__file__).resolve().parents[3]
+_FOLDERS = ("ir_templates", "ir_templates/operators", "ir_templates/values", "jit_plugin")
 
 
 @dataclass(frozen=True)
 class Mutation:
     family: str
     name: str
-    file: str  # in ir_templates
+    file: str  # from the top of the tree
     old: str
     new: str
     test: str  # a pytest node in tests/query
@@ -29,8 +30,10 @@ class Mutation:
 
 
 def _locate(name: str) -> str:
-    places = (name, f"operators/{name}", f"values/{name}")
-    return next(place for place in places if (ROOT / "ir_templates" / place).exists())
+    for folder in _FOLDERS:
+        if (ROOT / folder / name).exists():
+            return f"{folder}/{name}"
+    raise HarnessError(f"mutations.toml names {name}, which is in none of {', '.join(_FOLDERS)}")
 
 
 def load() -> list[Mutation]:

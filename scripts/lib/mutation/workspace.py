@@ -46,7 +46,7 @@ class Workspace:
 
     @contextmanager
     def mutated(self, mutation: Mutation) -> Iterator[None]:
-        path = self._tree / "ir_templates" / mutation.file
+        path = self._tree / mutation.file
         original = path.read_text()
         try:
             path.write_text(mutation.apply(original))

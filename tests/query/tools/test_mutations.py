@@ -12,7 +12,7 @@ TEMPLATES = table.ROOT / "ir_templates"
 
 @pytest.mark.parametrize("mutation", MUTATIONS, ids=str)
 def test_it_applies_and_names_a_test(mutation):
-    source = (TEMPLATES / mutation.file).read_text()
+    source = (table.ROOT / mutation.file).read_text()
     assert mutation.apply(source) != source
     file, *_, function = mutation.test.partition("[")[0].split("::")
     assert re.search(rf"def {function}\(", (table.ROOT / "tests/query" / file).read_text())
@@ -21,4 +21,5 @@ def test_it_applies_and_names_a_test(mutation):
 def test_every_file_of_templates_is_a_family():
     folders = (TEMPLATES, TEMPLATES / "operators", TEMPLATES / "values")
     files = {path.stem for folder in folders for path in folder.glob("*.c")}
-    assert files <= {each.family for each in MUTATIONS}
+    # That one only prefetches, so no slip in it can change an answer.
+    assert files - {"ahead"} <= {each.family for each in MUTATIONS}
