@@ -82,7 +82,10 @@ def test_keys_of_each_type(db, type_name):
         analyze keyed
     """)
     db.check(
-        "select a, count(*), sum(n) from keyed group by a", FUSED, has="find_group count", handed_back=0
+        "select a, count(*), sum(n) from keyed group by a",
+        FUSED,
+        has="find_group count",
+        handed_back=0,
     )
 
 
@@ -169,7 +172,10 @@ def test_a_key_whose_scale_varies_by_table(db):
     db.execute("create table u as select (v / 10)::numeric(9,3) as v from t")
     both = "select v + v as k from t where n < 99 union all select v + v from u"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
+        f"select k, count(*) from ({both}) x group by k",
+        FUSED,
+        has="key_hash_numeric",
+        handed_back=0,
     )
 
 
@@ -177,7 +183,10 @@ def test_a_key_that_is_computed_in_one_table_and_stored_in_another(db):
     both = "select round(v, -1) as k from t union all select g::numeric(9,0) from t"
     both += " union all select v from t where n < 99"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
+        f"select k, count(*) from ({both}) x group by k",
+        FUSED,
+        has="key_hash_numeric",
+        handed_back=0,
     )
 
 
@@ -190,7 +199,10 @@ def test_keys_under_a_nondeterministic_collation(db):
     assert (
         len(
             db.check(
-                "select a, count(*) from keyed group by a", FUSED, has="find_group count", handed_back=0
+                "select a, count(*) from keyed group by a",
+                FUSED,
+                has="find_group count",
+                handed_back=0,
             )
         )
         == 2
@@ -422,7 +434,9 @@ def test_groups_of_one_row_are_made_by_the_kernel(db):
 @pytest.mark.parametrize("type_name", ["int8", "bytea"])
 def test_group_keys_with_one_hash(db, type_name):
     """The server hashes an int8 by its two halves together, and among these strings a few collide."""
-    key, function = ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
+    key, function = (
+        ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
+    )
     db.execute(f"""
         set jit = off;
         create table alike as select unnest(array_agg({key})) as k from generate_series(1, 300000) n

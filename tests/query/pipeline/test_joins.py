@@ -239,7 +239,9 @@ def test_a_table_large_enough_to_look_ahead(db, kind, plan):
 
 def test_an_update_through_a_join(db):
     sql = "update facts f set label = d.id from (select distinct on (big) * from few) d"
-    db.check(f"{sql} where f.big = d.big returning f.id", JOIN, has="sieve system_column", handed_back=0)
+    db.check(
+        f"{sql} where f.big = d.big returning f.id", JOIN, has="sieve system_column", handed_back=0
+    )
 
 
 def test_a_setting_turns_the_filter_off(db):

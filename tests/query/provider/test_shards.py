@@ -143,7 +143,10 @@ def test_local_and_foreign_rows_share_groups(sharded):
     sql = "select customer, count(*), sum(amount) from mixed where amount > 90 group by 1"
     assert sharded.check(sql)[1][0] >= SHARD_ROWS
     db.check(
-        sql, GROUPING if "Async" in db.plan(sql) else FUSED, has="find_group fixed_sum", handed_back=0
+        sql,
+        GROUPING if "Async" in db.plan(sql) else FUSED,
+        has="find_group fixed_sum",
+        handed_back=0,
     )
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fault_support import wait_for
-from support import FUSED, PARALLEL, PREFETCH, QUAL, SCAN, SEARCH
+from support import FUSED, PARALLEL, PREFETCH, QUAL, SEARCH
 
 ROWS = 6000
 BITMAP = "select i, k from t where k < 40 and i % 3 > 0"
