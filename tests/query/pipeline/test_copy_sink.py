@@ -70,7 +70,7 @@ def test_an_error_at_a_later_match_leaves_no_part_of_its_row(db):
     [
         "select trail, a from facts order by c, id",
         "select trail from facts for update",
-        "select f.trail, s.id from facts f left join small s using (a) group by s.id, f.id, f.trail",
+        "select f.trail, s.id from facts f left join small s using (a) group by 2, f.id, 1",
     ],
     ids=["a sort key", "a row's place", "a group key"],
 )

@@ -433,7 +433,7 @@ def test_groups_of_one_row_are_made_by_the_kernel(db):
 
 @pytest.mark.parametrize("type_name", ["int8", "bytea"])
 def test_group_keys_with_one_hash(db, type_name):
-    """The server hashes an int8 by its two halves together, and among these strings a few collide."""
+    """The server hashes an int8 by its two halves together, and a few of these strings collide."""
     key, function = (
         ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
     )
