@@ -122,7 +122,7 @@ def _mentions(spec, word):
     return re.search(rf"{before}{re.escape(word)}(?!\w)", spec) is not None
 
 
-def _assert_spec(specs, has, lacks):
+def assert_spec(specs, has, lacks):
     __tracebackhide__ = True
     spec = re.sub(r"(?m)^;.*", "", "\n".join(specs))
     for operation in has.split():
@@ -196,7 +196,7 @@ class Database(Session):
         else:
             rows = self.compare(sql, ordered=ordered)
             specs = self._kernels_that_ran(sql, wanted, has, bounds)
-        _assert_spec(specs, has, lacks)
+        assert_spec(specs, has, lacks)
         return rows
 
     def check_declined(self, sql, sites, reason, *, ordered=False):
@@ -375,6 +375,18 @@ class Database(Session):
         found = [entry for entry in report if entry.site in sites]
         assert len(found) == 1, report
         return found[0]
+
+    def pipelines(self, sql):
+        """Each pipeline whose kernel took rows, as its parts' names: "heap probe aggregate"."""
+        parts = {}
+        for entry in self.explain(sql):
+            if entry.pipeline and entry.kernel not in (None, "library"):
+                parts.setdefault(entry.pipeline, []).append(entry)
+        return [
+            " ".join(entry.part for entry in entries)
+            for entries in parts.values()
+            if any(entry.rows for entry in entries)
+        ]
 
     def ir(self, sql, stage="llvm-opt"):
         """The text of each of the query's kernels at a stage: spec, llvm, llvm-opt or asm."""

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 import pytest
 
-from support import FUSED, PARALLEL, QUAL, SCAN, select
+from support import FUSED, GROUPING, PARALLEL, QUAL, SCAN, select
 
 ROWS = 6000
 TOTALS = ["count(*)", "count(v)", "sum(v)", "avg(n)", "min(v)", "max(n)", "sum(f)"]
@@ -82,7 +82,10 @@ def test_keys_of_each_type(db, type_name):
         analyze keyed
     """)
     db.check(
-        "select a, count(*), sum(n) from keyed group by a", FUSED, has="find_group count", handed_back=0
+        "select a, count(*), sum(n) from keyed group by a",
+        FUSED,
+        has="find_group count",
+        handed_back=0,
     )
 
 
@@ -102,9 +105,19 @@ def test_a_null_key_is_not_any_value(db):
 
 
 def test_many_keys(db):
-    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(20))
-    sql = f"select {keys}, sum(v) from t group by {keys}"
+    columns = [f"nullif(n % 40 / {i + 1}, 1) as k{i}" for i in range(20)]
+    db.execute(f"create table keyed as {select(['v', *columns], 't')}; analyze keyed")
+    keys = ", ".join(f"k{i}" for i in range(20))
+    sql = f"select {keys}, sum(v) from keyed group by {keys}"
     db.check(sql, FUSED, has="find_group count=20", handed_back=0)
+
+
+@pytest.mark.parametrize(("count", "sites"), [(8, FUSED), (20, (SCAN, GROUPING))], ids=["8", "20"])
+def test_many_computed_keys(db, count, sites):
+    """What is too large for one kernel is split into two."""
+    keys = ", ".join(f"nullif(n % 40 / {i + 1}, 1)" for i in range(count))
+    sql = f"select {keys}, sum(v) from t group by {keys}"
+    db.check(sql, sites, has=f"int_divide find_group count={count}", handed_back=0)
 
 
 @pytest.mark.parametrize("storage", ["external", "main"])
@@ -159,7 +172,10 @@ def test_a_key_whose_scale_varies_by_table(db):
     db.execute("create table u as select (v / 10)::numeric(9,3) as v from t")
     both = "select v + v as k from t where n < 99 union all select v + v from u"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
+        f"select k, count(*) from ({both}) x group by k",
+        FUSED,
+        has="key_hash_numeric",
+        handed_back=0,
     )
 
 
@@ -167,7 +183,10 @@ def test_a_key_that_is_computed_in_one_table_and_stored_in_another(db):
     both = "select round(v, -1) as k from t union all select g::numeric(9,0) from t"
     both += " union all select v from t where n < 99"
     db.check(
-        f"select k, count(*) from ({both}) x group by k", FUSED, has="key_hash_numeric", handed_back=0
+        f"select k, count(*) from ({both}) x group by k",
+        FUSED,
+        has="key_hash_numeric",
+        handed_back=0,
     )
 
 
@@ -180,7 +199,10 @@ def test_keys_under_a_nondeterministic_collation(db):
     assert (
         len(
             db.check(
-                "select a, count(*) from keyed group by a", FUSED, has="find_group count", handed_back=0
+                "select a, count(*) from keyed group by a",
+                FUSED,
+                has="find_group count",
+                handed_back=0,
             )
         )
         == 2
@@ -411,8 +433,10 @@ def test_groups_of_one_row_are_made_by_the_kernel(db):
 
 @pytest.mark.parametrize("type_name", ["int8", "bytea"])
 def test_group_keys_with_one_hash(db, type_name):
-    """The server hashes an int8 by its two halves together, and among these strings a few collide."""
-    key, function = ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
+    """The server hashes an int8 by its two halves together, and a few of these strings collide."""
+    key, function = (
+        ("n * 4294967297", "hashint8") if type_name == "int8" else ("md5(n::text)", "hashtext")
+    )
     db.execute(f"""
         set jit = off;
         create table alike as select unnest(array_agg({key})) as k from generate_series(1, 300000) n
