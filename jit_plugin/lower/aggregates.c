@@ -207,7 +207,7 @@ keep_inputs(Lowering *lowering, const AggState *agg, const List *transitions, Sp
 		exprs = transition_exprs(&agg->pertrans[transno]);
 		inputs = palloc(sizeof(Subtree) * list_length(exprs));
 		for (int i = 0; i < list_length(exprs); i++)
-			subtree_init(lowering, &inputs[i], list_nth(exprs, i));
+			subtree_init(lowering, &inputs[i], list_nth(exprs, i), 0);
 		lowering->frame.transition_inputs[transno] = inputs;
 	}
 }

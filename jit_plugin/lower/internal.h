@@ -57,6 +57,7 @@ typedef struct Lowering
 	const MinimalTuple *matches[SPEC_MAX_INPUTS]; /* where each join's inner row will be */
 
 	const char *reason; /* once set, lowering unwinds with placeholders */
+	bool splits;		/* what failed might do in a pipeline that started at it */
 	int visited;
 	int depth;
 	List *subtrees; /* to be prepared if there is a kernel */
@@ -95,7 +96,7 @@ extern Term lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collati
 /* subtrees.c */
 extern Term lower_interpreted(Lowering *lowering, Expr *expr);
 extern void guard_all(Lowering *lowering, Term *terms, int count);
-extern void subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr);
+extern void subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable);
 extern void subtrees_prepare(const Lowering *lowering);
 
 /* functions.c */
@@ -146,7 +147,7 @@ extern void enter_scope_above(Lowering *lowering, const Row *outer);
 extern List *row_compute(Lowering *lowering, Row *row);
 extern Term *row_lower_targets(Lowering *lowering, const Row *row);
 extern Term lower_scoped_column(Lowering *lowering, Var *var);
-extern Expr *flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr);
+extern Expr *flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable);
 
 /* hashes.c */
 extern const SpecNode *lower_key_hash(Lowering *lowering, Term key, Oid function,

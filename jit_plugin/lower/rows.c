@@ -151,6 +151,7 @@ typedef struct Flattening
 	Lowering *lowering;
 	const Row *const *scope;
 	Subtree *subtree;
+	int unrepeatable;
 	int room; /* for more targets: one that is read twice is copied twice */
 } Flattening;
 
@@ -188,6 +189,12 @@ flatten(Node *node, Flattening *flattening)
 		return node;
 	if (!row->is_input)
 	{
+		if (!is_copied(target_of(row, var->varattno)) &&
+			(row->computed[var->varattno - 1].node->traits & flattening->unrepeatable))
+		{
+			flattening->lowering->reason = "the interpreter would compute one of its columns again";
+			flattening->lowering->splits = true;
+		}
 		flattening->scope = row->reads;
 		node = flatten((Node *) target_of(row, var->varattno), flattening);
 		flattening->scope = scope;
@@ -213,11 +220,14 @@ make_matched_slot(const List *columns)
 	return MakeTupleTableSlot(descriptor, &TTSOpsVirtual);
 }
 
-/* The same expression over the pipeline's inputs alone.  It computes any targets again. */
+/*
+ * The same expression over the pipeline's inputs alone.  It computes any targets again, so it is
+ * declined if one of those has a trait that is "unrepeatable".
+ */
 Expr *
-flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr)
+flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable)
 {
-	Flattening flattening = {lowering, lowering->scope, subtree, SPEC_MAX_NODES};
+	Flattening flattening = {lowering, lowering->scope, subtree, unrepeatable, SPEC_MAX_NODES};
 
 	expr = (Expr *) flatten((Node *) expr, &flattening);
 	if (subtree->matched_columns != NIL && lowering->reason == NULL)

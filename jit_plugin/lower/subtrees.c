@@ -145,7 +145,7 @@ finds_obstacle(Node *node, Survey *survey)
 }
 
 void
-subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr)
+subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable)
 {
 	Survey survey = {0};
 
@@ -153,7 +153,7 @@ subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr)
 	if (expr == NULL || lowering->reason != NULL)
 		return;
 	if (lowering->scope != NULL)
-		subtree->expr = flatten_subtree(lowering, subtree, expr);
+		subtree->expr = flatten_subtree(lowering, subtree, expr, unrepeatable);
 	if (lowering->reason != NULL)
 		return;
 	if (finds_obstacle((Node *) subtree->expr, &survey))
@@ -181,18 +181,19 @@ subtrees_prepare(const Lowering *lowering)
 }
 
 static int
-bind_subtree(Lowering *lowering, Expr *expr)
+bind_subtree(Lowering *lowering, Expr *expr, int unrepeatable)
 {
 	Subtree *subtree = palloc(sizeof(Subtree));
 
-	subtree_init(lowering, subtree, expr);
+	subtree_init(lowering, subtree, expr, unrepeatable);
 	return bind_pointer(lowering, subtree);
 }
 
+/* It runs for each row, so it must not repeat a call, which could also be costly. */
 Term
 lower_interpreted(Lowering *lowering, Expr *expr)
 {
-	int binding = bind_subtree(lowering, expr);
+	int binding = bind_subtree(lowering, expr, SPEC_RAISES | SPEC_READS_SETTING);
 
 	if (lowering->reason == NULL)
 		inputs_note_interpreted(lowering, (Node *) expr);
@@ -206,7 +207,8 @@ guard_all(Lowering *lowering, Term *terms, int count)
 	for (Term *value = terms; value < terms + count; value++)
 	{
 		if (value->node->traits & SPEC_FALLIBLE)
-			value->node = NODE(OP_GUARD, IMMEDIATES(bind_subtree(lowering, value->expr)),
-							   as(lowering, *value, SPEC_DATUM));
+			value->node =
+				NODE(OP_GUARD, IMMEDIATES(bind_subtree(lowering, value->expr, SPEC_READS_SETTING)),
+					 as(lowering, *value, SPEC_DATUM));
 	}
 }

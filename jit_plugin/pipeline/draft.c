@@ -22,7 +22,7 @@ draft_add_all(Draft *draft, List *statements)
 void
 draft_split(Draft *draft, const char *reason)
 {
-	draft->splits |= draft->lowering.reason == NULL;
+	draft->lowering.splits |= draft->lowering.reason == NULL;
 	if (draft->lowering.reason == NULL)
 		draft->lowering.reason = reason;
 }
@@ -33,7 +33,7 @@ draft_take_row(Draft *draft)
 	bool had_failed = draft->lowering.reason != NULL;
 
 	draft_add_all(draft, row_compute(&draft->lowering, draft->row));
-	draft->splits |= !had_failed && draft->lowering.reason != NULL;
+	draft->lowering.splits |= !had_failed && draft->lowering.reason != NULL;
 	return draft->row;
 }
 
@@ -230,7 +230,7 @@ pipeline_lower(Site *site)
 	pipeline->ntallies = FIRST_FREE_TALLY;
 	draft.lowering.frame.econtext = CreateExprContext(site->execution->estate);
 	failed = lower_parts(&draft);
-	draft.splits |= draft.lowering.reason == NULL;
+	draft.lowering.splits |= draft.lowering.reason == NULL;
 	lowered = lowering_assemble(
 		&draft.lowering,
 		pipeline->ending == ENDS_AT_SOURCE ? KIND_SCAN : last_link(pipeline)->part->kind->kernel,
@@ -243,7 +243,7 @@ pipeline_lower(Site *site)
 	}
 	pipeline->failed_link = failed;
 	if (failed >= 0)
-		cut_again(pipeline, failed, draft.splits);
+		cut_again(pipeline, failed, draft.lowering.splits);
 	/* specjit.ir() runs nothing, and lists what would take the pipeline's place. */
 	if (site->execution->estate->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		(void) source_move_on(pipeline->first_source);

@@ -22,7 +22,6 @@ struct Draft
 	Row *source_row;
 	int ninputs;
 	List *last_matches; /* conditions that the row will not come here again */
-	bool splits;		/* the part that failed might do in a pipeline that started at it */
 };
 
 extern void draft_add(Draft *draft, const SpecNode *statement);

@@ -252,7 +252,7 @@ lower(Draft *draft, Link *link)
 	if (is_right_semi && !link->partial && lowering->reason == NULL)
 	{
 		lowering->reason = "a right semijoin's matches are returned by the server";
-		draft->splits = draft->ninputs > SLOT_COUNT;
+		lowering->splits = draft->ninputs > SLOT_COUNT;
 	}
 	if (hash == NULL)
 	{

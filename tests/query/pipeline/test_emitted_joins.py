@@ -91,6 +91,19 @@ def test_a_key_is_not_computed_for_a_join_that_can_drop_nothing(db):
 
 
 @pytest.mark.usefixtures("pairs")
+def test_the_interpreter_does_not_compute_a_lower_column_again(db):
+    """By then the first target has changed the setting that the column depends on."""
+    sql = """
+        select set_config('timezone', case when i % 2 = 0 then 'UTC' else 'Asia/Tokyo' end, false),
+            array[day]
+        from (select i, k, (timestamptz '2020-01-01 23:00Z' + k * interval '1 ms')::date as day
+              from p where i <= 2000 offset 0) s join once using (k)
+    """
+    db.execute("set timezone = 'UTC'")
+    db.check(sql, JOIN, has="probe interpret", handed_back=0, ordered=True)
+
+
+@pytest.mark.usefixtures("pairs")
 def test_explain_gives_a_scan_its_buffers(db):
     sql = "select i from p join once using (k)"
     db.check(sql, JOIN, has="probe", handed_back=0)

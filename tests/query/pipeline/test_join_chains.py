@@ -85,7 +85,7 @@ def test_a_right_semijoin(db):
     sql = DIGEST.format(chain("right semi", "left", rows="(select a + 0 as a from facts)"))
     require_plan(db, sql, "right semi")
     db.check(sql, (SCAN, JOIN), has="match_is_unmarked", handed_back=0)
-    assert {"heap sieve emit", "rows probe aggregate"} <= set(db.pipelines(sql))
+    assert {"heap probe emit", "rows probe aggregate"} <= set(db.pipelines(sql))
     assert_counts(db, sql)
 
 
