@@ -3,7 +3,7 @@
 
 #include "deform.h"
 #include "form.h"
-#include "table.h"
+#include "ir_templates/values/bytes.h"
 
 #define LOOKUP(binding) ((Lookup *) DatumGetPointer(binding))
 
@@ -29,60 +29,6 @@ same_bits(Datum a, Datum b, int length, bool byval)
 	if (length < 0 && unlikely(!bytes_in_place(a, &left) || !bytes_in_place(b, &right)))
 		return false;
 	return bytes_equal(left, right);
-}
-
-bool
-lookup_has_hints(Datum binding)
-{
-	return LOOKUP(binding)->hints != NULL;
-}
-
-/*
- * Keys that collide only lose their hints, so this needs no seed.  From a "hash" of 0, no two
- * values that are passed in a datum have the same.
- */
-uint64
-lookup_quick_hash(uint64 hash, Datum value, bool isnull, int length, int align, bool byval)
-{
-	Bytes bytes = {DatumGetPointer(value), length};
-
-	if (unlikely(isnull) || (length < 0 && unlikely(!bytes_in_place(value, &bytes))))
-		return ~hash;
-	return byval ? (hash + value) * HASH_MULTIPLIER : seeded_bytes_hash(hash, bytes);
-}
-
-Hint *
-lookup_hint(Datum binding, uint64 quick_hash)
-{
-	return &LOOKUP(binding)->hints[quick_hash >> LOOKUP(binding)->hint_shift];
-}
-
-bool
-lookup_hint_fits(Datum binding, const Hint *hint, uint64 quick_hash, bool isnull)
-{
-	return likely(hint->quick_hash == quick_hash) && hint->stamp == LOOKUP(binding)->stamp + isnull;
-}
-
-MinimalTuple
-hint_keys(const Hint *hint)
-{
-	return hint->keys;
-}
-
-AggStatePerGroup
-hint_states(const Hint *hint)
-{
-	return hint->states;
-}
-
-void
-lookup_set_hint(Datum binding, Hint *hint, uint64 quick_hash, bool isnull, TupleHashEntry entry)
-{
-	const Lookup *lookup = LOOKUP(binding);
-
-	if (hint != NULL)
-		*hint = (Hint) {quick_hash, lookup->stamp + isnull, hash_entry_states(lookup->table, entry),
-						entry->firstTuple};
 }
 
 /* The first entry that has the hash, or NULL. */

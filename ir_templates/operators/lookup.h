@@ -4,24 +4,13 @@
  * A kernel compares keys by their bits, which is always safe.  If they differ, as 1.0 and 1.00 do,
  * or there is no such group, or the look-up could make the table grow, then the library makes the
  * server's own look-up.  So the table is at all times as it would have been without us.
- *
- * The server's hash is slow, and its table is so full that a search's length cannot be predicted.
- * So a small table has hints: a quick hash of the keys leads to the last group that had it.  They
- * hold only until the table next changes, and one that is lost costs only the usual search.
  */
 #ifndef SPECJIT_LOOKUP_H
 #define SPECJIT_LOOKUP_H
 
 #include "ahead.h"
+#include "hints.h"
 #include "ir_templates/server/grouping.h"
-
-typedef struct Hint
-{
-	uint64 quick_hash;
-	uint64 stamp; /* the table's, plus one if the first key is NULL */
-	AggStatePerGroup states;
-	MinimalTuple keys;
-} Hint;
 
 typedef struct Lookup
 {
@@ -33,10 +22,7 @@ typedef struct Lookup
 	/* The table's; or one free entry, while it is due to grow. */
 	TupleHashEntry entries;
 	uint32 mask;
-
-	Hint *hints;	/* NULL while the table is too large for them to pay */
-	int hint_shift; /* from a quick hash to its hint */
-	uint64 stamp;	/* even, and new whenever the table may have changed */
+	Hints hints;
 } Lookup;
 
 /* Call whenever the server may have changed the table. */

@@ -10,7 +10,7 @@ lookup_refresh(Lookup *lookup)
 	static TupleHashEntryData free_entry;
 	bool usable = !group_table_is_due_to_grow(lookup->agg);
 
-	lookup->stamp += 2;
+	hints_forget(&lookup->hints);
 	lookup->table = lookup->agg->perhash[0].hashtable;
 	lookup->columns = lookup->agg->perhash[0].hashslot;
 	lookup->entries = usable ? lookup->table->hashtab->data : &free_entry;

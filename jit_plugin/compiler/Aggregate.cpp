@@ -26,8 +26,7 @@ public:
         Columns(children(Statement).drop_front()),
         Keys(Columns.take_front(spec_immediate(Statement, IMM_COUNT))),
         States(B.local(B.getPtrTy(), "groups.addr")),
-        Hint(B.local(B.getPtrTy(), "hint.addr")),
-        QuickHash(B.local(B.getInt64Ty(), "quick.addr")),
+        Hint(B.localLike("hint_keys", "hint")),
         Cursor(B.localLike("key_cursor", "keys")),
         Found(B.block("group.found")) {}
 
@@ -55,8 +54,6 @@ private:
     return B.call(Template, Arguments);
   }
 
-  Value *firstIsNull() { return K.Values.emit(Keys[0]->children[0]).IsNull; }
-
   void requireKeys(Value *Tuple, BasicBlock *Otherwise) {
     B.call("lookup_open", {Cursor, Tuple});
     for (auto [Number, Key] : enumerate(Keys))
@@ -70,23 +67,15 @@ private:
     B.CreateBr(Found);
   }
 
-  /// The quick hash of one key that is passed by value is as good as the key.
   void tryHint() {
     BasicBlock *Unhinted = B.block("group.hash");
-    Value *Hash = B.getInt64(0);
-    B.CreateStore(ConstantPointerNull::get(B.getPtrTy()), Hint);
-    B.CreateStore(Hash, QuickHash);
-    B.require(call("lookup_has_hints", {}), Unhinted, "group.hint",
-              Odds::Likely);
+    B.require(call("hint_begin", {Hint}), Unhinted, "group.hint", Odds::Likely);
     for (const SpecNode *Key : Keys)
-      Hash = callWithKey("lookup_quick_hash", {Hash}, Key);
-    B.CreateStore(Hash, QuickHash);
-    B.CreateStore(call("lookup_hint", {Hash}), Hint);
-    B.require(call("lookup_hint_fits", {B.load(Hint), Hash, firstIsNull()}),
-              Unhinted, "hint.fits", Odds::Likely);
-    if (Keys.size() > 1 || !spec_immediate(Keys[0], IMM_BYVAL))
-      requireKeys(B.call("hint_keys", {B.load(Hint)}), Unhinted);
-    finish(B.call("hint_states", {B.load(Hint)}));
+      callWithKey("hint_add_key", {Hint}, Key);
+    B.require(call("hint_fits", {Hint}), Unhinted, "hint.fits", Odds::Likely);
+    B.ifElse(B.call("hint_is_inexact", {Hint}), "hint.compare",
+             [&] { requireKeys(B.call("hint_keys", {Hint}), Unhinted); });
+    finish(B.call("hint_states", {Hint}));
     B.enter(Unhinted);
   }
 
@@ -95,10 +84,11 @@ private:
     Value *Hash = K.Values.emit(Statement->children[0]).Value;
     Value *Entry = call("lookup_candidate", {Hash});
     B.require(B.CreateIsNotNull(Entry), Miss, "group.compare", Odds::Likely);
-    requireKeys(B.call("entry_keys", {Entry}), Miss);
-    call("lookup_set_hint",
-         {B.load(Hint), B.load(QuickHash), firstIsNull(), Entry});
-    finish(call("lookup_states", {Entry}));
+    Value *Tuple = B.call("entry_keys", {Entry});
+    requireKeys(Tuple, Miss);
+    Value *Group = call("lookup_states", {Entry});
+    call("hint_leave", {Hint, Tuple, Group});
+    finish(Group);
     B.enter(Miss);
     return Hash;
   }
@@ -118,7 +108,7 @@ private:
   Builder &B;
   const SpecNode *Statement;
   ArrayRef<const SpecNode *> Columns, Keys;
-  AllocaInst *States, *Hint, *QuickHash, *Cursor;
+  AllocaInst *States, *Hint, *Cursor;
   BasicBlock *Found;
 };
 

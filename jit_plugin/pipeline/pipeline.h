@@ -77,6 +77,7 @@ struct Link
 	bool reachable; /* so are the links before it */
 	bool partial;	/* it only drops rows that its node would */
 	bool sieves;
+	bool hoists;	/* its sieve comes before the rows are tallied */
 	bool probes;	/* though it is partial */
 	bool defers;	/* it can file rows with a join's later batches */
 	int tally;		/* of the rows that reach it */

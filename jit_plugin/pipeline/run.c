@@ -94,9 +94,9 @@ recent_rows(const Pipeline *pipeline, const Link *link)
 }
 
 bool
-link_is_busy(const Pipeline *pipeline, const Link *link, int share)
+link_is_busy(const Pipeline *pipeline, const Link *link, double share)
 {
-	return recent_rows(pipeline, link) * share > pipeline->scanned;
+	return (double) recent_rows(pipeline, link) * share > (double) pipeline->scanned;
 }
 
 void

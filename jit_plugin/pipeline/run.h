@@ -28,7 +28,7 @@ extern int pipeline_leave(Pipeline *pipeline, Source *source, int status);
 extern void pipeline_review(Pipeline *pipeline, int rows);
 
 /* Does at least one in so many of the source's rows reach the link? */
-extern bool link_is_busy(const Pipeline *pipeline, const Link *link, int share);
+extern bool link_is_busy(const Pipeline *pipeline, const Link *link, double share);
 
 /* Adds what the kernel has just done to EXPLAIN ANALYZE's counts. */
 extern void pipeline_count(Pipeline *pipeline, Source *source, int finished, int status);

@@ -188,9 +188,9 @@ review_hints(AggregateSink *self, uint32 groups)
 		self->hints =
 			MemoryContextAllocZero(self->part.node->state->es_query_cxt, wanted * sizeof(Hint));
 		self->nhints = wanted;
-		self->lookup.hint_shift = 64 - pg_leftmost_one_pos32(wanted);
+		self->lookup.hints.shift = 64 - pg_leftmost_one_pos32(wanted);
 	}
-	self->lookup.hints = groups < LOOK_AHEAD_ENTRIES ? self->hints : NULL;
+	self->lookup.hints.entries = groups < LOOK_AHEAD_ENTRIES ? self->hints : NULL;
 }
 
 static void
@@ -203,7 +203,7 @@ review(Pipeline *pipeline, Link *link)
 		return;
 	review_hints(self, table->hashtab->members);
 	self->lookup.ahead.wanted =
-		self->lookup.hints == NULL && link_is_busy(pipeline, link, LOOK_AHEAD_SHARE);
+		self->lookup.hints.entries == NULL && link_is_busy(pipeline, link, LOOK_AHEAD_SHARE);
 }
 
 const PartKind aggregate_sink = {

@@ -92,8 +92,7 @@ lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 		spec_may_run_early(hash))
 		sieve = NODE(OP_SIEVE, IMMEDIATES(binding), hash);
 	link->sieves = sieve != NULL;
-	if (sieve != NULL && !self->part.may_be_rescanned && hoist_sieve(draft, sieve))
-		sieve = NULL;
+	link->hoists = sieve != NULL && !self->part.may_be_rescanned && hoist_sieve(draft, sieve);
 	draft_add(draft, look_ahead);
 	if (link->partial && !link->sieves && !join_is_right_semi(self->probe.join->js.jointype))
 	{
@@ -107,7 +106,7 @@ lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 				  NODE(OP_EVALUATE, NULL, NODE(OP_note_outer_row, IMMEDIATES(binding), hash)));
 	else if (!link->partial || (hash->traits & (SPEC_FALLIBLE | SPEC_RAISES)))
 		draft_add(draft, NODE(OP_EVALUATE, NULL, hash));
-	draft_add(draft, sieve);
+	draft_add(draft, link->hoists ? NULL : sieve);
 }
 
 /* Filing a row cannot be undone, so the row must not be one of several that may yet be replayed. */
@@ -353,6 +352,17 @@ review_sieve(ProbeStage *self, HashJoinTable table, int64 offered)
 	}
 }
 
+/* How many of the rows in the link's tally get as far as the table. */
+static double
+share_unsieved(const ProbeStage *self, const Link *link)
+{
+	const Sieve *sieve = &self->probe.sieve;
+
+	if (sieve->words == NULL || sieve->tested == 0 || link->hoists)
+		return 1;
+	return 1 - (double) sieve->dropped / (double) sieve->tested;
+}
+
 static void
 review(Pipeline *pipeline, Link *link)
 {
@@ -364,9 +374,10 @@ review(Pipeline *pipeline, Link *link)
 	if (link->sieves)
 		review_sieve(self, table, link_rows(pipeline, link));
 	self->probe.sieve.words = link->reachable ? self->sieve_words : NULL;
-	self->probe.ahead.wanted = table->totalTuples >= LOOK_AHEAD_ENTRIES &&
-							   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE) &&
-							   table->nbatch <= LOOK_AHEAD_BATCHES;
+	self->probe.ahead.wanted =
+		table->totalTuples >= LOOK_AHEAD_ENTRIES &&
+		link_is_busy(pipeline, link, LOOK_AHEAD_SHARE * share_unsieved(self, link)) &&
+		table->nbatch <= LOOK_AHEAD_BATCHES;
 }
 
 static bool

@@ -20,15 +20,17 @@ def check(db, sql):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ("null::int8", int8(-pow(MULTIPLIER, -1, 2**64))),
+        ("null::int8", "1::int8"),
         ("1::int8, 0::int8", f"0::int8, {int8(MULTIPLIER)}"),
+        ("1::int4, -1::int4", "0::int4, -1::int4"),
+        ("''::text, 'a'::text", "'a'::text, ''::text"),
         ("null::text", "repeat('a', 10000)"),
         ("repeat('a', 10000)", "repeat('b', 10000)"),
     ],
-    ids=["null and a number", "two keys", "null and a compressed value", "compressed values"],
+    ids=["null and a number", "two long keys", "a sign", "short strings", "null and a compressed value", "compressed values"],
 )
-def test_keys_whose_quick_hashes_are_equal(db, first, second):
-    keys = "a, b" if "int8," in first else "a"
+def test_keys_that_could_be_taken_for_each_other(db, first, second):
+    keys = "a, b" if first.count("::") == 2 else "a"
     db.execute(f"""
         create table t as select keys.*, i from generate_series(1, 600) i,
             (values ({first}), ({second})) keys ({keys}) order by i / 3, keys.*
