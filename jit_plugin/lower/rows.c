@@ -80,6 +80,9 @@ row_compute(Lowering *lowering, Row *row)
 		*value = lower_expr(lowering, target);
 		if (is_opaque(value, 1))
 			decline(lowering, target, "a column calls a function that must not be called twice");
+		/* Targets that each read the last twice are few nodes, but a huge tree to walk. */
+		if (value->node->size > SPEC_MAX_NODES)
+			*value = decline(lowering, target, TOO_LARGE);
 		if (value->node->traits & (SPEC_FALLIBLE | SPEC_RAISES | SPEC_READS_SETTING))
 			statements = lappend(statements, NODE(OP_EVALUATE, NULL, value->node));
 	}

@@ -114,3 +114,11 @@ def test_explain_gives_a_scan_its_buffers(db):
         return [line for line in plan if "Buffers" in line][:2]
 
     assert buffers(True)[1] == buffers(False)[1]
+
+
+@pytest.mark.usefixtures("pairs")
+def test_a_key_that_each_of_many_subqueries_reads_three_times(db):
+    rows = "(select k from p where i < 300 offset 0)"
+    for _ in range(40):
+        rows = f"(select case when k is null then k else k end k from {rows} s offset 0)"
+    db.check(f"select k from {rows} s join once using (k)", JOIN, has="probe", handed_back=0)
