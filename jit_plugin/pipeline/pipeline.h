@@ -126,6 +126,7 @@ struct Pipeline
 	int64 emitted;
 	int64 sent_up;
 	int64 replayed;
+	int64 dropped;	  /* that its sources' reports have so far */
 	int64 unfiltered; /* rows handed back before their source's filter was done */
 
 	Pipeline *successor; /* takes over once it is declined */
@@ -188,6 +189,7 @@ extern void pipeline_give_way(Pipeline *pipeline, int limit, bool may_be_partial
 /* draft.c and report.c */
 extern Lowered pipeline_lower(Site *site);
 extern List *pipeline_report(Site *site);
+extern void pipeline_report_dropped(Pipeline *pipeline, SiteReport *report);
 
 /* Each kind of source is started in its own way. */
 extern bool heap_attach(Execution *execution, PlanState *node, Part *consumer);

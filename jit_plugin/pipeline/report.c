@@ -42,6 +42,16 @@ report_emit(const Pipeline *pipeline)
 	return report;
 }
 
+void
+pipeline_report_dropped(Pipeline *pipeline, SiteReport *report)
+{
+	const int64 *tallies = pipeline->site.frame.tallies;
+	int64 dropped = tallies != NULL ? tallies[TALLY_DROPPED] : 0;
+
+	report->dropped += dropped - pipeline->dropped;
+	pipeline->dropped = dropped;
+}
+
 /*
  * What was handed back in the source's filter is the source's, and the rest is the last site's.
  * Of a pipeline that could not be lowered, only the part that failed is listed.
@@ -49,10 +59,9 @@ report_emit(const Pipeline *pipeline)
 List *
 pipeline_report(Site *site)
 {
-	const Pipeline *pipeline = (const Pipeline *) site;
+	Pipeline *pipeline = (Pipeline *) site;
 	const SourceKind *kind = pipeline->first_source->kind;
 	List *reports = list_copy(pipeline->reports);
-	SiteReport *first;
 	SiteReport *last_site;
 	ListCell *cell;
 
@@ -73,15 +82,14 @@ pipeline_report(Site *site)
 		return list_make1(report_link(pipeline, &pipeline->links[pipeline->failed_link]));
 	if (pipeline->failed_link < pipeline->nlinks)
 		return reports;
-	last_site = first = linitial(reports);
+	last_site = llast(reports);
+	pipeline_report_dropped(pipeline, last_site);
 	for (int i = 0; i < pipeline->nlinks; i++)
 	{
 		reports = lappend(reports, report_link(pipeline, &pipeline->links[i]));
 		if (((SiteReport *) llast(reports))->name != NULL)
 			last_site = llast(reports);
 	}
-	first->dropped = site->frame.tallies != NULL ? site->frame.tallies[TALLY_DROPPED] : 0;
-	first->handed_back = pipeline->unfiltered;
 	last_site->handed_back += site->frame.handed_back - pipeline->unfiltered;
 	return pipeline->ending != ENDS_IN_SINK ? lappend(reports, report_emit(pipeline)) : reports;
 }

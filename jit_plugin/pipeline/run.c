@@ -74,6 +74,8 @@ pipeline_leave(Pipeline *pipeline, Source *source, int status)
 {
 	pipeline->site.frame.handed_back += status_hands_back(status);
 	pipeline->unfiltered += status == KERNEL_HAND_BACK;
+	source->report->handed_back += status == KERNEL_HAND_BACK;
+	pipeline_report_dropped(pipeline, source->report);
 	pipeline->replayed += status == KERNEL_REPLAY;
 	if (pipeline->ending == ENDS_IN_SINK)
 		leave_sink(pipeline, last_link(pipeline)->part, status);

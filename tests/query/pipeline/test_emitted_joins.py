@@ -122,3 +122,12 @@ def test_a_key_that_each_of_many_subqueries_reads_three_times(db):
     for _ in range(40):
         rows = f"(select case when k is null then k else k end k from {rows} s offset 0)"
     db.check(f"select k from {rows} s join once using (k)", JOIN, has="probe", handed_back=0)
+
+
+@pytest.mark.usefixtures("pairs")
+def test_each_table_of_a_shared_pipeline_reports_its_own_dropped_rows(db):
+    db.execute("create table q as select i, k + 499 k, t from p; analyze q")
+    sql = "select i from (table p union all table q) s join once using (k)"
+    db.check(sql, JOIN, has="probe", handed_back=0)
+    dropped = {site.node: site.dropped for site in db.explain(sql) if site.site == "scan"}
+    assert (dropped["Seq Scan on p"], dropped["Seq Scan on q"]) == (0, 20000 - 40)
