@@ -112,7 +112,9 @@ key_hash_in_place(Datum key, BytesKind kind, int64 *hash)
 
 	if (unlikely(!bytes_in_place(key, &bytes)))
 		return false;
-	*hash = key_hash_string(key, kind);
+	if (kind == BYTES_BPCHAR)
+		bytes_trim_spaces(&bytes);
+	*hash = hash_of_bytes(bytes);
 	return true;
 }
 

@@ -208,6 +208,7 @@ calls_early(const Draft *draft)
 static void
 equip(Pipeline *pipeline, Frame *frame)
 {
+	pipeline->memory = frame->econtext->ecxt_per_tuple_memory;
 	frame->tallies = palloc0(pipeline->ntallies * sizeof(int64));
 	if (pipeline->nlinks == 0 && pipeline->site.node->qual == NULL)
 		return;

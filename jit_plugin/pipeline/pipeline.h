@@ -114,7 +114,8 @@ struct Pipeline
 	bool warming;
 
 	/* What lowering found. */
-	bool repeats; /* a row can reach the end more than once */
+	MemoryContext memory; /* for one row; a page's kernel empties it too, if it allocates */
+	bool repeats;		  /* a row can reach the end more than once */
 	int passed_tally;
 	int ntallies;
 	List *counts;

@@ -47,7 +47,6 @@ source_pump(Source *source, const SourceKind *kind, bool at_top)
 {
 	Pipeline *pipeline = source->pipeline;
 	Site *site = &pipeline->site;
-	MemoryContext memory = site->frame.econtext->ecxt_per_tuple_memory;
 	int status;
 
 	if (pipeline->nlinks > 0)
@@ -60,10 +59,11 @@ source_pump(Source *source, const SourceKind *kind, bool at_top)
 		CHECK_FOR_INTERRUPTS();
 		if (unlikely(site->function == NULL || site_retires(site)))
 			return pipeline_leave(pipeline, source, PUMP_DECLINED);
-		reset_if_used(memory);
+		if (!kind->filters || pipeline->nlinks > 0)
+			reset_if_used(pipeline->memory);
 		if (unlikely(!kind->fetch(source, pipeline)))
 			return pipeline_leave(pipeline, source, PUMP_ENDED);
-		caller = MemoryContextSwitchTo(memory);
+		caller = MemoryContextSwitchTo(pipeline->memory);
 		status = site->function(&site->frame);
 		MemoryContextSwitchTo(caller);
 		finished = kind->advance(source, pipeline, status);

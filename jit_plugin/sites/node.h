@@ -41,14 +41,20 @@ extern void node_unhook(const NodeHook *hook);
 extern bool node_has_hook(const PlanState *node, HookRank rank);
 
 /* For a hook's function, which is given nothing but the node. */
-static inline void *
-hook_owner(const PlanState *node, HookRank rank)
+static inline NodeHook *
+hook_of_rank(const PlanState *node, HookRank rank)
 {
-	const NodeHook *hook = node_attachment(node);
+	NodeHook *hook = node_attachment(node);
 
 	while (unlikely(hook->rank != rank))
 		hook = hook->below;
-	return hook->owner;
+	return hook;
+}
+
+static inline void *
+hook_owner(const PlanState *node, HookRank rank)
+{
+	return hook_of_rank(node, rank)->owner;
 }
 
 /*

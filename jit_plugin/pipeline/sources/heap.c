@@ -284,11 +284,11 @@ run_unusual(PlanState *node, Source *source)
 	return source->hook.original(node);
 }
 
-/* It only jumps, so that a row pays for one stack frame. */
+/* It only jumps, so that a row pays for one stack frame.  A source starts with its hook. */
 static TupleTableSlot *
 run(PlanState *node)
 {
-	Source *source = hook_owner(node, RANK_OWN);
+	Source *source = (Source *) hook_of_rank(node, RANK_OWN);
 	Pipeline *pipeline = source->pipeline;
 
 	if (unlikely(pipeline == NULL || !ScanDirectionIsForward(node->state->es_direction)))
