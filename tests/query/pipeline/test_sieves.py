@@ -21,8 +21,8 @@ MORE_TABLES = """
     analyze every, few, low, high
 """
 
-# No row of few matches this fact.
-LONELY = 3010
+# Its c is 5, which no row of few matches.
+LONELY = 3013
 ABOVE = "join few on few.k = f.c"
 
 
@@ -118,7 +118,7 @@ def test_not_past_a_volatile_function(db):
 
 def test_not_past_a_join_that_marks_its_matches(db):
     """An inner row whose matches were all dropped would come out as unmatched."""
-    below = "select coalesce(f.c, 2) as c, k from facts f right join every on k = f.id / 50 + 3"
+    below = "select coalesce(f.c, 2) as c, k from facts f right join every on k = f.c"
     sql = f"select count(*), sum(f.k) from ({below} offset 0) f {ABOVE}"
     assert "Hash Right Join" in db.plan(sql)
     db.check(sql, JOIN, has="sieve match_mark", handed_back=0)
