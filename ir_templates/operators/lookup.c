@@ -49,10 +49,16 @@ lookup_candidate(Datum binding, int64 hash)
 	return NULL;
 }
 
-void
-lookup_open(KeyCursor *cursor, TupleHashEntry entry)
+MinimalTuple
+entry_keys(TupleHashEntry entry)
 {
-	*cursor = (KeyCursor) {minimal_tuple_header(entry->firstTuple), 0};
+	return entry->firstTuple;
+}
+
+void
+lookup_open(KeyCursor *cursor, MinimalTuple keys)
+{
+	*cursor = (KeyCursor) {minimal_tuple_header(keys), 0};
 }
 
 bool

@@ -9,6 +9,7 @@
 #define SPECJIT_LOOKUP_H
 
 #include "ahead.h"
+#include "hints.h"
 #include "ir_templates/server/grouping.h"
 
 typedef struct Lookup
@@ -21,6 +22,7 @@ typedef struct Lookup
 	/* The table's; or one free entry, while it is due to grow. */
 	TupleHashEntry entries;
 	uint32 mask;
+	Hints hints;
 } Lookup;
 
 /* Call whenever the server may have changed the table. */

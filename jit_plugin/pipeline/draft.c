@@ -22,7 +22,7 @@ draft_add_all(Draft *draft, List *statements)
 void
 draft_split(Draft *draft, const char *reason)
 {
-	draft->splits |= draft->lowering.reason == NULL;
+	draft->lowering.splits |= draft->lowering.reason == NULL;
 	if (draft->lowering.reason == NULL)
 		draft->lowering.reason = reason;
 }
@@ -33,7 +33,7 @@ draft_take_row(Draft *draft)
 	bool had_failed = draft->lowering.reason != NULL;
 
 	draft_add_all(draft, row_compute(&draft->lowering, draft->row));
-	draft->splits |= !had_failed && draft->lowering.reason != NULL;
+	draft->lowering.splits |= !had_failed && draft->lowering.reason != NULL;
 	return draft->row;
 }
 
@@ -188,6 +188,23 @@ cut_again(Pipeline *pipeline, int failed, bool splits)
 		resume_above(link->part);
 }
 
+/* Is there a call between the source's filter and the last place at which a row can be sent up? */
+static bool
+calls_early(const Draft *draft)
+{
+	bool calls = false;
+	bool early = false;
+
+	for (int i = draft->passed; i < list_length(draft->statements); i++)
+	{
+		const SpecNode *statement = list_nth(draft->statements, i);
+
+		early |= calls && (statement->op == OP_EXPECT || statement->op == OP_FIND_GROUP);
+		calls |= spec_contains(statement, OP_CALL) || spec_contains(statement, OP_interpret);
+	}
+	return early;
+}
+
 static void
 equip(Pipeline *pipeline, Frame *frame)
 {
@@ -213,19 +230,20 @@ pipeline_lower(Site *site)
 	pipeline->ntallies = FIRST_FREE_TALLY;
 	draft.lowering.frame.econtext = CreateExprContext(site->execution->estate);
 	failed = lower_parts(&draft);
-	draft.splits |= draft.lowering.reason == NULL;
+	draft.lowering.splits |= draft.lowering.reason == NULL;
 	lowered = lowering_assemble(
 		&draft.lowering,
 		pipeline->ending == ENDS_AT_SOURCE ? KIND_SCAN : last_link(pipeline)->part->kind->kernel,
 		draft.statements);
 	if (lowered.spec != NULL)
 	{
+		site->calls_early = calls_early(&draft);
 		equip(pipeline, &lowered.frame);
 		return lowered;
 	}
 	pipeline->failed_link = failed;
 	if (failed >= 0)
-		cut_again(pipeline, failed, draft.splits);
+		cut_again(pipeline, failed, draft.lowering.splits);
 	/* specjit.ir() runs nothing, and lists what would take the pipeline's place. */
 	if (site->execution->estate->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		(void) source_move_on(pipeline->first_source);

@@ -77,6 +77,8 @@ struct Link
 	bool reachable; /* so are the links before it */
 	bool partial;	/* it only drops rows that its node would */
 	bool sieves;
+	bool hoists;	/* its sieve comes before the rows are tallied */
+	bool probes;	/* though it is partial */
 	bool defers;	/* it can file rows with a join's later batches */
 	int tally;		/* of the rows that reach it */
 	int64 old_rows; /* how many of those no longer count towards its share */
@@ -165,8 +167,7 @@ struct Source
 	Part *consumer; /* or NULL */
 	Pipeline *pipeline;
 	SiteReport *report;
-	bool has_pending; /* it was pumped from the top, and the server has yet to see the outcome */
-	int pending;
+	int outcome; /* while it is its execution's "awaited" */
 };
 
 extern const PartKind aggregate_sink;
@@ -203,6 +204,14 @@ static inline Link *
 last_link(const Pipeline *pipeline)
 {
 	return &pipeline->links[pipeline->nlinks - 1];
+}
+
+/* Rows that the source returned are in no tally, and are taken to have reached every link. */
+static inline int64
+link_rows(const Pipeline *pipeline, const Link *link)
+{
+	return pipeline->site.frame.tallies[link->tally] + pipeline->sent_up +
+		   (pipeline->ending == ENDS_AT_SOURCE ? pipeline->emitted : 0);
 }
 
 #endif

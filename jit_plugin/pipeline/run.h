@@ -19,14 +19,16 @@
 #define PUMP_ENDED (KERNEL_HAND_BACK + 1)
 #define PUMP_DECLINED (KERNEL_HAND_BACK + 2)
 
-extern void pipeline_enter(Pipeline *pipeline);
-extern void pipeline_leave(Pipeline *pipeline, Source *source, int status);
+extern void pipeline_enter(Pipeline *pipeline, bool at_top);
+
+/* When pumping ends without a row that the kernel has finished.  Returns the status. */
+extern int pipeline_leave(Pipeline *pipeline, Source *source, int status);
 
 /* Call before each page, or each so many rows. */
 extern void pipeline_review(Pipeline *pipeline, int rows);
 
 /* Does at least one in so many of the source's rows reach the link? */
-extern bool link_is_busy(const Pipeline *pipeline, const Link *link, int share);
+extern bool link_is_busy(const Pipeline *pipeline, const Link *link, double share);
 
 /* Adds what the kernel has just done to EXPLAIN ANALYZE's counts. */
 extern void pipeline_count(Pipeline *pipeline, Source *source, int finished, int status);
@@ -46,35 +48,32 @@ source_pump(Source *source, const SourceKind *kind, bool at_top)
 	Pipeline *pipeline = source->pipeline;
 	Site *site = &pipeline->site;
 	MemoryContext memory = site->frame.econtext->ecxt_per_tuple_memory;
-	int status = KERNEL_REJECTED;
+	int status;
 
-	pipeline->at_top = at_top;
 	if (pipeline->nlinks > 0)
-		pipeline_enter(pipeline);
-	while (status == KERNEL_REJECTED)
+		pipeline_enter(pipeline, at_top);
+	do
 	{
 		MemoryContext caller;
 		int finished;
 
 		CHECK_FOR_INTERRUPTS();
-		status = PUMP_DECLINED;
 		if (unlikely(site->function == NULL || site_retires(site)))
-			break;
+			return pipeline_leave(pipeline, source, PUMP_DECLINED);
 		reset_if_used(memory);
-		status = PUMP_ENDED;
 		if (unlikely(!kind->fetch(source, pipeline)))
-			break;
+			return pipeline_leave(pipeline, source, PUMP_ENDED);
 		caller = MemoryContextSwitchTo(memory);
 		status = site->function(&site->frame);
 		MemoryContextSwitchTo(caller);
 		finished = kind->advance(source, pipeline, status);
 		if (unlikely(pipeline->counted != NULL))
 			pipeline_count(pipeline, source, finished, status);
-	}
-	pipeline->emitted += status == KERNEL_DONE;
-	if (pipeline->nlinks > 0 || status != KERNEL_DONE)
-		pipeline_leave(pipeline, source, status);
-	return status;
+	} while (status == KERNEL_REJECTED);
+	if (unlikely(status != KERNEL_DONE))
+		return pipeline_leave(pipeline, source, status);
+	pipeline->emitted++;
+	return KERNEL_DONE;
 }
 
 /* True if the source is to return *row now. */
@@ -118,8 +117,11 @@ source_run(Source *source, const SourceKind *kind)
 		const Site *site = &source->pipeline->site;
 		int status;
 
-		if (unlikely(source->has_pending))
-			status = source->pending;
+		if (unlikely(source->execution->awaited == source))
+		{
+			source->execution->awaited = NULL;
+			status = source->outcome;
+		}
 		else if (likely(site->function != NULL))
 			status = source_pump(source, kind, !kind->counts);
 		else if (site->declined)
@@ -128,7 +130,6 @@ source_run(Source *source, const SourceKind *kind)
 			return row;
 		else
 			continue;
-		source->has_pending = false;
 		if (source_answer(source, kind, status, &row))
 			return row;
 	}

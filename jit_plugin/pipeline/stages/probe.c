@@ -85,22 +85,28 @@ static void
 lower_approach(Draft *draft, Link *link, const SpecNode *hash, int binding)
 {
 	ProbeStage *self = (ProbeStage *) link->part;
+	const SpecNode *look_ahead = lower_look_ahead(&draft->lowering, hash, &self->probe.ahead);
 	const SpecNode *sieve = NULL;
 
 	if (draft->hash == NULL && !returns_unmatched_outer(self->probe.join) &&
 		spec_may_run_early(hash))
 		sieve = NODE(OP_SIEVE, IMMEDIATES(binding), hash);
 	link->sieves = sieve != NULL;
-	if (sieve != NULL && !self->part.may_be_rescanned && hoist_sieve(draft, sieve))
-		sieve = NULL;
-	draft_add(draft, lower_look_ahead(&draft->lowering, hash, &self->probe.ahead));
+	link->hoists = sieve != NULL && !self->part.may_be_rescanned && hoist_sieve(draft, sieve);
+	draft_add(draft, look_ahead);
+	if (link->partial && !link->sieves && !join_is_right_semi(self->probe.join->js.jointype))
+	{
+		if (look_ahead == NULL)
+			draft_split(draft, "no row can be dropped before the join");
+		return;
+	}
 	draft_add(draft, draft_expect_flag(draft, &link->ready));
 	if (self->part.may_be_rescanned)
 		draft_add(draft,
 				  NODE(OP_EVALUATE, NULL, NODE(OP_note_outer_row, IMMEDIATES(binding), hash)));
 	else if (!link->partial || (hash->traits & (SPEC_FALLIBLE | SPEC_RAISES)))
 		draft_add(draft, NODE(OP_EVALUATE, NULL, hash));
-	draft_add(draft, sieve);
+	draft_add(draft, link->hoists ? NULL : sieve);
 }
 
 /* Filing a row cannot be undone, so the row must not be one of several that may yet be replayed. */
@@ -223,6 +229,7 @@ lower_unmarked(Draft *draft, Link *link, const SpecNode *hash, Term *keys, int b
 	int input = add_inner_row(draft, probe);
 	List *tests = lower_clauses(&draft->lowering, (const HashJoin *) probe->join->js.ps.plan, keys);
 
+	link->probes = true;
 	tests = lappend(tests, NODE(OP_REQUIRE, NULL, LEAF(OP_match_is_unmarked, binding)));
 	draft_add(draft,
 			  node_of_list(OP_PROBE, IMMEDIATES(binding, input, MATCHES_FIRST, YIELDS_MATCHED),
@@ -244,7 +251,7 @@ lower(Draft *draft, Link *link)
 	if (is_right_semi && !link->partial && lowering->reason == NULL)
 	{
 		lowering->reason = "a right semijoin's matches are returned by the server";
-		draft->splits = draft->ninputs > SLOT_COUNT;
+		lowering->splits = draft->ninputs > SLOT_COUNT;
 	}
 	if (hash == NULL)
 	{
@@ -345,6 +352,17 @@ review_sieve(ProbeStage *self, HashJoinTable table, int64 offered)
 	}
 }
 
+/* How many of the rows in the link's tally get as far as the table. */
+static double
+share_unsieved(const ProbeStage *self, const Link *link)
+{
+	const Sieve *sieve = &self->probe.sieve;
+
+	if (sieve->words == NULL || sieve->tested == 0 || link->hoists)
+		return 1;
+	return 1 - (double) sieve->dropped / (double) sieve->tested;
+}
+
 static void
 review(Pipeline *pipeline, Link *link)
 {
@@ -354,11 +372,12 @@ review(Pipeline *pipeline, Link *link)
 	if (!link->ready || self->probe.batch < 0 || !probes_rows_from_child(table))
 		return;
 	if (link->sieves)
-		review_sieve(self, table, pipeline->site.frame.tallies[link->tally] + pipeline->sent_up);
+		review_sieve(self, table, link_rows(pipeline, link));
 	self->probe.sieve.words = link->reachable ? self->sieve_words : NULL;
-	self->probe.ahead.wanted = table->totalTuples >= LOOK_AHEAD_ENTRIES &&
-							   link_is_busy(pipeline, link, LOOK_AHEAD_SHARE) &&
-							   table->nbatch <= LOOK_AHEAD_BATCHES;
+	self->probe.ahead.wanted =
+		table->totalTuples >= LOOK_AHEAD_ENTRIES &&
+		link_is_busy(pipeline, link, LOOK_AHEAD_SHARE * share_unsieved(self, link)) &&
+		table->nbatch <= LOOK_AHEAD_BATCHES;
 }
 
 static bool
