@@ -1,7 +1,7 @@
 """COPY's encoder as the sink of a query's pipeline. The bytes must be the server's, in its order.
 
 specjit.explain() cannot see into a COPY. Each test has a backend of its own, so the proof is in the
-kernels that it has loaded, and in its counters.
+kernels that it has loaded, and in how the counters move.
 """
 
 import pytest
@@ -35,15 +35,17 @@ def check(db, source, options="", *, has="", lacks="", error=None, setup=""):
 
 @pytest.mark.parametrize("options", FORMATS)
 def test_through_joins(db, options):
+    before = db.counter("handed_back")
     check(db, JOINED, options, has="format=page probe slot=4 send_row")
-    assert db.counter("handed_back") == 0
+    assert db.counter("handed_back") == before
 
 
 @pytest.mark.parametrize("interval", [1, 2, 7])
 def test_a_replayed_rows_matches_are_sent_once(db, interval):
     db.set("specjit.debug_hand_back_interval", interval)
+    before = db.counter("handed_back")
     check(db, JOINED, "(format binary)", has="probe fail_at_intervals")
-    assert db.counter("handed_back") > 100
+    assert db.counter("handed_back") > before + 100
 
 
 def test_unmatched_inner_rows_come_last(db):

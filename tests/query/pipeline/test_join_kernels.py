@@ -98,7 +98,11 @@ def test_joins_that_may_hash_the_side_they_return(db, test, condition, memory):
     """These are a right antijoin from 16 on, and a right semijoin from 18 on."""
     db.execute(memory)
     matches = f"select from probing p where p.k = b.k and {condition}"
-    check(db, f"select id from built b where {test} ({matches})")
+    sql = f"select id from built b where {test} ({matches})"
+    if "Right Semi" in db.plan(sql):
+        check(db, sql, (SCAN, BUILD), has="probe match_is_unmarked build_add")
+    else:
+        check(db, sql)
 
 
 @pytest.mark.parametrize("kind", ["inner", "left", "right", "full"])

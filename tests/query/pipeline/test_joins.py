@@ -82,6 +82,9 @@ def test_joins_that_return_only_inner_rows(db, test, kind):
     sql = f"select id from few d where {test} (select from facts f where f.id = d.medium)"
     reversed_sides = f"Hash Right {kind} Join" in db.plan(sql)
     sites, has = ((SCAN, JOIN), "sieve probe") if reversed_sides else (JOIN, "probe")
+    if reversed_sides and kind == "Semi":
+        # The scan's kernel probes only to drop rows, and the server returns the matches.
+        sites, has = SCAN, "sieve probe match_is_unmarked"
     assert db.check(sql, sites, has=has, handed_back=0)
 
 

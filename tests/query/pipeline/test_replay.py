@@ -39,7 +39,7 @@ def db(db, tables):
     return use_schema(db, SCHEMA)
 
 
-@pytest.mark.parametrize("interval", [1, 2, 5, 101])
+@pytest.mark.parametrize("interval", [1, 3, 101])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_ending(db, shape, interval):
     sql, sites = SHAPES[shape]

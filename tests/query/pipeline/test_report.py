@@ -90,7 +90,6 @@ def test_ir_heads_a_kernel_with_the_same_parts(db):
     assert headings == ["heap:", "probe:", "aggregate:"]
 
 
-@pytest.mark.xfail(strict=True, reason='an Append is listed as "Node"')
 def test_every_node_is_named(db):
     both = "select id from facts union all select id from (table small offset 0) s where id > 9"
     (first, second) = listed(db, f"select sum(id) from ({both}) u")
