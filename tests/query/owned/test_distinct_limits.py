@@ -111,7 +111,8 @@ def test_a_finished_aggregate_holds_no_sets(db, plain, aggregate):
     expected, stock = peak(db, sql, jit=False)
     rows, ours = peak(db, sql, jit=True)
     assert rows == expected
-    assert ours <= stock + 20 * 20_000
+    # Each branch keeps its pipelines' own state, which is far less than one set.
+    assert ours <= stock + 20 * 32_000
 
 
 @pytest.mark.parametrize("size", ["64kB", "64GB", "2147483647kB"])

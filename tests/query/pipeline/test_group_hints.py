@@ -27,7 +27,14 @@ def check(db, sql):
         ("null::text", "repeat('a', 10000)"),
         ("repeat('a', 10000)", "repeat('b', 10000)"),
     ],
-    ids=["null and a number", "two long keys", "a sign", "short strings", "null and a compressed value", "compressed values"],
+    ids=[
+        "null and a number",
+        "two long keys",
+        "a sign",
+        "short strings",
+        "null and a compressed value",
+        "compressed values",
+    ],
 )
 def test_keys_that_could_be_taken_for_each_other(db, first, second):
     keys = "a, b" if first.count("::") == 2 else "a"

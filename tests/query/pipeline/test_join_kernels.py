@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import BUILD, JOIN, PARALLEL, PROJECTION, shared_schema
+from support import BUILD, JOIN, PARALLEL, PROJECTION, SCAN, shared_schema
 
 SCHEMA = "join_kernels"
 BOTH = (JOIN, BUILD)
