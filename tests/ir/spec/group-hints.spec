@@ -10,7 +10,7 @@
   (find_group binding=1 count=2
     (key_hash_add
       (key_hash_int (as_int width=int4 (column slot=scan attno=1)))
-      (key_hash_string bytes=text (column slot=scan attno=2)))
+      (key_hash_string of=text (column slot=scan attno=2)))
     (kept length=4 align=4 byval=yes (column slot=scan attno=1))
     (kept length=-1 align=4 byval=no (column slot=scan attno=2)))
   (aggregate fallback=rest
