@@ -7,7 +7,7 @@
 #ifndef SPECJIT_TYPES_H
 #define SPECJIT_TYPES_H
 
-#include "ir_templates/values/integer.h"
+#include "template.h"
 
 typedef enum TypeTrait
 {
@@ -100,16 +100,6 @@ type_bytes_kind(const SqlType *type)
 	if (type->equality == EQUAL_BPCHAR)
 		return BYTES_BPCHAR;
 	return type->equality == EQUAL_UUID ? BYTES_UUID : BYTES_TEXT;
-}
-
-/* A bool or an integer, as a kernel holds it. */
-INLINE int64
-type_int_value(const SqlType *type, Datum value)
-{
-	if (type->native == SPEC_BOOL)
-		return DatumGetBool(value);
-	return type->traits & TYPE_UNSIGNED ? DatumGetObjectId(value)
-										: int_from_datum(value, type_width(type));
 }
 
 #endif

@@ -10,6 +10,7 @@
 #include "utils/arrayaccess.h"
 
 #include "ir_templates/values/floating.h"
+#include "ir_templates/values/integer.h"
 #include "table.h"
 #include "unpacked.h"
 

@@ -2,7 +2,7 @@
 #ifndef SPECJIT_INTEGER_H
 #define SPECJIT_INTEGER_H
 
-#include "ir_templates/template.h"
+#include "ir_templates/types.h"
 
 /* The upper bits of a narrow datum are not reliable: an oid relabelled as int4 has zeros there. */
 INLINE int64
@@ -17,6 +17,16 @@ INLINE bool
 int_fits(int64 value, Width width)
 {
 	return value == int_from_datum(Int64GetDatum(value), width);
+}
+
+/* A bool or an integer, as a kernel holds it. */
+INLINE int64
+type_int_value(const SqlType *type, Datum value)
+{
+	if (type->native == SPEC_BOOL)
+		return DatumGetBool(value);
+	return type->traits & TYPE_UNSIGNED ? DatumGetObjectId(value)
+										: int_from_datum(value, type_width(type));
 }
 
 #endif

@@ -76,6 +76,9 @@
 /* A loss of less than this share of the server's time on the rows handed back is put up with. */
 #define TOLERATED_SHARE 32
 
+/* What a kernel may spend on a row that it then sends up, in nanoseconds: prefetching repays it. */
+#define SENT_UP_ALLOWANCE 100
+
 /* A pipeline that has sent up this many rows ends sooner, if they are this share of its sink's. */
 #define SENT_UP_REVIEW_ROWS 4096
 #define MOST_SENT_UP 0.5

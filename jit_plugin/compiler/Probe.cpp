@@ -92,14 +92,13 @@ void ProbeEmitter::finishUnmatched() {
 }
 
 /// What the tests have deformed and computed serves the loop's body too,
-/// unless a row can get there without them. After a single match the row may be
-/// returned to the join, which empties its memory, so that is left again.
+/// unless a row can get there without them. A scan's kernel returns the row to
+/// the join, which empties its memory, so it keeps nothing that is in there.
 void ProbeEmitter::emit() {
-  Value *Memory = !All && Probe->traits & SPEC_ALLOCATES
-                      ? B.call("current_memory", {}, "memory")
-                      : nullptr;
+  bool Returns = spec_immediate(K.Spec, IMM_KIND) == KIND_SCAN;
+  Value *Memory = Returns ? B.call("current_memory", {}, "memory") : nullptr;
   findCandidates();
-  if (Yields == YIELDS_MATCHED) {
+  if (Yields == YIELDS_MATCHED && !Returns) {
     testCandidate();
   } else {
     K.Values.conditionally([&] { testCandidate(); });
@@ -108,7 +107,7 @@ void ProbeEmitter::emit() {
   }
   finishUnmatched();
   B.enter(Joined);
-  if (Memory)
+  if (Returns)
     B.call("return_to_memory", {Memory});
   K.Rejected = All ? Next : Outer;
 }

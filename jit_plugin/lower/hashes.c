@@ -129,7 +129,7 @@ lower_look_ahead(Lowering *lowering, const SpecNode *hash, void *ahead)
 	if (!lowering->by_page || spec_inputs_read(hash) != 1 << SLOT_SCAN || !spec_may_run_early(hash))
 		return NULL;
 	hash = without_detoasting(hash);
-	if (hash->traits & SPEC_ALLOCATES)
+	if (hash->traits & (SPEC_ALLOCATES | SPEC_DETOASTS))
 		return NULL;
 	return NODE(OP_LOOK_AHEAD, IMMEDIATES(bind_pointer(lowering, ahead)), hash);
 }

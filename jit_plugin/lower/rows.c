@@ -83,7 +83,7 @@ row_compute(Lowering *lowering, Row *row)
 		/* Targets that each read the last twice are few nodes, but a huge tree to walk. */
 		if (value->node->size > SPEC_MAX_NODES)
 			*value = decline(lowering, target, TOO_LARGE);
-		if (value->node->traits & (SPEC_FALLIBLE | SPEC_RAISES | SPEC_READS_SETTING))
+		if (value->node->traits & (SPEC_FALLIBLE | SPEC_COSTLY | SPEC_READS_SETTING))
 			statements = lappend(statements, NODE(OP_EVALUATE, NULL, value->node));
 	}
 	return statements;

@@ -189,11 +189,11 @@ bind_subtree(Lowering *lowering, Expr *expr, int unrepeatable)
 	return bind_pointer(lowering, subtree);
 }
 
-/* It runs for each row, so it must not repeat a call, which could also be costly. */
+/* It runs for each row, so it must not repeat costly work. */
 Term
 lower_interpreted(Lowering *lowering, Expr *expr)
 {
-	int binding = bind_subtree(lowering, expr, SPEC_RAISES | SPEC_READS_SETTING);
+	int binding = bind_subtree(lowering, expr, SPEC_COSTLY | SPEC_READS_SETTING);
 
 	if (lowering->reason == NULL)
 		inputs_note_interpreted(lowering, (Node *) expr);

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "port/pg_bitutils.h"
+#include "ir_templates/values/integer.h"
 
 MemoryContext
 lowering_scratch(void)

@@ -7,6 +7,7 @@
 #include "ir_templates/runtime/group_table.h"
 #include "ir_templates/runtime/sets.h"
 #include "ir_templates/runtime/sort_share.h"
+#include "ir_templates/values/integer.h"
 #include "distinct.h"
 #include "estimate.h"
 #include "jit_plugin/base/tuning.h"

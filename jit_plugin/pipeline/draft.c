@@ -188,21 +188,23 @@ cut_again(Pipeline *pipeline, int failed, bool splits)
 		resume_above(link->part);
 }
 
-/* Is there a call between the source's filter and the last place at which a row can be sent up? */
+/* Is there costly work between the source's filter and a place where a row can be sent up? */
 static bool
-calls_early(const Draft *draft)
+works_early(const Draft *draft)
 {
-	bool calls = false;
-	bool early = false;
+	bool works = false;
 
 	for (int i = draft->passed; i < list_length(draft->statements); i++)
 	{
 		const SpecNode *statement = list_nth(draft->statements, i);
 
-		early |= calls && (statement->op == OP_EXPECT || statement->op == OP_FIND_GROUP);
-		calls |= spec_contains(statement, OP_CALL) || spec_contains(statement, OP_interpret);
+		if (works && statement->op == OP_EXPECT)
+			return true;
+		works |= (statement->traits & SPEC_COSTLY) != 0;
+		if (works && statement->op == OP_FIND_GROUP)
+			return true;
 	}
-	return early;
+	return false;
 }
 
 static void
@@ -238,7 +240,7 @@ pipeline_lower(Site *site)
 		draft.statements);
 	if (lowered.spec != NULL)
 	{
-		site->calls_early = calls_early(&draft);
+		site->works_early = works_early(&draft);
 		equip(pipeline, &lowered.frame);
 		return lowered;
 	}

@@ -83,7 +83,7 @@ pipeline_leave(Pipeline *pipeline, Source *source, int status)
 		return status;
 	if (pipeline->ending == ENDS_AT_JOIN && source->kind->counts)
 		last_link(pipeline)->part->entry = source;
-	pipeline->site.repeated += pipeline->site.calls_early;
+	pipeline->site.repeated += pipeline->site.works_early;
 	if (++pipeline->sent_up % SENT_UP_REVIEW_ROWS == 0 && pipeline->ending != ENDS_AT_SOURCE)
 		review_sent_up(pipeline);
 	return status;

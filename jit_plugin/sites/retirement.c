@@ -2,7 +2,7 @@
  * Giving up a kernel that hands back too much.  The work that it did on such a row is done again by
  * the server.  That is a few nanoseconds for arithmetic, but can be nearly all of a query's time if
  * a costly function came first, so a count of rows is not enough: a sample of the runs is timed.
- * A row that a pipeline sends up after a call counts as handed back.
+ * The same goes for a row that a pipeline sends up after a call, or after detoasting a key.
  */
 #include "site.h"
 
@@ -53,9 +53,9 @@ run_timed(Frame *frame)
 	/* A guard hands its subtree back within the run, and both attempts are in this time. */
 	if (frame->handed_back > guarded)
 		count_hand_backs(sample, frame->handed_back - guarded, (end - start) / 2, end - start);
-	sample->last_attempt = end - start;
+	sample->last_attempt = Max(end - start - (status == KERNEL_SEND_UP ? SENT_UP_ALLOWANCE : 0), 0);
 	sample->last_ended =
-		status_hands_back(status) || (status == KERNEL_SEND_UP && site->calls_early) ? end : 0;
+		status_hands_back(status) || (status == KERNEL_SEND_UP && site->works_early) ? end : 0;
 	if (sample->hand_backs > before && wastes_time(site))
 		site->review_at = 0;
 	if (++sample->runs >= sample->affordable_runs || sample->wanted <= 0)
@@ -80,7 +80,8 @@ resume_timing(Site *site)
 void
 site_review(Site *site)
 {
-	int64 handed_back = site_wasted_rows(site);
+	int64 handed_back = site->frame.handed_back;
+	int64 wasted = site_wasted_rows(site);
 
 	Assert(site->function != NULL);
 	if (handed_back >= REVIEW_INTERVAL && handed_back > site->rows / 2)
@@ -90,6 +91,6 @@ site_review(Site *site)
 	else if (site->execution->arrival_row == 0)
 		resume_timing(site);
 	counter_add(COUNT_RETIRED, site->declined);
-	site->review_at = handed_back < REVIEW_INTERVAL ? Min(2 * handed_back, REVIEW_INTERVAL)
-													: handed_back + REVIEW_INTERVAL;
+	site->review_at =
+		wasted < REVIEW_INTERVAL ? Min(2 * wasted, REVIEW_INTERVAL) : wasted + REVIEW_INTERVAL;
 }

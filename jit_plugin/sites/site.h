@@ -53,7 +53,7 @@ struct Site
 	KernelFunction function;
 	Frame frame;
 	int64 rows;		 /* that the kernel was given */
-	int64 repeated;	 /* rows sent up after a call that the server then makes again */
+	int64 repeated;	 /* rows sent up after work that the server then does again */
 	int64 review_at; /* the count of those and of hand-backs at which to consider retiring it */
 	int32 countdown; /* rows until the next poll */
 
@@ -68,7 +68,7 @@ struct Site
 	int32 runs;	 /* of its plan, that its rows stand for */
 	int32 steps; /* about how many the interpreter has for it, which is what lowering costs */
 	WasteSample waste;
-	bool calls_early; /* before a row can be sent up */
+	bool works_early; /* it may call out or detoast before a row is sent up */
 	bool declined;
 	Kernel *kernel;
 	const char *source; /* where the kernel's code came from */

@@ -6,7 +6,8 @@
 
 #define LIST(...) {__VA_ARGS__}
 #define INHERITED_TRAITS \
-	(SPEC_FALLIBLE | SPEC_OPAQUE | SPEC_ALLOCATES | SPEC_RAISES | SPEC_READS_SETTING)
+	(SPEC_FALLIBLE | SPEC_OPAQUE | SPEC_ALLOCATES | SPEC_RAISES | SPEC_READS_SETTING | \
+	 SPEC_DETOASTS)
 
 const SpecImmediateInfo spec_immediates[] = {
 #define NUMBER(symbol, name, least, greatest) [symbol] = {name, NULL, least, greatest},

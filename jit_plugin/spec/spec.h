@@ -32,17 +32,21 @@ extern "C"
 
 	typedef enum SpecTrait
 	{
-		/* These five pass from a child to its parent. */
+		/* These six pass from a child to its parent. */
 		SPEC_FALLIBLE = 1,	/* may hand back */
 		SPEC_OPAQUE = 2,	/* running it twice could be noticed */
 		SPEC_ALLOCATES = 4, /* may use the per-tuple memory context */
 		SPEC_RAISES = 8,	/* may raise an error for some value, where others would hand back */
 		SPEC_READS_SETTING = 16, /* its result may depend on one, such as TimeZone */
+		SPEC_DETOASTS = 32,		 /* which can take any time */
 		/* These describe a template's signature. */
-		SPEC_NULLABLE = 32,
-		SPEC_USES_FRAME = 64,
-		SPEC_TOTAL = 128 /* cheap, and safe on any bits: needs no branch round a NULL */
+		SPEC_NULLABLE = 64,
+		SPEC_USES_FRAME = 128,
+		SPEC_TOTAL = 256 /* cheap, and safe on any bits: needs no branch round a NULL */
 	} SpecTrait;
+
+/* Whatever calls the server may raise.  Such work should not be done twice. */
+#define SPEC_COSTLY (SPEC_RAISES | SPEC_DETOASTS)
 
 	typedef enum SpecOp
 	{

@@ -1,5 +1,7 @@
 """Joins that are under no sink, so that the server's nodes take the rows that a kernel returns."""
 
+import re
+
 import pytest
 
 from support import JOIN, SCAN
@@ -30,7 +32,8 @@ def test_one_pipeline_does_not_overtake_the_row_that_another_stopped_at(db):
     db.check(sql, JOIN, has="probe", handed_back=0)
 
 
-def test_a_scans_projection_outlives_the_memory_of_a_right_semijoin(db):
+@pytest.mark.parametrize("condition", ["i.m + round(i.m / 3) < o.n", "o.n / 4 = i.m / 200"])
+def test_a_scans_projection_outlives_the_memory_of_a_right_semijoin(db, condition):
     db.execute("""
         create table o as select 'k' || i t, (i % 1000)::numeric(10, 2) n
         from generate_series(1, 30000) i;
@@ -38,10 +41,10 @@ def test_a_scans_projection_outlives_the_memory_of_a_right_semijoin(db):
         from generate_series(1, 1000) i;
         analyze o, i
     """)
-    sql = """
+    sql = f"""
         select count(*) from i where exists (
             select from (select t, n * 2 n from o offset 0) o
-            where o.t = i.t and i.m + round(i.m / 3) < o.n)
+            where o.t = i.t and {condition})
     """
     if "Right Semi" not in db.plan(sql):
         pytest.skip("a right semijoin needs PostgreSQL 18")
@@ -60,24 +63,12 @@ def pairs(db):
 
 
 @pytest.mark.usefixtures("pairs")
-@pytest.mark.parametrize(
-    ("sql", "most", "reason"),
-    [
-        ("select i, v from p join twice using (k)", 4096, "several matches"),
-        (
-            "select r, v from (select k, upper(t) r from p offset 0) s join twice using (k)",
-            2000,
-            "handed back most rows",
-        ),
-        ("select upper(t), count(*) from p group by 1", 10000, "handed back most rows"),
-    ],
-)
-def test_a_pipeline_whose_work_the_server_repeats_is_retired(db, sql, most, reason):
-    db.execute("set work_mem = '128kB'; set enable_sort = off")
+def test_a_pipeline_retires_if_most_rows_have_several_matches(db):
+    sql = "select i, v from p join twice using (k)"
     db.compare(sql)
-    retired = [site for site in db.explain(sql) if reason in (site.reason or "")]
-    assert retired
-    assert all(site.rows <= most for site in retired)
+    (retired,) = (site for site in db.explain(sql) if site.site == "join" and site.rows > 1000)
+    assert "several matches" in retired.reason
+    assert retired.rows == 4096
 
 
 @pytest.mark.usefixtures("pairs")
@@ -131,3 +122,27 @@ def test_each_table_of_a_shared_pipeline_reports_its_own_dropped_rows(db):
     db.check(sql, JOIN, has="probe", handed_back=0)
     dropped = {site.node: site.dropped for site in db.explain(sql) if site.site == "scan"}
     assert (dropped["Seq Scan on p"], dropped["Seq Scan on q"]) == (0, 20000 - 40)
+
+
+@pytest.mark.usefixtures("pairs")
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select count(*) filter (where m) from {} s join twice using (k)",
+        "select array[m, m, once.k > 1] from {} s join once using (k)",
+    ],
+)
+def test_a_column_below_a_join_is_detoasted_once(db, sql):
+    db.execute("""
+        alter table p alter t set storage external;
+        update p set t = repeat(md5(t), 200) where i <= 1000;
+        analyze p
+    """)
+    sql = sql.format("(select k, t like '%abc%' m from p offset 0)")
+    db.check(sql, JOIN, has="probe", handed_back=0)
+
+    def buffers(jit):
+        db.set("jit", jit)
+        return int(re.search(r"hit=(\d+)", db.plan(sql, "analyze, buffers"))[1])
+
+    assert buffers(True) < 1.1 * buffers(False)
