@@ -107,6 +107,22 @@ flag(Datum binding)
 	return *(const bool *) DatumGetPointer(binding);
 }
 
+bool
+raise_flag(Datum binding)
+{
+	return *(bool *) DatumGetPointer(binding) = true;
+}
+
+/* Of a nested loop's outer row, which has been deformed. */
+void
+held_column(Datum binding, int attno, Datum *result, bool *isnull)
+{
+	const TupleTableSlot *slot = *(TupleTableSlot *const *) DatumGetPointer(binding);
+
+	*result = slot->tts_values[attno - 1];
+	*isnull = slot->tts_isnull[attno - 1];
+}
+
 /* For specjit.debug_hand_back_interval.  It is bound to that, and then to a count of its uses. */
 bool
 fail_at_intervals(Datum binding, bool *result)

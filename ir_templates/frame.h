@@ -11,14 +11,16 @@
 #include "access/htup_details.h"
 #include "executor/nodeAgg.h"
 #include "nodes/execnodes.h"
+#include "storage/itemid.h"
 #include "utils/memutils.h"
 
 #include "status.h"
 
-/* A column of a join's current inner row. */
+/* A column of a hash join's current inner row, or of a nested loop's outer one. */
 typedef struct MatchedColumn
 {
-	const MinimalTuple *tuple; /* which is NULL for an outer row that has no match */
+	const MinimalTuple *tuple;	 /* which is NULL for an outer row that has no match */
+	TupleTableSlot *const *slot; /* if there is no tuple */
 	TupleDesc descriptor;
 	AttrNumber attno;
 } MatchedColumn;
@@ -33,15 +35,18 @@ typedef struct Subtree
 	ExprState *state;
 	List *matched_columns;
 	TupleTableSlot *matched;
+	bool has_subplan;
+	List *hashed_subplans; /* by twos: its own state, and the server's, whose table that uses */
 } Subtree;
 
 struct Frame;
 
-/* A pinned heap page's visible tuples. */
+/* A pinned heap page's visible tuples, or others that are laid out alike. */
 typedef struct PageRows
 {
 	const char *page;
-	const OffsetNumber *offsets;
+	const ItemIdData *items;
+	const OffsetNumber *offsets; /* which of those, from 1 */
 	int count;
 	const char *next_page; /* a guess, for prefetching */
 	size_t reach;		   /* about how many bytes of each tuple the kernel reads */

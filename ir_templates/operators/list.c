@@ -1,6 +1,8 @@
 /* Membership of an IN list of constants.  A value that is not found is NULL if the list has one. */
 #include "list.h"
 
+#include "ir_templates/server/subplans.h"
+
 #include "ir_templates/values/floating.h"
 
 /* Lowering has built a short list, and has made a NULL in it part of the spec. */
@@ -46,6 +48,18 @@ has_bytes(const InList *list, Datum datum, int size, BytesKind kind)
 	if (likely(in_place && (size != LIST_HASHED || value.length <= LONGEST_HASHED)))
 		return bytes_list_has(list, value, size);
 	return specjit_list_has_long(list, datum);
+}
+
+/* Only the server builds the table: at its first use, and when the subplan's parameters change. */
+bool
+subplan_has_rows(Datum binding, bool *result)
+{
+	InList *list = (InList *) DatumGetPointer(binding);
+	const SubPlanState *subplan = list->subplan;
+
+	list->has_null = subplan->havenullrows;
+	*result = subplan->havehashrows || subplan->havenullrows;
+	return subplan_table_is_current(subplan);
 }
 
 void

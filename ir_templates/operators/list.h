@@ -6,6 +6,7 @@
 #ifndef SPECJIT_LIST_H
 #define SPECJIT_LIST_H
 
+#include "ir_templates/frame.h"
 #include "ir_templates/types.h"
 #include "table.h"
 
@@ -28,7 +29,8 @@ typedef struct InList
 	int long_count;
 
 	/* What it is built from. */
-	Datum array; /* not empty */
+	Datum array;		   /* not empty */
+	SubPlanState *subplan; /* instead of that: a hashed one, of one column */
 	int size;
 	const SqlType *type; /* of its elements */
 	MemoryContext memory;
@@ -37,7 +39,15 @@ typedef struct InList
 	struct Elements *elements; /* of the array, once it has been read */
 } InList;
 
+/* Those that are not NULL. */
+typedef struct Members
+{
+	Datum *values;
+	int count;
+} Members;
+
 extern void list_build(InList *list);
+extern void list_build_from(InList *list, const Members *members);
 
 /* For a list that has no table yet.  An integer, or a float's key, is given in 64 bits. */
 RUNTIME bool specjit_list_search(InList *list, Datum value);

@@ -24,7 +24,7 @@ same_bits(Datum a, Datum b, int length, bool byval)
 	Bytes left = {DatumGetPointer(a), length};
 	Bytes right = {DatumGetPointer(b), length};
 
-	if (byval)
+	if (byval && length > 0)
 		return (a ^ b) << (64 - 8 * length) == 0;
 	if (length < 0 && unlikely(!bytes_in_place(a, &left) || !bytes_in_place(b, &right)))
 		return false;

@@ -9,7 +9,7 @@
 INLINE const ItemIdData *
 page_item(const PageRows *rows, int row)
 {
-	return &((const PageHeaderData *) rows->page)->pd_linp[(size_t) rows->offsets[row] - 1];
+	return &rows->items[(size_t) rows->offsets[row] - 1];
 }
 
 #endif

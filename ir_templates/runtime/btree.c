@@ -28,10 +28,11 @@ specjit_btree_move(Search *search, BlockNumber block)
 }
 
 int
-specjit_btree_call(SearchKey *key, Datum value)
+specjit_btree_call(Search *search, int number, Datum value)
 {
-	int32 order =
-		DatumGetInt32(FunctionCall2Coll(&key->comparator, key->collation, value, key->datum));
+	KeyColumn *column = &search->columns[number];
+	int32 order = DatumGetInt32(FunctionCall2Coll(&column->comparator, column->collation, value,
+												  search->keys[number].datum));
 
 	return (order < 0) - (order > 0);
 }
@@ -51,16 +52,34 @@ save_tuple(BTScanOpaque state, IndexTuple tuple)
 	return offset;
 }
 
+/* In either direction, the server returns a posting list's rows in the order of the heap. */
 void
-specjit_btree_save(BTScanOpaque state, IndexTuple tuple, OffsetNumber offset)
+specjit_btree_save(IndexScanDesc scan, Page page, uint32 first, uint32 end, bool backward)
 {
-	bool is_posting = BTreeTupleIsPosting(tuple);
-	const ItemPointerData *rows = is_posting ? BTreeTupleGetPosting(tuple) : &tuple->t_tid;
-	int count = is_posting ? BTreeTupleGetNPosting(tuple) : 1;
-	LocationIndex copy = state->currTuples != NULL ? save_tuple(state, tuple) : 0;
+	BTScanOpaque state = scan->opaque;
+	BTScanPosItem *item = state->currPos.items;
+	bool skips_dead = scan->ignore_killed_tuples;
 
-	Assert(state->currPos.lastItem + count < MaxTIDsPerBTreePage);
-	for (int i = 0; i < count; i++)
-		state->currPos.items[++state->currPos.lastItem] =
-			(BTScanPosItem) {.heapTid = rows[i], .indexOffset = offset, .tupleOffset = copy};
+	for (uint32 offset = first; offset < end; offset++)
+	{
+		ItemId id = PageGetItemId(page, offset);
+		IndexTuple tuple = (IndexTuple) PageGetItem(page, id);
+		LocationIndex copy;
+
+		if (unlikely(ItemIdIsDead(id)) && skips_dead)
+			continue;
+		copy = state->currTuples != NULL ? save_tuple(state, tuple) : 0;
+		if (!BTreeTupleIsPosting(tuple))
+			*item++ = (BTScanPosItem) {tuple->t_tid, offset, copy};
+		else
+			for (int i = 0, count = BTreeTupleGetNPosting(tuple); i < count; i++)
+				*item++ = (BTScanPosItem) {
+					BTreeTupleGetPosting(tuple)[backward ? count - 1 - i : i], offset, copy};
+	}
+	Assert(item - state->currPos.items <= MaxTIDsPerBTreePage);
+	state->currPos.firstItem = 0;
+	state->currPos.lastItem = (int) (item - state->currPos.items) - 1;
+
+	/* A scan steps before it reads. */
+	state->currPos.itemIndex = backward ? state->currPos.lastItem + 1 : -1;
 }

@@ -59,17 +59,28 @@ suits_recent_pin(Buffer buffer)
 }
 
 Buffer
+pin_remembered_buffer(Relation relation, BlockNumber block)
+{
+	Buffer hint = *hint_for(relation, block);
+
+	return hint != InvalidBuffer && suits_recent_pin(hint) &&
+				   pin_recent_buffer(relation, block, hint)
+			   ? hint
+			   : InvalidBuffer;
+}
+
+Buffer
 read_remembered_buffer(Relation relation, BlockNumber block)
 {
-	Buffer *hint = hint_for(relation, block);
+	Buffer buffer;
 
 	if (RelationUsesLocalBuffers(relation))
 		return ReadBuffer(relation, block);
-	if (*hint != InvalidBuffer && suits_recent_pin(*hint) &&
-		pin_recent_buffer(relation, block, *hint))
-		return *hint;
-	*hint = ReadBuffer(relation, block);
-	return *hint;
+	buffer = pin_remembered_buffer(relation, block);
+	if (buffer == InvalidBuffer)
+		return *hint_for(relation, block) = ReadBuffer(relation, block);
+	count_relation_hit(relation);
+	return buffer;
 }
 
 const char *
@@ -96,7 +107,7 @@ look_up_buffer(Relation relation, BlockNumber block)
 }
 
 static inline const ItemPointerData *
-nth_row(const ItemPointerData *rows, size_t stride, int n)
+nth_row(const ItemPointerData *rows, ssize_t stride, int n)
 {
 	return (const ItemPointerData *) ((const char *) rows + n * stride);
 }
@@ -120,7 +131,7 @@ prefetch_tuple(Buffer *hint, const ItemPointerData *row)
 
 /* Each pass reads what the one before it has asked for.  A lone row is not worth a look-up. */
 void
-prefetch_rows(Relation relation, const ItemPointerData *rows, size_t stride, int count)
+prefetch_rows(Relation relation, const ItemPointerData *rows, ssize_t stride, int count)
 {
 	Buffer *hints[PREFETCHED_ROWS];
 
@@ -148,6 +159,39 @@ prefetch_rows(Relation relation, const ItemPointerData *rows, size_t stride, int
 	{
 		if (*hints[i] != InvalidBuffer)
 			prefetch_tuple(hints[i], nth_row(rows, stride, i));
+	}
+}
+
+void
+guess_pages(Relation relation, const BlockNumber *blocks, const char **pages, int count,
+			size_t reach)
+{
+	for (int i = 0; i < count; i++)
+	{
+		Buffer *hint = hint_for(relation, blocks[i]);
+
+		if (*hint == InvalidBuffer && blocks[i] != InvalidBlockNumber)
+			*hint = look_up_buffer(relation, blocks[i]);
+		if (*hint == InvalidBuffer)
+			continue;
+		__builtin_prefetch(GetBufferDescriptor(*hint - 1));
+		__builtin_prefetch(BufferGetBlock(*hint));
+		__builtin_prefetch((const char *) BufferGetBlock(*hint) + BLCKSZ - 1);
+	}
+	for (int i = 0; i < count; i++)
+	{
+		Buffer *hint = hint_for(relation, blocks[i]);
+		BufferTag tag;
+
+		pages[i] = NULL;
+		if (blocks[i] == InvalidBlockNumber)
+			continue;
+		tag_block(&tag, relation, blocks[i]);
+		if (*hint != InvalidBuffer &&
+			memcmp(&tag, &GetBufferDescriptor(*hint - 1)->tag, sizeof(tag)) != 0)
+			*hint = InvalidBuffer;
+		if (*hint != InvalidBuffer && (size_t) (NBuffers - *hint) * BLCKSZ >= reach)
+			pages[i] = BufferGetBlock(*hint);
 	}
 }
 

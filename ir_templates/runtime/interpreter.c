@@ -5,6 +5,7 @@
 #include "pgstat.h"
 
 #include "ir_templates/operators/form.h"
+#include "ir_templates/server/subplans.h"
 
 /* A page's kernel keeps its row out of the slot until somebody asks. */
 static TupleTableSlot *
@@ -26,7 +27,9 @@ gather_matched(const Subtree *subtree)
 		HeapTupleData tuple = {0};
 
 		slot->tts_isnull[i] = true;
-		if (*column->tuple == NULL)
+		if (column->slot != NULL)
+			slot->tts_values[i] = slot_getattr(*column->slot, column->attno, &slot->tts_isnull[i]);
+		if (column->slot != NULL || *column->tuple == NULL)
 			continue;
 		tuple.t_data = minimal_tuple_header(*column->tuple);
 		slot->tts_values[i] =
@@ -35,14 +38,27 @@ gather_matched(const Subtree *subtree)
 	return ExecStoreVirtualTuple(slot);
 }
 
+/* Either state may be the one that builds the table. */
+static void
+share_tables(const List *pairs, bool to_own)
+{
+	for (int i = 0; i < list_length(pairs); i += 2)
+		subplan_share_table(list_nth(pairs, i + !to_own), list_nth(pairs, i + to_own));
+}
+
 Datum
 specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull)
 {
+	Datum result;
+
 	Assert(subtree->state != NULL);
 	(void) source_row(frame);
 	if (subtree->matched != NULL)
 		frame->econtext->ecxt_outertuple = gather_matched(subtree);
-	return ExecEvalExpr(subtree->state, frame->econtext, isnull);
+	share_tables(subtree->hashed_subplans, true);
+	result = ExecEvalExpr(subtree->state, frame->econtext, isnull);
+	share_tables(subtree->hashed_subplans, false);
+	return result;
 }
 
 Datum

@@ -11,6 +11,7 @@
 
 #include "ir_templates/values/floating.h"
 #include "ir_templates/values/integer.h"
+#include "subplans.h"
 #include "table.h"
 #include "unpacked.h"
 
@@ -26,13 +27,6 @@ typedef struct Elements
 	AnyArrayType *array; /* detoasted */
 	int count;
 } Elements;
-
-/* Those that are not NULL. */
-typedef struct Members
-{
-	Datum *values;
-	int count;
-} Members;
 
 static void *
 allocate(size_t size)
@@ -252,22 +246,29 @@ specjit_list_has_numeric(const InList *list, Datum value)
 }
 
 void
-list_build(InList *list)
+list_build_from(InList *list, const Members *members)
 {
 	MemoryContext caller = MemoryContextSwitchTo(list->memory);
-	Members members = read_members(list);
 
 	/* A short list is padded with its members, so it must have one. */
-	if (members.count == 0)
+	if (members->count == 0)
 		list->size = LIST_HASHED;
 	if (list->type->equality == EQUAL_NUMERIC)
-		build_numerics(list, &members);
+		build_numerics(list, members);
 	else if (list->type->byval)
-		build_ints(list, &members);
+		build_ints(list, members);
 	else
-		build_strings(list, &members);
-	pfree(members.values);
+		build_strings(list, members);
 	MemoryContextSwitchTo(caller);
+}
+
+void
+list_build(InList *list)
+{
+	Members members = read_members(list);
+
+	list_build_from(list, &members);
+	pfree(members.values);
 }
 
 /* Detoasts the value when a member first has its length. */
@@ -283,8 +284,8 @@ equals_string(const InList *list, Datum value, Bytes *bytes, Datum member)
 	return bytes_equal(*bytes, other);
 }
 
-bool
-specjit_list_search(InList *list, Datum value)
+static bool
+search_array(InList *list, Datum value)
 {
 	const Elements *elements = elements_of(list);
 	bool is_numeric = list->type->equality == EQUAL_NUMERIC;
@@ -310,4 +311,10 @@ specjit_list_search(InList *list, Datum value)
 	if (list->comparisons >= (int64) list->searches * elements->count)
 		list_build(list);
 	return found;
+}
+
+bool
+specjit_list_search(InList *list, Datum value)
+{
+	return list->subplan != NULL ? subplan_list_search(list, value) : search_array(list, value);
 }

@@ -1,8 +1,8 @@
-/* The steps that the server takes for each row of a sequential scan, for us to take singly. */
+/* The steps that the server takes for each row of a scan, for us to take singly. */
 #ifndef SPECJIT_SERVER_SCANS_H
 #define SPECJIT_SERVER_SCANS_H
 
-#include "executor.h"
+#include "storage.h"
 
 #include "access/heapam.h"
 
@@ -22,28 +22,75 @@ scan_fetch(ScanState *node)
 	return heap_getnextslot(node->ss_currentScanDesc, ForwardScanDirection, node->ss_ScanTupleSlot);
 }
 
-/* The last of the page's rows to have been taken.  The server would read past a greater number. */
-static inline void
-scan_move_to_row(ScanState *node, int row)
+/* Has the node's own code put its next row in its scan slot, and neither filter nor project it. */
+static inline bool
+scan_fetch_unfiltered(ScanState *node, ExecProcNodeMtd function)
 {
-	Assert(row >= 0 && row < heap_scan(node)->rs_ntuples);
-	heap_scan(node)->rs_cindex = row;
+	ExprState *qual = node->ps.qual;
+	ProjectionInfo *projection = node->ps.ps_ProjInfo;
+	const TupleTableSlot *row;
+
+	node->ps.qual = NULL;
+	node->ps.ps_ProjInfo = NULL;
+	row = function(&node->ps);
+	node->ps.qual = qual;
+	node->ps.ps_ProjInfo = projection;
+	return !TupIsNull(row);
 }
 
-/* Puts a row of the current page into the scan's slot. */
-static inline void
-scan_store_row(ScanState *node, const char *page, const ItemIdData *item, OffsetNumber offset)
+/* Why the rows of its table's pages cannot be taken several at a time; or NULL. */
+static inline const char *
+scan_is_unusual(const ScanState *node)
 {
-	HeapScanDesc scan = heap_scan(node);
-	BufferHeapTupleTableSlot *slot = (BufferHeapTupleTableSlot *) node->ss_ScanTupleSlot;
+	if (node->ss_currentRelation->rd_tableam != GetHeapamTableAmRoutine())
+		return "the table is not a heap";
+	return IsMVCCSnapshot(node->ps.state->es_snapshot) ? NULL
+													   : "the snapshot is not an ordinary one";
+}
 
-	scan->rs_ctup.t_data = (HeapTupleHeader) (page + item->lp_off);
-	scan->rs_ctup.t_len = item->lp_len;
-	scan->rs_ctup.t_self.ip_posid = offset;
+/* What the node returns for the row in its scan slot. */
+static inline TupleTableSlot *
+scan_output(ScanState *node)
+{
+	return node->ps.ps_ProjInfo != NULL ? ExecProject(node->ps.ps_ProjInfo)
+										: node->ss_ScanTupleSlot;
+}
+
+/* And what it returns when it has no more. */
+static inline TupleTableSlot *
+scan_end(ScanState *node)
+{
+	return node->ps.ps_ProjInfo != NULL ? ExecClearTuple(node->ps.ps_ResultTupleSlot) : NULL;
+}
+
+/* If the row in the scan slot passes the node's filter, sets *row to the node's output. */
+static inline bool
+scan_filter(ScanState *node, TupleTableSlot **row)
+{
+	if (node->ps.qual != NULL && !ExecQual(node->ps.qual, node->ps.ps_ExprContext))
+	{
+		InstrCountFiltered1(node, 1);
+		return false;
+	}
+	*row = scan_output(node);
+	return true;
+}
+
+/* Puts a row of a pinned page into the scan slot.  "tuple" already has its table and its block. */
+static inline void
+scan_store_row(ScanState *node, HeapTuple tuple, Buffer buffer, OffsetNumber offset)
+{
+	const char *page = BufferGetPage(buffer);
+	BufferHeapTupleTableSlot *slot = (BufferHeapTupleTableSlot *) node->ss_ScanTupleSlot;
+	const ItemIdData *item = &((const PageHeaderData *) page)->pd_linp[(size_t) offset - 1];
+
+	tuple->t_data = (HeapTupleHeader) (page + item->lp_off);
+	tuple->t_len = item->lp_len;
+	tuple->t_self.ip_posid = offset;
 
 	/* If the slot holds another row of this page, its pin and most of its fields can stay. */
-	if (unlikely(slot->buffer != scan->rs_cbuf || slot->base.tuple != &scan->rs_ctup))
-		ExecStoreBufferHeapTuple(&scan->rs_ctup, &slot->base.base, scan->rs_cbuf);
+	if (unlikely(slot->buffer != buffer || slot->base.tuple != tuple))
+		ExecStoreBufferHeapTuple(tuple, &slot->base.base, buffer);
 	slot->base.base.tts_nvalid = 0;
 	slot->base.base.tts_tid.ip_posid = offset;
 	slot->base.off = 0;

@@ -1,26 +1,20 @@
-/* Differences between the supported servers' buffers, heap scans and B-trees. */
+/* Differences between the supported servers' buffers, heap scans and bitmaps. */
 #ifndef SPECJIT_SERVER_STORAGE_H
 #define SPECJIT_SERVER_STORAGE_H
 
 #include "executor.h"
 
-#include "access/nbtree.h"
 #include "nodes/tidbitmap.h"
 #include "pgstat.h"
 #include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-/* Pins the buffer if it holds that block, and counts a hit for the relation as ReadBuffer would. */
-static inline bool
-pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
+/* What ReadBuffer counts for a page that it finds in a shared buffer, but for EXPLAIN's figure. */
+static inline void
+count_relation_hit(Relation relation)
 {
-#if PG_VERSION_NUM >= 160000
-	if (!ReadRecentBuffer(relation->rd_locator, MAIN_FORKNUM, block, buffer))
-#else
-	if (!ReadRecentBuffer(relation->rd_node, MAIN_FORKNUM, block, buffer))
-#endif
-		return false;
 	pgstat_count_buffer_read(relation);
 	pgstat_count_buffer_hit(relation);
 #if PG_VERSION_NUM >= 180000
@@ -28,7 +22,17 @@ pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
 #elif PG_VERSION_NUM >= 160000
 	pgstat_count_io_op(IOOBJECT_RELATION, IOCONTEXT_NORMAL, IOOP_HIT);
 #endif
-	return true;
+}
+
+/* Pins the buffer if it holds that block.  That counts as a hit in EXPLAIN alone. */
+static inline bool
+pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
+{
+#if PG_VERSION_NUM >= 160000
+	return ReadRecentBuffer(relation->rd_locator, MAIN_FORKNUM, block, buffer);
+#else
+	return ReadRecentBuffer(relation->rd_node, MAIN_FORKNUM, block, buffer);
+#endif
 }
 
 static inline void
@@ -94,13 +98,59 @@ bitmap_next_page(BitmapCursor cursor, BlockNumber *block, OffsetNumber *offsets,
 }
 
 static inline void
-count_heap_rows(Relation relation, int rows)
+count_returned_rows(Relation relation, int rows)
 {
 	if (pgstat_should_count_relation(relation))
 #if PG_VERSION_NUM >= 160000
 		relation->pgstat_info->counts.tuples_returned += rows;
 #else
 		relation->pgstat_info->t_counts.t_tuples_returned += rows;
+#endif
+}
+
+/* Of the table for a bitmap scan, and of the index for an index scan. */
+static inline void
+count_fetched_rows(Relation relation, int rows)
+{
+	if (pgstat_should_count_relation(relation))
+#if PG_VERSION_NUM >= 160000
+		relation->pgstat_info->counts.tuples_fetched += rows;
+#else
+		relation->pgstat_info->t_counts.t_tuples_fetched += rows;
+#endif
+}
+
+static inline bool
+bitmap_is_on_page(const BitmapHeapScanState *node)
+{
+#if PG_VERSION_NUM >= 180000
+	return node->initialized;
+#else
+	return node->initialized && node->tbmres != NULL;
+#endif
+}
+
+/* Must the rows of a bitmap scan's current page be tested against its conditions? */
+static inline bool
+bitmap_page_needs_recheck(const BitmapHeapScanState *node)
+{
+#if PG_VERSION_NUM >= 180000
+	return node->recheck;
+#else
+	return node->tbmres->recheck;
+#endif
+}
+
+/* Some releases return empty rows, where no column is wanted, rather than read the page. */
+static inline bool
+bitmap_may_skip_pages(const BitmapHeapScanState *node)
+{
+#if PG_VERSION_NUM >= 180000
+	return false;
+#elif PG_VERSION_NUM >= 170000
+	return node->ss.ps.plan->qual == NIL && node->ss.ps.plan->targetlist == NIL;
+#else
+	return node->can_skip_fetch;
 #endif
 }
 
@@ -112,60 +162,6 @@ old_snapshots_are_tested(void)
 	return old_snapshot_threshold >= 0;
 #else
 	return false;
-#endif
-}
-
-/* May the scan unpin a leaf that it has read? */
-static inline bool
-btree_drops_pin(IndexScanDesc scan)
-{
-#if PG_VERSION_NUM >= 180000
-	return ((BTScanOpaque) scan->opaque)->dropPin;
-#else
-	return IsMVCCSnapshot(scan->xs_snapshot) && RelationNeedsWAL(scan->indexRelation) &&
-		   !scan->xs_want_itup;
-#endif
-}
-
-/* Records the leaf on which a forward scan stands. */
-static inline void
-btree_set_leaf(BTScanPos position, Buffer buffer)
-{
-	BTPageOpaque special = BTPageGetOpaque(BufferGetPage(buffer));
-
-	position->buf = buffer;
-	position->currPage = BufferGetBlockNumber(buffer);
-	position->nextPage = special->btpo_next;
-#if PG_VERSION_NUM >= 170000
-	position->dir = ForwardScanDirection;
-#endif
-#if PG_VERSION_NUM >= 180000
-	position->prevPage = special->btpo_prev;
-#endif
-}
-
-static inline void
-btree_count_search(IndexScanDesc scan)
-{
-	pgstat_count_index_scan(scan->indexRelation);
-#if PG_VERSION_NUM >= 180000
-	if (scan->instrument != NULL)
-		scan->instrument->nsearches++;
-#endif
-}
-
-/* Begins an Index Scan's or Index Only Scan's descriptor, without keys. */
-static inline IndexScanDesc
-begin_index_scan(ScanState *node, Relation index, int nkeys)
-{
-#if PG_VERSION_NUM >= 180000
-	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot,
-						   IsA(node, IndexScanState)
-							   ? &((IndexScanState *) node)->iss_Instrument
-							   : &((IndexOnlyScanState *) node)->ioss_Instrument,
-						   nkeys, 0);
-#else
-	return index_beginscan(node->ss_currentRelation, index, node->ps.state->es_snapshot, nkeys, 0);
 #endif
 }
 

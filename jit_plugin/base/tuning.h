@@ -87,10 +87,36 @@
 #define PRESORT_REVIEW_ROWS 4096
 #define PRESORT_LEAST_SHARE 8
 
+/* ---- Indexes and nested loops ---- */
+
+/* A scan that has taken fewer entries than this neither prefetches nor remembers buffers. */
+#define COLD_ENTRIES 64
+
+/* A search tries the last one's leaf first, if this many more have stayed there than moved on. */
+#define STAYS_FOR_HINT 2
+
+/* Descents are guessed at while one in so many is wanted; otherwise not for so many searches. */
+#define FORESIGHT_LEAST_SHARE 3
+#define FORESIGHT_REVIEW_ROWS 512
+#define FORESIGHT_PAUSE 8192
+
+/* Fewer descents than this have too little to overlap. */
+#define FORESIGHT_LEAST_ROWS 3
+
+/* A Limit or a nested loop is a stage if the planner expects this many rows of it, or inside it. */
+#define LEAST_LIMIT 8
+#define LEAST_INNER_ROWS 3
+
+/* A loop that wants one match gains from a kernel if that takes this many inner rows for each. */
+#define LEAST_ROWS_PER_MATCH 3
+
 /* ---- Joins and groups ---- */
 
 /* A source that has no pages has its parts reviewed at every such number of rows. */
 #define ROWS_IN_BATCH 128
+
+/* So has one whose pages have fewer rows than this. */
+#define ROWS_WORTH_REVIEW 8
 
 /* Looking ahead pays if a table is too large for fast memory, and one in so many rows meets it. */
 #define LOOK_AHEAD_ENTRIES 16384

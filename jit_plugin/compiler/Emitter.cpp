@@ -64,7 +64,7 @@ void Emitter::openCounts() {
     B.CreateStore(B.getInt64(0), New.Committed);
   };
   walk(Spec, [&](const SpecNode *Node) {
-    if (Node->op == OP_TALLY)
+    if (Node->op == OP_TALLY || Node->op == OP_QUOTA)
       Open(spec_immediate(Node, IMM_NUMBER));
     if (Node->op == OP_SIEVE || Node->op == OP_PROBE)
       Open(TALLY_DROPPED);

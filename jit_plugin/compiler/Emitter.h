@@ -30,6 +30,11 @@ public:
   llvm::BasicBlock *leave(KernelStatus Status);
   /// Counts a row. Counts are undone if the server is given the row after all.
   void count(int Tally);
+  /// A count since the kernel was entered, with and without the current row's.
+  llvm::Value *counted(int Tally) { return B.load(Counts.at(Tally).Current); }
+  llvm::Value *committed(int Tally) {
+    return B.load(Counts.at(Tally).Committed);
+  }
   /// Makes the counts of the current row final.
   void commit();
   /// Lets the library see which row of a page the kernel is on.

@@ -6,7 +6,7 @@ namespace specjit {
 namespace {
 
 void emitComparison(Module &Kernel, const Module &Templates, StringRef Name,
-                    const SpecNode *Bound) {
+                    const SpecNode *Bound, StringRef Step) {
   Builder B(Kernel, Templates, Name, {"tuple"});
   AllocaInst *Offset = B.local(B.getInt64Ty(), "offset.addr");
   B.CreateStore(B.getInt64(0), Offset);
@@ -16,7 +16,7 @@ void emitComparison(Module &Kernel, const Module &Templates, StringRef Name,
     SmallVector<Value *, 12> Arguments{B.frame(), B.argument(1), Offset,
                                        B.getInt32(++Attno)};
     B.addImmediates(Key, Arguments);
-    Value *Order = B.call("btree_compare_key", Arguments, "order");
+    Value *Order = B.call(Step, Arguments, "order");
     if (Attno == Bound->nchildren) {
       B.CreateRet(Order);
       return;
@@ -33,14 +33,19 @@ void emitComparison(Module &Kernel, const Module &Templates, StringRef Name,
 void emitSearch(Builder &B, const SpecNode *Search, const Module &Templates) {
   const SpecNode *Start = Search->children[0];
   const SpecNode *End = Search->children[1];
-  B.CreateRet(B.call("btree_search",
-                     {B.frame(), B.getInt32(Start->nchildren),
-                      B.getInt32(spec_immediate(Start, IMM_STRICT)),
-                      B.getInt32(spec_immediate(End, IMM_STRICT))},
-                     "status"));
+  bool Backward = spec_immediate(Search, IMM_BACKWARD) != 0;
+  B.CreateRet(B.call(
+      "btree_search",
+      {B.frame(), B.getInt32((Backward ? End : Start)->nchildren),
+       B.getInt32(spec_immediate(Start, IMM_STRICT)),
+       B.getInt32(spec_immediate(End, IMM_STRICT)), B.getInt32(Backward)},
+      "status"));
   Module &Kernel = *B.GetInsertBlock()->getModule();
-  emitComparison(Kernel, Templates, "compare_start", Start);
-  emitComparison(Kernel, Templates, "compare_end", End);
+  emitComparison(Kernel, Templates, "compare_start", Start,
+                 "btree_compare_key");
+  emitComparison(Kernel, Templates, "compare_end", End, "btree_compare_key");
+  emitComparison(Kernel, Templates, "guess_order", Backward ? End : Start,
+                 "btree_guess_key");
 }
 
 } // namespace specjit

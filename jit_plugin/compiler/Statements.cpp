@@ -36,6 +36,24 @@ void emitTally(Emitter &K, const SpecNode *Statement) {
   K.count(spec_immediate(Statement, IMM_NUMBER));
 }
 
+void beginQuota(Emitter &K, const SpecNode *Statement) {
+  K.OnExit.emplace_back([&K, Statement] {
+    K.B.call("quota_spend",
+             {K.B.binding(Statement),
+              K.committed(spec_immediate(Statement, IMM_NUMBER))});
+  });
+}
+
+void emitQuota(Emitter &K, const SpecNode *Statement) {
+  Builder &B = K.B;
+  Value *Arguments[] = {B.binding(Statement),
+                        K.counted(spec_immediate(Statement, IMM_NUMBER))};
+  B.require(B.CreateNot(B.call("quota_skips", Arguments, "skipped")),
+            K.Rejected, "past.offset", Odds::Likely);
+  B.require(B.call("quota_allows", Arguments, "allowed"),
+            K.leave(KERNEL_SEND_UP), "within.limit", Odds::Likely);
+}
+
 void emitConsume(Emitter &K, const SpecNode *Statement) {
   if (spec_immediate(Statement, IMM_EMITS)) {
     K.commit();

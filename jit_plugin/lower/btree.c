@@ -1,11 +1,11 @@
 /* The search of an Index Scan or an Index Only Scan. */
 #include "internal.h"
 
-#include "catalog/pg_am_d.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/operators/btree.h"
-#include "ir_templates/server/storage.h"
+#include "ir_templates/server/indexes.h"
 
 #define NO_KEY (-1)
 
@@ -50,13 +50,14 @@ place_key(KeyedColumn *column, int number, int strategy, bool descending)
 static const char *
 add_key(Shape *shape, int number, Node *clause)
 {
-	SearchKey *key = &shape->search->keys[number];
+	KeyColumn *key = &shape->search->columns[number];
 	Relation index = shape->index;
 	const OpExpr *op = (OpExpr *) clause;
 	Node *column;
 	int attno;
 	int strategy;
 	Oid indexed_type;
+	Oid key_type;
 	Oid comparator;
 
 	if (IsA(clause, ScalarArrayOpExpr))
@@ -73,11 +74,15 @@ add_key(Shape *shape, int number, Node *clause)
 	if (!op_in_opfamily(op->opno, index->rd_opfamily[attno - 1]))
 		return "a key's operator has left its family since the query started";
 	get_op_opfamily_properties(op->opno, index->rd_opfamily[attno - 1], false, &strategy,
-							   &indexed_type, &key->type);
+							   &indexed_type, &key_type);
 	comparator = get_opfamily_proc(index->rd_opfamily[attno - 1], index->rd_opcintype[attno - 1],
-								   key->type, BTORDER_PROC);
+								   key_type, BTORDER_PROC);
+	key->type = sql_type(key_type);
 	if (!OidIsValid(comparator) || !is_built_in(comparator))
 		return "a key's comparator is not built in";
+	/* Where clocks go forward, a later local time can be an earlier moment. */
+	if (comparator == F_TIMESTAMP_CMP_TIMESTAMPTZ || comparator == F_DATE_CMP_TIMESTAMPTZ)
+		return "a key converts the indexed values to the time zone, which may reorder them";
 	key->collation = op->inputcollid;
 	key->order = order_of(comparator, key->collation);
 	fmgr_info(comparator, &key->comparator);
@@ -91,8 +96,6 @@ find_shape(Shape *shape, List *clauses)
 {
 	const char *reason = NULL;
 
-	if (shape->index->rd_rel->relam != BTREE_AM_OID)
-		return "the index is not a B-tree";
 	if (clauses == NIL)
 		return "the scan has no keys";
 	for (int i = 0; i < INDEX_MAX_KEYS; i++)
@@ -114,7 +117,7 @@ describe_key(const Shape *shape, int column, int number)
 	int16 options = shape->index->rd_indoption[column];
 
 	return LEAF(OP_KEY, Max(number, 0),
-				number == NO_KEY ? ORDER_EDGE : shape->search->keys[number].order,
+				number == NO_KEY ? ORDER_EDGE : shape->search->columns[number].order,
 				attribute->attlen, attribute_alignment(attribute), attribute->attbyval,
 				(options & INDOPTION_DESC) != 0, (options & INDOPTION_NULLS_FIRST) != 0);
 }
@@ -142,43 +145,34 @@ describe_bound(const Shape *shape, bool is_start)
 }
 
 static const char *
-unsupported_scan(const ScanState *node, ScanDirection direction, const List *order_by)
+unsupported_scan(const ScanState *node)
 {
 	if (node->ps.plan->parallel_aware)
 		return "the scan is parallel";
-	if (ScanDirectionIsBackward(direction))
-		return "the scan is backward";
-	if (node->ps.state->es_top_eflags & EXEC_FLAG_BACKWARD)
-		return "the cursor can scroll";
-	if (order_by != NIL)
-		return "the scan has ORDER BY operators";
-	return old_snapshots_are_tested() ? "old_snapshot_threshold is set" : NULL;
+	return node->ps.state->es_top_eflags & EXEC_FLAG_BACKWARD ? "the cursor can scroll" : NULL;
 }
 
 /* From the plan and not the node, which has no keys if it was started only to be explained. */
 Lowered
 lower_search(ScanState *node)
 {
-	const IndexScan *plain = (IndexScan *) node->ps.plan;
-	const IndexOnlyScan *only = (IndexOnlyScan *) node->ps.plan;
-	bool is_plain = IsA(node, IndexScanState);
-	List *clauses = is_plain ? plain->indexqual : only->indexqual;
-	Lowered result = {0};
+	IndexNode fields = index_node(node);
+	List *clauses = fields.clauses;
+	Lowered result = {.reason = unsupported_scan(node)};
 	Shape shape = {0};
 
-	result.reason = is_plain ? unsupported_scan(node, plain->indexorderdir, plain->indexorderby)
-							 : unsupported_scan(node, only->indexorderdir, only->indexorderby);
 	if (result.reason != NULL)
 		return result;
 
-	shape.index = index_open(is_plain ? plain->indexid : only->indexid, AccessShareLock);
-	shape.search = palloc0(offsetof(Search, keys) + list_length(clauses) * sizeof(SearchKey));
+	shape.index = index_open(fields.index_oid, AccessShareLock);
+	shape.search = palloc0(offsetof(Search, columns) + list_length(clauses) * sizeof(KeyColumn));
 	shape.search->nkeys = list_length(clauses);
+	shape.search->backward = ScanDirectionIsBackward(fields.direction);
 	result.reason = find_shape(&shape, clauses);
 	if (result.reason == NULL)
-		result.spec = NODE(
-			OP_KERNEL, IMMEDIATES(KIND_SEARCH),
-			NODE(OP_SEARCH, NULL, describe_bound(&shape, true), describe_bound(&shape, false)));
+		result.spec = NODE(OP_KERNEL, IMMEDIATES(KIND_SEARCH),
+						   NODE(OP_SEARCH, IMMEDIATES(shape.search->backward),
+								describe_bound(&shape, true), describe_bound(&shape, false)));
 	result.frame.search = shape.search;
 	index_close(shape.index, AccessShareLock);
 	return result;

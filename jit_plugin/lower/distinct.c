@@ -69,6 +69,8 @@ must_wait_for_sort(const AggState *agg, const SpecNode *aggregate)
 	/* The aggregate would have met the row later, perhaps in another fetch, or never. */
 	if (!spec_may_run_early(aggregate))
 		return "an aggregate's argument calls a function, or reads a setting";
+	if (spec_contains(aggregate, OP_subplan_has_rows))
+		return "an aggregate's argument has a subplan, whose table is built after the sort";
 	/* The absorbed rows are missing from the sort, so another of a group's rows comes first. */
 	if (reads_lookalike((Node *) plan->targetlist, NULL) ||
 		reads_lookalike((Node *) plan->qual, NULL))

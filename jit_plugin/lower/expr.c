@@ -361,6 +361,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 			if (!type_exists(exprType((Node *) ((CoerceViaIO *) expr)->arg)))
 				return decline(lowering, expr, TYPE_IS_GONE);
 			return lower_text_cast(lowering, (CoerceViaIO *) expr);
+		case T_SubPlan:
+			return lower_subplan(lowering, (SubPlan *) expr);
 		case T_RelabelType:
 			return lower_relabel(lowering, (RelabelType *) expr);
 		default:

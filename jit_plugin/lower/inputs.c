@@ -192,6 +192,8 @@ choose_format(const Lowering *lowering, int slot, int natts)
 		return FORMAT_DEFORMED;
 	if (lowering->by_tuple || slot >= SLOT_COUNT)
 		return FORMAT_TUPLE;
+	if (lowering->by_page)
+		return FORMAT_PAGE;
 	if (TTS_IS_BUFFERTUPLE(source) || TTS_IS_HEAPTUPLE(source))
 		return FORMAT_HEAP;
 	return TTS_IS_MINIMALTUPLE(source) ? FORMAT_MINIMAL : FORMAT_DEFORMED;

@@ -29,11 +29,21 @@ typedef struct Term
 	bool overlong; /* it is unlikely to fit in a Fixed */
 } Term;
 
+/* A row that stays in a slot while a kernel runs: a nested loop's outer one. */
+typedef struct HeldRow
+{
+	TupleTableSlot *const *slot;
+	TupleDesc descriptor;
+	AttrNumber last_column; /* that is read, and so must have been deformed */
+} HeldRow;
+
 /* What a node of a pipeline returns: an input's columns, or targets over the rows that it reads. */
 typedef struct Row
 {
 	bool is_input;
 	int input;
+	HeldRow *held; /* in place of an input's number */
+	int binding;
 	const List *targets;
 	const struct Row *reads[SLOT_COUNT]; /* by the slot that a target's Var names */
 	Term *computed;						 /* once its targets have been evaluated */
@@ -47,6 +57,8 @@ typedef struct Lowering
 	struct EarlyMemory *early; /* of transitions that run before a Sort */
 	bool by_tuple;			   /* the inputs are in no slot */
 	List *originals;		   /* the ExprStates that the kernel replaces */
+	List *subplans;			   /* the SubPlanStates of the nodes that it stands for */
+	List *subplan_aliases;
 	Frame frame;
 
 	Datum *bindings;
@@ -121,6 +133,15 @@ extern const SpecNode *lower_like(Lowering *lowering, Oid function, Oid collatio
 
 /* lists.c */
 extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
+struct InList;
+extern const SpecNode *lower_membership(Lowering *lowering, struct InList *list, Term value);
+extern bool tests_equality(Oid function, Oid collation, bool equal);
+
+/* subplans.c */
+extern Term lower_subplan(Lowering *lowering, SubPlan *subplan);
+extern SubPlanState *subplan_state(const Lowering *lowering, const SubPlan *subplan);
+extern void subplan_note_copy(Lowering *lowering, const SubPlan *subplan, const SubPlan *copy);
+extern const char *subplan_needs_its_original(const Lowering *lowering, const SubPlan *subplan);
 
 /* inputs.c */
 extern int attribute_alignment(const FormData_pg_attribute *attribute);
@@ -141,6 +162,7 @@ extern Lowered lowering_assemble(Lowering *lowering, SpecKind kind, List *statem
 
 /* rows.c */
 extern Row *row_of_input(int input);
+extern Row *row_held(Lowering *lowering, HeldRow *held);
 extern Row *row_of_targets(const List *targets, SpecSlot slot, const Row *read, const Row *inner);
 extern void enter_scope(Lowering *lowering, const Row *const *scope);
 extern void enter_scope_above(Lowering *lowering, const Row *outer);

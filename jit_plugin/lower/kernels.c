@@ -20,7 +20,7 @@ lowering_add_original(Lowering *lowering, ExprState *original)
 static Lowering
 begin(PlanState *node, ExprState *original, ExprContext *econtext, AggState *agg)
 {
-	Lowering lowering = {.node = node};
+	Lowering lowering = {.node = node, .subplans = node->subPlan};
 
 	lowering.frame.econtext = econtext;
 	lowering.frame.agg = agg;

@@ -53,7 +53,6 @@ outer_node(const PlanState *node)
 }
 
 /* How kernels hold an integer or a float of that type. */
-extern int64 int_from_datum_of(Datum value, Oid type);
 extern Width width_of(Oid type);
 extern Precision precision_of(Oid type);
 

@@ -17,6 +17,16 @@ row_of_input(int input)
 	return row;
 }
 
+Row *
+row_held(Lowering *lowering, HeldRow *held)
+{
+	Row *row = row_of_input(SLOT_OUTER);
+
+	row->held = held;
+	row->binding = bind_pointer(lowering, held->slot);
+	return row;
+}
+
 /* The targets read "read" by the Vars of that slot, and a join's read "inner" too. */
 Row *
 row_of_targets(const List *targets, SpecSlot slot, const Row *read, const Row *inner)
@@ -135,6 +145,11 @@ lower_scoped_column(Lowering *lowering, Var *var)
 		return decline(lowering, (Expr *) var, NULL);
 	if (var->varattno < 0)
 		return term(LEAF(OP_system_column, -var->varattno), (Expr *) var);
+	if (row->held != NULL)
+	{
+		row->held->last_column = Max(row->held->last_column, var->varattno);
+		return term(LEAF(OP_held_column, row->binding, var->varattno), (Expr *) var);
+	}
 	if (row->is_input)
 		return input_column(lowering, row->input, var);
 	if (is_copied(target_of(row, var->varattno)))
@@ -160,14 +175,17 @@ typedef struct Flattening
 
 /* Returns the column's number in the subtree's own slot. */
 static AttrNumber
-add_matched_column(const Flattening *flattening, int input, AttrNumber attno)
+add_matched_column(const Flattening *flattening, const Row *row, AttrNumber attno)
 {
 	const Lowering *lowering = flattening->lowering;
 	Subtree *subtree = flattening->subtree;
 	MatchedColumn *column = palloc(sizeof(MatchedColumn));
 
-	*column = (MatchedColumn) {lowering->matches[input],
-							   lowering->slots[input]->tts_tupleDescriptor, attno};
+	if (row->held != NULL)
+		*column = (MatchedColumn) {NULL, row->held->slot, row->held->descriptor, attno};
+	else
+		*column = (MatchedColumn) {lowering->matches[row->input], NULL,
+								   lowering->slots[row->input]->tts_tupleDescriptor, attno};
 	subtree->matched_columns = lappend(subtree->matched_columns, column);
 	return (AttrNumber) list_length(subtree->matched_columns);
 }
@@ -184,7 +202,13 @@ flatten(Node *node, Flattening *flattening)
 	if (node == NULL || flattening->lowering->reason != NULL)
 		return node;
 	if (!IsA(node, Var))
-		return expression_tree_mutator(node, flatten, flattening);
+	{
+		Node *copy = expression_tree_mutator(node, flatten, flattening);
+
+		if (IsA(node, SubPlan))
+			subplan_note_copy(flattening->lowering, (SubPlan *) node, (SubPlan *) copy);
+		return copy;
+	}
 	var = (Var *) node;
 	row = row_read_by(flattening->lowering, scope, var);
 	flattening->room--;
@@ -205,7 +229,7 @@ flatten(Node *node, Flattening *flattening)
 	}
 	if (row->input == SLOT_SCAN)
 		return (Node *) makeVar(1, var->varattno, var->vartype, var->vartypmod, var->varcollid, 0);
-	return (Node *) makeVar(OUTER_VAR, add_matched_column(flattening, row->input, var->varattno),
+	return (Node *) makeVar(OUTER_VAR, add_matched_column(flattening, row, var->varattno),
 							var->vartype, var->vartypmod, var->varcollid, 0);
 }
 

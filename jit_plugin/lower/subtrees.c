@@ -15,7 +15,9 @@
 
 typedef struct Survey
 {
+	const Lowering *lowering;
 	const char *obstacle;
+	bool has_subplan;
 	bool has_users_type;
 	bool looks_into_types;
 } Survey;
@@ -88,14 +90,14 @@ are_built_in(const List *objects)
 
 /* Why the node, apart from its operands, cannot be evaluated away from its plan node; or NULL. */
 static const char *
-needs_its_original(const Node *node)
+needs_its_original(const Lowering *lowering, const Node *node)
 {
 	const RowCompareExpr *comparison = (const RowCompareExpr *) node;
 
 	switch (nodeTag(node))
 	{
 		case T_SubPlan:
-			return "it has a subplan";
+			return subplan_needs_its_original(lowering, (const SubPlan *) node);
 		case T_Aggref:
 		case T_GroupingFunc:
 		case T_WindowFunc:
@@ -127,7 +129,8 @@ finds_obstacle(Node *node, Survey *survey)
 {
 	if (node == NULL)
 		return false;
-	survey->obstacle = stack_is_too_deep() ? TOO_LARGE : needs_its_original(node);
+	survey->obstacle = stack_is_too_deep() ? TOO_LARGE : needs_its_original(survey->lowering, node);
+	survey->has_subplan |= IsA(node, SubPlan);
 	/* The operands come first, since a cast's functions are found from its operand's type. */
 	if (survey->obstacle != NULL || expression_tree_walker(node, finds_obstacle, survey))
 		return true;
@@ -147,7 +150,7 @@ finds_obstacle(Node *node, Survey *survey)
 void
 subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable)
 {
-	Survey survey = {0};
+	Survey survey = {.lowering = lowering};
 
 	*subtree = (Subtree) {.expr = expr};
 	if (expr == NULL || lowering->reason != NULL)
@@ -164,6 +167,27 @@ subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable)
 			"compiled";
 	else
 		lowering->subtrees = lappend(lowering->subtrees, subtree);
+	subtree->has_subplan = survey.has_subplan;
+}
+
+/* A subplan needs a parent, to find its plan through and to be listed in.  A blank one serves. */
+static void
+prepare_with_subplans(const Lowering *lowering, Subtree *subtree)
+{
+	PlanState *parent = &makeNode(ResultState)->ps;
+	ListCell *cell;
+
+	parent->plan = (Plan *) makeNode(Result);
+	parent->state = lowering->node->state;
+	subtree->state = ExecInitExpr(subtree->expr, parent);
+	foreach(cell, parent->subPlan)
+	{
+		SubPlanState *copy = lfirst(cell);
+
+		if (copy->subplan->useHashTable)
+			subtree->hashed_subplans = lappend(lappend(subtree->hashed_subplans, copy),
+											   subplan_state(lowering, copy->subplan));
+	}
 }
 
 /* With no parent node, the result assumes nothing about its slots and is not offered to us. */
@@ -176,7 +200,10 @@ subtrees_prepare(const Lowering *lowering)
 	{
 		Subtree *subtree = lfirst(cell);
 
-		subtree->state = ExecInitExpr(subtree->expr, NULL);
+		if (subtree->has_subplan)
+			prepare_with_subplans(lowering, subtree);
+		else
+			subtree->state = ExecInitExpr(subtree->expr, NULL);
 	}
 }
 

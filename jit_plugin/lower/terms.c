@@ -101,12 +101,6 @@ width_of(Oid type)
 	return type_width(sql_type(type));
 }
 
-int64
-int_from_datum_of(Datum value, Oid type)
-{
-	return type_int_value(sql_type(type), value);
-}
-
 Precision
 precision_of(Oid type)
 {

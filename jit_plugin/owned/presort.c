@@ -276,6 +276,7 @@ find_early_states(const PresortSite *self, TupleTableSlot *slot)
 
 	if (grouping->table == NULL)
 		return grouping->states;
+	keys.tag = 0;
 	for (int i = 0; i < plan->numCols; i++)
 	{
 		const SqlType *type = self->key_types[i];

@@ -8,7 +8,16 @@
 #include "pipeline.h"
 
 static const PartKind *const part_kinds[] = {
-	&aggregate_sink, &build_sink, &append_stage, &probe_stage, &through_stage,
+	&aggregate_sink, &build_sink,  &append_stage,  &limit_stage,
+	&loop_stage,	 &probe_stage, &through_stage,
+};
+
+/* Each says whether it has made the node a source. */
+static bool (*const scan_kinds[])(Execution *execution, PlanState *node, Part *consumer) = {
+	heap_attach,
+	index_attach,
+	bitmap_attach,
+	material_attach,
 };
 
 /* By the weight of its heaviest part, less one. */
@@ -31,6 +40,14 @@ part_create(Execution *execution, PlanState *node, const PartKind *kind, size_t 
 }
 
 Part *
+cut_consumer(Part *parent, const PlanState *child)
+{
+	return parent != NULL && parent->kind->reads_inner && child != innerPlanState(parent->node)
+			   ? NULL
+			   : parent;
+}
+
+Part *
 cut_part(Execution *execution, PlanState *node, Part *consumer, bool may_be_rescanned)
 {
 	for (int i = 0; i < lengthof(part_kinds); i++)
@@ -50,15 +67,18 @@ cut_part(Execution *execution, PlanState *node, Part *consumer, bool may_be_resc
 void
 cut_hook(Execution *execution, PlanState *node, Part *part, Part *consumer)
 {
-	if (heap_attach(execution, node, consumer))
-		return;
+	for (int i = 0; i < lengthof(scan_kinds); i++)
+	{
+		if (scan_kinds[i](execution, node, consumer))
+			return;
+	}
 	expression_attach(execution, node, part != NULL ? &part->warming : NULL);
 	/* A Hash node returns no rows: its join takes the whole table. */
 	if ((part == NULL || part->kind->role == ROLE_SINK) && !IsA(node, HashState))
 		resume_from(execution, node, consumer);
 }
 
-static bool
+bool
 leads_to_work(const Part *part)
 {
 	while (part != NULL && part->kind->role == ROLE_PASS)

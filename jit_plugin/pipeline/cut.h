@@ -6,6 +6,9 @@
 
 struct Part;
 
+/* The part of the node's parent, if that takes the node's rows; or NULL. */
+extern struct Part *cut_consumer(struct Part *parent, const PlanState *child);
+
 /* The node's part, if it is a stage or a sink.  "consumer" is the part that reads it, or NULL. */
 extern struct Part *cut_part(Execution *execution, PlanState *node, struct Part *consumer,
 							 bool may_be_rescanned);

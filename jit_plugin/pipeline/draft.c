@@ -198,7 +198,7 @@ works_early(const Draft *draft)
 	{
 		const SpecNode *statement = list_nth(draft->statements, i);
 
-		if (works && statement->op == OP_EXPECT)
+		if (works && (statement->op == OP_EXPECT || statement->op == OP_QUOTA))
 			return true;
 		works |= (statement->traits & SPEC_COSTLY) != 0;
 		if (works && statement->op == OP_FIND_GROUP)
@@ -231,6 +231,14 @@ pipeline_lower(Site *site)
 	int failed;
 
 	pipeline->ntallies = FIRST_FREE_TALLY;
+	draft.lowering.subplans = list_copy(site->node->subPlan);
+	for (int i = 0; i < pipeline->nlinks; i++)
+	{
+		const PlanState *node = pipeline->links[i].part->node;
+
+		if (node != NULL && node != site->node)
+			draft.lowering.subplans = list_concat(draft.lowering.subplans, node->subPlan);
+	}
 	draft.lowering.frame.econtext = CreateExprContext(site->execution->estate);
 	failed = lower_parts(&draft);
 	draft.lowering.splits |= draft.lowering.reason == NULL;

@@ -33,7 +33,8 @@ typedef struct PartKind
 	const char *name;
 	SiteType site; /* its name in specjit.explain(), if it has one, and the weight of its rows */
 	PartRole role;
-	SpecKind kernel; /* that a pipeline is called if it ends here */
+	SpecKind kernel;  /* that a pipeline is called if it ends here */
+	bool reads_inner; /* its rows come from its node's inner child, and not from the outer */
 
 	/* A zeroed part, from part_create, if the node is one.  "parent" is as below. */
 	Part *(*match)(Execution *execution, PlanState *node, const Part *parent);
@@ -175,6 +176,8 @@ struct Source
 extern const PartKind aggregate_sink;
 extern const PartKind build_sink;
 extern const PartKind append_stage;
+extern const PartKind limit_stage;
+extern const PartKind loop_stage;
 extern const PartKind probe_stage;
 extern const PartKind through_stage;
 
@@ -184,6 +187,7 @@ extern void *source_create(Execution *execution, PlanState *node, const SourceKi
 						   Part *consumer, size_t size);
 extern void source_start(Source *source);
 extern void source_join(Source *source, Pipeline *pipeline);
+extern bool leads_to_work(const Part *part);
 extern void resume_above(Part *part);
 extern void pipeline_give_way(Pipeline *pipeline, int limit, bool may_be_partial);
 
@@ -194,6 +198,9 @@ extern void pipeline_report_dropped(Pipeline *pipeline, SiteReport *report);
 
 /* Each kind of source is started in its own way. */
 extern bool heap_attach(Execution *execution, PlanState *node, Part *consumer);
+extern bool index_attach(Execution *execution, PlanState *node, Part *consumer);
+extern bool bitmap_attach(Execution *execution, PlanState *node, Part *consumer);
+extern bool material_attach(Execution *execution, PlanState *node, Part *consumer);
 extern void rows_attach(Execution *execution, PlanState *node, Part *consumer);
 extern void batches_attach(Part *join);
 

@@ -7,9 +7,9 @@
 #include "ir_templates/runtime/accumulators.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/owned/distinct.h"
+#include "jit_plugin/owned/index_scan.h"
 #include "jit_plugin/owned/presort.h"
 #include "jit_plugin/pipeline/cut.h"
-#include "jit_plugin/sites/btree.h"
 #include "jit_plugin/sites/prefetch.h"
 #include "jit_plugin/sites/sort.h"
 
@@ -21,6 +21,7 @@ typedef struct Walk
 	const PlanState *parent;
 	struct Part *part; /* the parent's */
 	bool may_be_rescanned;
+	List *setters; /* the nodes above that may set parameters for it, the nearest first */
 } Walk;
 
 /* False for a node that has been visited. */
@@ -60,12 +61,16 @@ attach_node(PlanState *node, const Walk *above)
 {
 	Execution *execution = above->execution;
 	bool is_subplan = list_member_ptr(execution->estate->es_subplanstates, node);
-	struct Part *consumer = is_subplan ? NULL : above->part;
-	Walk walk = {execution, above->seen, node, NULL, may_be_rescanned(above, node, is_subplan)};
+	struct Part *consumer = is_subplan ? NULL : cut_consumer(above->part, node);
+	Walk walk = {execution,		above->seen, node, NULL, may_be_rescanned(above, node, is_subplan),
+				 above->setters};
 
 	if (!first_visit(above, node))
 		return false;
-	btree_attach(execution, node);
+	if (above->parent != NULL && !bms_is_empty(node->plan->extParam) &&
+		(is_subplan || IsA(above->parent, NestLoopState)))
+		walk.setters = lcons((void *) above->parent, list_copy(above->setters));
+	index_scan_attach(execution, node, walk.setters);
 	if (!presort_applies(node))
 		walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
 	cut_hook(execution, node, walk.part, consumer);

@@ -31,6 +31,7 @@ lower_transition_site(Site *site)
 }
 
 static const SiteType qual_site = {"qual", lower_qual_site, 1};
+static const SiteType recheck_site = {"recheck", lower_qual_site, 1};
 static const SiteType join_qual_site = {"join qual", lower_qual_site, 1};
 static const SiteType hash_clause_site = {"hash clause", lower_qual_site, 1};
 static const SiteType projection_site = {"projection", lower_projection_site, 1};
@@ -186,6 +187,12 @@ expression_attach(Execution *execution, PlanState *node, Site *const *cover)
 	hook(execution, node, node->qual, &qual_site, cover);
 	if (node->ps_ProjInfo != NULL)
 		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site, cover);
+}
+
+void
+expression_attach_recheck(Execution *execution, BitmapHeapScanState *node)
+{
+	hook(execution, &node->ss.ps, node->bitmapqualorig, &recheck_site, NULL);
 }
 
 bool

@@ -7,6 +7,8 @@
 /* Hooks the expressions that are in known fields of the node.  "cover" is for Site's, or NULL. */
 extern void expression_attach(Execution *execution, PlanState *node, Site *const *cover);
 
+extern void expression_attach_recheck(Execution *execution, BitmapHeapScanState *node);
+
 /* Hooks the transitions that a hashed aggregate builds when it spills.  False for anything else. */
 extern bool expression_attach_late(ExprState *state);
 

@@ -10,6 +10,7 @@
 typedef enum HookRank
 {
 	RANK_OWN,	  /* does the node's own work */
+	RANK_SCAN,	  /* does that for a pipeline, several rows at a time */
 	RANK_PRESORT, /* takes rows from a Sort's input */
 	RANK_EMIT,	  /* has a pipeline make the node's next row */
 	RANK_SKIP,	  /* discards rows that a sink has had already */

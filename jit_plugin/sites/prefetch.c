@@ -4,13 +4,13 @@
 #include "utils/rel.h"
 
 #include "ir_templates/server/grouping.h"
-#include "ir_templates/server/storage.h"
+#include "ir_templates/server/scans.h"
 #include "ir_templates/runtime/buffers.h"
 #include "jit_plugin/base/tuning.h"
 #include "node.h"
 
 /* The processor finds the rest of a page that has more. */
-#define ROWS_PER_PAGE 4
+#define ROWS_PER_PAGE 16
 
 /* How many entries of a hashed aggregate's table each of the two steps keeps ahead. */
 #define ENTRIES_AHEAD 16
@@ -18,7 +18,6 @@
 typedef struct BitmapSite
 {
 	NodeSite base;
-	QualHook on_row;
 	BitmapCursor cursor; /* a second one, ahead of the server's */
 	BlockNumber refill_at;
 } BitmapSite;
@@ -60,36 +59,40 @@ prefetch_bitmap_rows(BitmapSite *self, BlockNumber current)
 }
 
 /* A row of a page that is all visible may be an empty one, with no position. */
-static Datum
-on_bitmap_row(ExprState *stand_in, ExprContext *econtext, bool *isnull)
+static void
+on_bitmap_row(BitmapSite *self, const BitmapHeapScanState *node)
 {
-	BitmapSite *self = stand_in->evalfunc_private;
-	const BitmapHeapScanState *node = (BitmapHeapScanState *) self->base.site.node;
 	BlockNumber block = ItemPointerGetBlockNumberNoCheck(&node->ss.ss_ScanTupleSlot->tts_tid);
 
-	if (block >= self->refill_at && block != InvalidBlockNumber)
-	{
-		if (self->cursor == NULL)
-			self->cursor = bitmap_open(node->tbm, self->base.site.execution->estate->es_query_cxt);
-		prefetch_bitmap_rows(self, block);
-	}
-	return qual_run_original(&self->on_row, econtext, isnull);
+	if (block < self->refill_at || block == InvalidBlockNumber)
+		return;
+	if (self->cursor == NULL)
+		self->cursor = bitmap_open(node->tbm, self->base.site.execution->estate->es_query_cxt);
+	prefetch_bitmap_rows(self, block);
 }
 
 /* A rescan has freed the bitmap that our cursor was on. */
 static TupleTableSlot *
-run_bitmap_scan(PlanState *node)
+run_bitmap_scan(PlanState *state)
 {
-	BitmapSite *self = hook_owner(node, RANK_OWN);
+	BitmapSite *self = hook_owner(state, RANK_OWN);
+	BitmapHeapScanState *node = (BitmapHeapScanState *) state;
+	TupleTableSlot *row;
 
-	if (!((BitmapHeapScanState *) node)->initialized)
+	if (!node->initialized)
 	{
 		if (self->cursor != NULL)
 			bitmap_close(self->cursor);
 		self->cursor = NULL;
 		self->refill_at = 0;
 	}
-	return self->base.hook.original(node);
+	while (scan_fetch_unfiltered(&node->ss, self->base.hook.original))
+	{
+		on_bitmap_row(self, node);
+		if (scan_filter(&node->ss, &row))
+			return row;
+	}
+	return scan_end(&node->ss);
 }
 
 static void
@@ -104,7 +107,7 @@ attach_bitmap_scan(Execution *execution, PlanState *node)
 		return;
 	self = site_create(execution, node, &prefetch_site, sizeof(BitmapSite));
 	site_use_library(&self->base.site);
-	qual_hook(&self->on_row, &node->qual, on_bitmap_row, self);
+	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
 	node_hook(&self->base.hook, node, RANK_OWN, run_bitmap_scan, self);
 }
 

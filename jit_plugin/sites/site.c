@@ -146,6 +146,15 @@ site_end(Site *site)
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);
 }
 
+SiteReport *
+site_report_of(const Site *site, const char *name, int64 rows)
+{
+	SiteReport *report = palloc(sizeof(SiteReport));
+
+	*report = (SiteReport) {.node = site->node, .name = name, .rows = rows};
+	return report;
+}
+
 List *
 site_report(Site *site)
 {
@@ -153,11 +162,8 @@ site_report(Site *site)
 
 	if (site->report != NULL)
 		return site->report(site);
-	report = palloc(sizeof(SiteReport));
-	*report = (SiteReport) {.node = site->node,
-							.name = site->type->name,
-							.rows = site->rows,
-							.handed_back = site->frame.handed_back};
+	report = site_report_of(site, site->type->name, site->rows);
+	report->handed_back = site->frame.handed_back;
 	return list_make1(report);
 }
 

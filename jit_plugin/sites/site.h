@@ -101,6 +101,7 @@ extern void site_review(Site *site); /* in retirement.c */
 extern void site_end(Site *site);
 
 extern List *site_report(Site *site);
+extern SiteReport *site_report_of(const Site *site, const char *name, int64 rows);
 
 /* Why the site has no running kernel, or one that only deforms.  Otherwise NULL. */
 extern const char *site_reason(const Site *site);

@@ -181,7 +181,7 @@ static bool
 may_return_row(const SpecNode *statement)
 {
 	return (statement->traits & SPEC_FALLIBLE) || statement->op == OP_EXPECT ||
-		   statement->op == OP_FIND_GROUP;
+		   statement->op == OP_QUOTA || statement->op == OP_FIND_GROUP;
 }
 
 static bool
@@ -324,6 +324,7 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_EXPECT:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
 		case OP_TALLY:
+		case OP_QUOTA:
 			if (spec_immediate(node, IMM_NUMBER) >= SPEC_MAX_TALLIES)
 				return complain(checker, node, "has too great a number");
 			return check_count(checker, node, 0, 0);

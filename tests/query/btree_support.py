@@ -23,3 +23,31 @@ def levels(db, index):
     db.execute("checkpoint")
     page = f"pg_read_binary_file(pg_relation_filepath('{index}'), 0, 64)"
     return int(db.value(f"select get_byte({page}, 36)")) + 1
+
+
+def run(db, sql, jit):
+    db.set("jit", jit)
+    rows = db.rows(sql)
+    db.set("jit", "off")
+    return rows
+
+
+def growth(db, counters, sql, jit):
+    def read():
+        db.execute("select pg_stat_force_next_flush()")
+        return [int(value) for value in db.rows(counters)[0]]
+
+    db.set("jit", "off")
+    read()
+    before = read()
+    run(db, sql, jit)
+    return [after - earlier for after, earlier in zip(read(), before, strict=True)]
+
+
+def table_counters(name):
+    functions = ("numscans", "tuples_returned", "tuples_fetched", "blocks_fetched", "blocks_hit")
+    return "select " + ", ".join(
+        f"pg_stat_get_{function}('{relation}'::regclass)"
+        for relation in (f"{name}_index", name)
+        for function in functions
+    )

@@ -9,7 +9,7 @@
 #define PAGE "(kernel kind=aggregate (input slot=scan format=page binding=0)\n"
 #define GROUP(keys) "(kernel kind=presort\n(aggregate fallback=call (group " keys ")))"
 #define GROUP_KEY "(group_key length=0 (null type=datum))"
-#define SEARCH(bounds) "(kernel kind=search\n(search " bounds "))"
+#define SEARCH(bounds) "(kernel kind=search\n(search backward=no " bounds "))"
 #define BOUND(keys) "(bound strict=no " keys ")"
 #define KEY(layout) "(key number=0 order=int " layout " byval=yes descending=no nulls_first=no)"
 #define FORM(puts) "(kernel kind=form\n(form binding=0 " puts "))"
@@ -157,13 +157,13 @@ static const struct
 	 "cannot have 1 operands"},
 	{"(kernel kind=search)", 1, "cannot have 0 operands"},
 	{"(kernel kind=search (fill slot=scan))", 1, "not allowed here"},
-	{QUAL "(search " BOUND("") BOUND("") "))", 2, "must be statement, not structure"},
+	{QUAL "(search backward=no " BOUND("") BOUND("") "))", 2, "must be statement, not structure"},
 	{SEARCH(BOUND("")), 2, "cannot have 1 operands"},
 	{SEARCH(BOUND("") KEY("length=4 align=4")), 2, "\"key\" is not allowed here"},
 	{SEARCH(BOUND("") BOUND(GROUP_KEY)), 2, "not allowed here"},
 	{SEARCH(BOUND("") BOUND(KEY("length=4 align=3"))), 2, "must be aligned"},
 	{SEARCH(BOUND("") BOUND(KEY("length=16 align=4"))), 2, "impossible length"},
-	{SEARCH(BOUND("") BOUND(TIMES_4(TIMES_4("(search)(search)")) "(search)")), 2,
+	{SEARCH(BOUND("") BOUND(TIMES_4(TIMES_4(BOUND("") BOUND(""))) BOUND(""))), 2,
 	 "cannot have 33 operands"},
 };
 

@@ -87,6 +87,16 @@ shared_list(Datum array, const SqlType *type)
 	return &shared->list;
 }
 
+const SpecNode *
+lower_membership(Lowering *lowering, InList *list, Term value)
+{
+	SpecOp op = membership_template(list->type);
+
+	return NODE(op,
+				IMMEDIATES(bind_pointer(lowering, list), list->size, type_bytes_kind(list->type)),
+				as(lowering, value, spec_ops[op].operands[0]));
+}
+
 static const SpecNode *
 membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands,
 		   const SqlType *type, int count)
@@ -103,22 +113,21 @@ membership(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operan
 		list->size = (int) pg_nextpower2_32(Max(count, 2));
 		list_build(list);
 	}
-	node = NODE(op, IMMEDIATES(bind_pointer(lowering, list), list->size, type_bytes_kind(type)),
-				as(lowering, operands[0], spec_ops[op].operands[0]));
+	node = lower_membership(lowering, list, operands[0]);
 	return list->size != LIST_HASHED && list->has_null
 			   ? NODE(OP_OR, NULL, node, LEAF(OP_NULL, SPEC_BOOL))
 			   : node;
 }
 
-/* "= ANY" or "<> ALL" of a type that has a template. */
-static bool
-tests_membership(const ScalarArrayOpExpr *expr)
+/* Is it "=", or else "<>", of a type that has a template for membership? */
+bool
+tests_equality(Oid function, Oid collation, bool equal)
 {
-	bool negated = expr->opfuncid == F_NUMERIC_NE;
+	bool negated = function == F_NUMERIC_NE;
 
-	if (negated || expr->opfuncid == F_NUMERIC_EQ)
-		return settings.enable_numeric && negated != expr->useOr;
-	return is_equality(expr->opfuncid, expr->inputcollid, &negated) && negated != expr->useOr;
+	if (negated || function == F_NUMERIC_EQ)
+		return settings.enable_numeric && negated != equal;
+	return is_equality(function, collation, &negated) && negated != equal;
 }
 
 /* NULL if the array is not a constant, or is empty: that has an answer even for a NULL. */
@@ -129,7 +138,8 @@ lower_constant_list(Lowering *lowering, ScalarArrayOpExpr *expr, const Term *ope
 	const SpecNode *node;
 	int count;
 
-	if (!operands[1].is_constant || type->equality == EQUAL_CALL || !tests_membership(expr) ||
+	if (!operands[1].is_constant || type->equality == EQUAL_CALL ||
+		!tests_equality(expr->opfuncid, expr->inputcollid, expr->useOr) ||
 		(count = count_elements(operands[1].constant)) == 0)
 		return NULL;
 	node = membership(lowering, expr, operands, type, count);

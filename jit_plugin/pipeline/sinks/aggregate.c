@@ -19,7 +19,8 @@ typedef struct AggregateSink
 	Lookup lookup;
 	Hint *hints;
 	uint32 nhints;
-	AttrNumber last_key; /* among a sorted aggregate's input columns */
+	const ExprState *with_subplans; /* the transitions, if the kernel uses their subplans' states */
+	AttrNumber last_key;			/* among a sorted aggregate's input columns */
 } AggregateSink;
 
 static Part *
@@ -147,6 +148,8 @@ lower(Draft *draft, Link *link)
 	else
 		lower_sorted_group(draft, self);
 	aggregate = lower_aggregate(lowering, agg);
+	if (agg->ss.ps.subPlan != NIL)
+		self->with_subplans = agg->phase->evaltrans;
 
 	/* A replay, or an argument that the interpreter evaluates, would compute it afresh. */
 	if (aggregate_runs_users_code(agg, aggregate) && reads_setting(draft))
@@ -165,7 +168,8 @@ ready(Pipeline *pipeline, Link *link)
 	if (agg->aggstrategy == AGG_HASHED)
 	{
 		lookup_refresh(&self->lookup);
-		return true;
+		/* A node that spills prepares its transitions again, and their subplans get new tables. */
+		return self->with_subplans == NULL || self->with_subplans == agg->phase->evaltrans;
 	}
 	pipeline->site.frame.grouping.states = TTS_EMPTY(first) ? NULL : agg->pergroups[0];
 	if (!TTS_EMPTY(first))

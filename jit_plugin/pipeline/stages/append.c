@@ -65,13 +65,14 @@ is_users_function(Oid function, void *context)
 	return !is_built_in(function);
 }
 
-/* A user's function may keep state with each call, so each scan must go on making its own. */
+/* A user's function and a subplan may keep state, so each scan must go on using its own. */
 static Node *
 without_table(Node *node, bool *shareable)
 {
 	if (node == NULL)
 		return NULL;
-	*shareable &= !stack_is_too_deep() && !check_functions_in_node(node, is_users_function, NULL);
+	*shareable &= !stack_is_too_deep() && !IsA(node, SubPlan) &&
+				  !check_functions_in_node(node, is_users_function, NULL);
 	if (!*shareable)
 		return node;
 	node = expression_tree_mutator(node, without_table, shareable);
@@ -96,10 +97,10 @@ shareable_expressions(const ScanState *scan)
 static bool
 have_same_layout(const ScanState *a, const ScanState *b)
 {
-	TupleDesc left = RelationGetDescr(a->ss_currentRelation);
-	TupleDesc right = RelationGetDescr(b->ss_currentRelation);
-	bool same =
-		left->natts == right->natts && (a->ps.ps_ProjInfo == NULL) == (b->ps.ps_ProjInfo == NULL);
+	TupleDesc left = a->ss_ScanTupleSlot->tts_tupleDescriptor;
+	TupleDesc right = b->ss_ScanTupleSlot->tts_tupleDescriptor;
+	bool same = nodeTag(a) == nodeTag(b) && left->natts == right->natts &&
+				(a->ps.ps_ProjInfo == NULL) == (b->ps.ps_ProjInfo == NULL);
 
 	for (int i = 0; same && i < left->natts; i++)
 		same = TupleDescAttr(left, i)->attlen == TupleDescAttr(right, i)->attlen &&
@@ -122,6 +123,8 @@ table_rows(AppendStage *self)
 		if (IsA(scan, SeqScanState))
 			self->table_rows +=
 				Max(scan->ss_currentRelation->rd_rel->reltuples, scan->ps.plan->plan_rows);
+		else
+			self->table_rows += scan->ps.plan->plan_rows;
 	}
 	return self->table_rows;
 }

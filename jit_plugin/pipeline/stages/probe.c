@@ -51,8 +51,9 @@ must_see_every_row(const SpecNode *statement)
 {
 	if (statement->op == OP_DEFER || statement->op == OP_LOOK_AHEAD)
 		return false;
-	return (statement->traits & (SPEC_FALLIBLE | SPEC_RAISES)) ||
-		   spec_contains(statement, OP_match_mark) || spec_contains(statement, OP_note_outer_row);
+	return (statement->traits & (SPEC_FALLIBLE | SPEC_RAISES)) || statement->op == OP_QUOTA ||
+		   spec_contains(statement, OP_raise_flag) || spec_contains(statement, OP_match_mark) ||
+		   spec_contains(statement, OP_note_outer_row);
 }
 
 /*
@@ -156,7 +157,8 @@ lower_clauses(Lowering *lowering, const HashJoin *plan, Term *keys)
 	{
 		keys[i].expr = linitial(list_nth_node(OpExpr, plan->hashclauses, i)->args);
 		if (equal(keys[i].expr, list_nth(plan->hashkeys, i)) &&
-			!(keys[i].node->traits & SPEC_READS_SETTING))
+			!(keys[i].node->traits & SPEC_READS_SETTING) &&
+			!spec_contains(keys[i].node, OP_subplan_has_rows))
 			lowering->known = lappend(lowering->known, &keys[i]);
 	}
 	tests = lower_requirements(lowering, plan->hashclauses);

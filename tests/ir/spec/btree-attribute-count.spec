@@ -3,7 +3,7 @@
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr}
 
 (kernel kind=search
-  (search
+  (search backward=no
     (bound strict=no
       (key number=0 order=int length=4 align=4 byval=yes descending=no nulls_first=no)
       (key number=1 order=int length=8 align=8 byval=yes descending=no nulls_first=no))

@@ -2,7 +2,7 @@
 ; RUN: %{opt} | FileCheck %s %{no-fmgr} --implicit-check-not='{{@(nocache_index|specjit_btree_call)}}'
 
 (kernel kind=search
-  (search
+  (search backward=no
     (bound strict=no
       (key number=0 order=int length=2 align=2 byval=yes descending=no nulls_first=no)
       (key number=1 order=oid length=4 align=4 byval=yes descending=yes nulls_first=yes)

@@ -3,7 +3,7 @@
 ; RUN: %{opt} | FileCheck %s %{no-fmgr} %{in-place}
 
 (kernel kind=search
-  (search
+  (search backward=no
     (bound strict=no
       (key number=0 order=uuid length=16 align=1 byval=no descending=no nulls_first=no)
       (key number=1 order=numeric length=-1 align=4 byval=no descending=no nulls_first=no)

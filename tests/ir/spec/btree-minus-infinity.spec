@@ -3,17 +3,14 @@
 ; RUN: %{opt} | FileCheck %s
 
 (kernel kind=search
-  (search
+  (search backward=no
     (bound strict=yes
       (key number=0 order=int length=4 align=4 byval=yes descending=no nulls_first=no))
     (bound strict=no
       (key number=0 order=edge length=4 align=4 byval=yes descending=no nulls_first=no))))
 
 ; CHECK-LABEL: define {{.*}}@specjit_search(
-; CHECK: %[[FIRST_DATA:.+]] = select i1 %{{.+}}, i32 1, i32 2
-; CHECK: %[[INNER:.+]] = xor i32 %{{.+}}, 1
-; CHECK: %[[FIRST:.+]] = add {{.*}}i32 %[[FIRST_DATA]], %[[INNER]]
-; CHECK: {{^}}[[LOOP:while\.body[.a-z0-9]*\.i]]:{{.*[[:space:]].*}} = phi i32 {{.*}}[ %[[FIRST]],
+; CHECK: {{^}}[[LOOP:for\.body[.a-z0-9]*\.i]]:{{.*[[:space:]].*}}first.addr{{.*}} = phi
 ; CHECK-NOT: load i16
 ; CHECK: %[[INFO:t_info.*]] = getelementptr {{.*}}, i64 6
 ; CHECK-NEXT: load i16, ptr %[[INFO]]

@@ -142,8 +142,6 @@ def test_interpreted_subtrees(db, batching):
 @pytest.mark.parametrize(
     "sql",
     [
-        "select i + 1, (select max(u.s) from t u where u.i < t.i) from t",
-        "select s from t where n > 9 or i not in (select u.i * 2 from t u)",
         "select n + 1, t from t",
         "select n + 1, i::positive from t",
     ],

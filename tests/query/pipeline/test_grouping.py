@@ -9,12 +9,12 @@ from support import FUSED, GROUPING, PARALLEL, values
 ROWS = 3000
 
 
-def limited(query):
-    """The Limit keeps the aggregate from being fused with a scan."""
-    return f"({query} limit 1000000) as t"
+def unfused(query):
+    """A node for a set-returning function keeps the aggregate from being fused with a scan."""
+    return f"(select *, generate_series(1, 1) from ({query} limit 1000000) as t) as t"
 
 
-SOURCE = limited("select * from t")
+SOURCE = unfused("select * from t")
 SUMS = f"select g, count(*), sum(i), sum(n), max(s) from {SOURCE} group by g"
 
 
@@ -54,7 +54,7 @@ def test_the_kernel_takes_the_rows(db, strategy):
     [
         "(select a.i, b.g, a.s from t as a left join t as b on a.i = b.i * 2) as t",
         "(select i, i % 5 as g, 'x' || i % 3 as s from generate_series(1, 500) as i) as t",
-        limited("select i, g, s from t union all select -i, g + 1, s || '' from t order by 1"),
+        unfused("select i, g, s from t union all select -i, g + 1, s || '' from t order by 1"),
     ],
     ids=["join", "function", "append"],
 )
@@ -73,7 +73,7 @@ def test_keys_that_are_equal_with_other_bytes(db, strategy):
             (values ('a'::bpchar), ('a  '), ('')) as c (v),
             {values("interval", "1 day|24 hours")} as d, generate_series(1, 5) as copy
     """)
-    source = limited("select * from k")
+    source = unfused("select * from k")
     check(
         db,
         f"select n, f, c, d, count(*), sum(copy) from {source} group by n, f, c, d",
@@ -89,7 +89,7 @@ def test_toasted_keys(db, strategy):
         alter table k alter s set storage external;
         insert into k select i, s || '' from k
     """)
-    sql = f"select md5(s), count(*), sum(i) from {limited('select * from k')} group by s"
+    sql = f"select md5(s), count(*), sum(i) from {unfused('select * from k')} group by s"
     assert len(check(db, sql, has="int_sum", handed_back=0)) == 6
 
 
@@ -112,10 +112,12 @@ def test_sets_above_an_index(db):
     db.execute("create index on t (g); set enable_sort = off")
     if db.presorts():
         db.set("enable_presorted_aggregate", False)
-    check(
-        db,
+    db.check(
         "select g, count(distinct s), count(distinct i % 13), sum(i) from t group by g",
-        has="distinct_words distinct_bytes",
+        FUSED,
+        has="key_continues distinct_words distinct_bytes",
+        handed_back=0,
+        ordered=True,
     )
 
 
@@ -126,7 +128,7 @@ def test_groups_that_just_fill_the_servers_table(db, count, fused):
     db.execute(
         f"create table k as select i % {count} as g from t; analyze k; set enable_sort = off"
     )
-    sql = f"select g, count(*) from {'k' if fused else limited('select * from k')} group by g"
+    sql = f"select g, count(*) from {'k' if fused else unfused('select * from k')} group by g"
     db.check(sql, FUSED if fused else GROUPING, has="find_group count", handed_back=0, ordered=True)
 
 
@@ -136,7 +138,7 @@ def test_no_aggregates(db):
 
 
 def test_a_later_transition_hands_back(db, strategy):
-    source = limited("select g, i, case when i % 50 = 0 then 'NaN' else n end as n from t")
+    source = unfused("select g, i, case when i % 50 = 0 then 'NaN' else n end as n from t")
     sql = f"select g, count(*), sum(n::numeric(10, 2) * 2), sum(i) from {source} group by g"
     # A NaN that starts a group is the server's anyway.
     check(db, sql, has="count fixed_sum", handed_back=(ROWS // 50 - 6, ROWS // 50))
@@ -154,7 +156,7 @@ def test_errors_and_calls_come_in_order(db, strategy):
 @pytest.mark.parametrize(
     "inner",
     [
-        f"select g, sum(i) from {limited('select * from t where i % 4 <= o')} group by g",
+        f"select g, sum(i) from {unfused('select * from t where i % 4 <= o')} group by g",
         f"select g, sum(i + o) from {SOURCE} group by g",
         f"select g, sum(i) from {SOURCE} group by g having sum(i) > o",
     ],
@@ -170,7 +172,7 @@ def test_rescans(db, strategy, inner, limit):
 
 
 def test_a_rescan_starts_with_the_last_key(db, strategy):
-    source = limited("select 'k' || i / 9999 as k, i from t where i < o * 9")
+    source = unfused("select 'k' || i / 9999 as k, i from t where i < o * 9")
     inner = f"select k, sum(i) from {source} group by k"
     check(db, f"select * from generate_series(0, 3) as o, lateral ({inner}) as l", has="int_sum")
 
@@ -179,7 +181,7 @@ def test_a_rescan_starts_with_the_last_key(db, strategy):
 def test_spilling(db, targets):
     """A numeric sum's state is smaller than the server's, so other groups fit in each batch."""
     db.execute("set enable_sort = off; set work_mem = '64kB'; set hash_mem_multiplier = 1")
-    source = limited("select i + 3000 * (j / 4) as k, n, s from t, generate_series(0, 7) as j")
+    source = unfused("select i + 3000 * (j / 4) as k, n, s from t, generate_series(0, 7) as j")
     sql = f"select {targets} from {source} group by k"
     assert "Disk Usage" in db.plan(sql, "analyze")
     ordered = "sum(n)" not in targets
@@ -189,7 +191,7 @@ def test_spilling(db, targets):
 
 def test_sorted_groups_of_one_row_retire_the_kernel(db):
     db.set("enable_hashagg", False)
-    sql = f"select i, count(*) from {limited('select generate_series(1, 20000) as i')} group by i"
+    sql = f"select i, count(*) from {unfused('select generate_series(1, 20000) as i')} group by i"
     check(db, sql, has="count")
     assert "retired" in db.site(sql, GROUPING).reason
 

@@ -70,9 +70,9 @@ def test_each_part_counts_the_rows_that_reach_it(db):
 
 
 def test_a_node_that_is_no_part_starts_another_pipeline(db):
-    sql = "select sum(id) from (select id from facts where id > 10 limit 100) s"
+    sql = "select sum(id) from (select id from facts where id > 10 for share) s"
     db.check(sql, GROUPING, has="int_sum", handed_back=0)
-    assert sorted(db.pipelines(sql)) == ["heap emit", "rows aggregate"]
+    assert sorted(db.pipelines(sql)) == ["heap emit", "rows project aggregate"]
 
 
 def test_the_part_that_cannot_be_compiled_has_the_reason(db):

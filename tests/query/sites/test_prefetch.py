@@ -103,10 +103,8 @@ def test_index_scans_with_many_heap_rows(db, table, name, direction):
     """)
     inner = f"select i from {name} where k between o and o + 9 order by k {direction}"
     sql = f"select * from generate_series(0, 100, 25) as o, lateral ({inner}) as l"
-    if direction == "asc":
-        db.check(sql, SEARCH, has="search", handed_back=0, ordered=True)
-    else:
-        db.check_declined(sql, SEARCH, "is backward", ordered=True)
+    db.check(sql, SEARCH, has="search", handed_back=0, ordered=True)
+    assert db.site(sql, PREFETCH).rows > 100
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ TIMES = ("date", "timestamp", "timestamptz")
 #: The indexed column, the key's type, the operator class, and the order that the kernel must use.
 KEYS = [
     *((a, b, "", "int") for a, b in itertools.product(INTEGERS, repeat=2)),
-    *((a, b, "", "int" if a == b else "call") for a, b in itertools.product(TIMES, repeat=2)),
+    *((a, b, "", "int" if a == b else "call") for a, b in itertools.product(TIMES, TIMES[:2])),
+    ("timestamptz", "timestamptz", "", "int"),
     *((a, b, "", "float") for a, b in itertools.product(("float4", "float8"), repeat=2)),
     ("time", "time", "", "int"),
     ("oid", "oid", "", "oid"),
@@ -97,6 +98,7 @@ KEYS = [
 ]
 
 ORDERINGS = ("asc nulls last", "asc nulls first", "desc nulls last", "desc nulls first")
+REVERSED = dict(zip(ORDERINGS, reversed(ORDERINGS), strict=True))
 RANGES = [
     " and ".join(filter(None, bounds))
     for bounds in itertools.product(
@@ -114,7 +116,7 @@ def sample(rng, declaration, count):
 
 @pytest.fixture(autouse=True)
 def nested_loops(db):
-    db.execute(NESTED_LOOPS)
+    db.execute(f"{NESTED_LOOPS}; set enable_sort = off")
 
 
 def check_search(db, sql, has="search bound key"):
@@ -161,6 +163,8 @@ def test_each_combination_of_bounds(db, ordering, prefix):
     db.execute(f"create index i on t ({columns}) with (fillfactor = 10, deduplicate_items = off)")
     for condition in RANGES:
         check_search(db, probing(prefix + condition.format("t.k")))
+        backward = f"{prefix}{condition.format('t.k')} order by k {REVERSED[ordering]}"
+        check_search(db, probing(backward), has="search backward=yes")
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -204,6 +208,8 @@ def test_posting_lists_that_span_pages(db, columns, node, persistence):
     sql = probing("t.k = p.id", columns)
     assert node in db.plan(sql)
     check_search(db, sql)
+    backward = probing("t.k between p.id and p.id + 1 order by k desc", columns)
+    check_search(db, backward, has="search backward=yes")
 
 
 @pytest.mark.parametrize(
@@ -240,6 +246,18 @@ def test_equal_under_a_nondeterministic_collation(db):
     assert db.check(
         "select id from t where k = 'a'", SEARCH, has="search order=call", handed_back=0
     ) == [("1",), ("2",)]
+
+
+@pytest.mark.parametrize("column", ["timestamp", "date"])
+def test_local_times_are_not_bisected_by_a_moment(db, column):
+    """2:30 never came on that day, and is taken for 3:30."""
+    db.execute(f"""
+        create table t as select k::{column}
+        from generate_series(timestamp '2024-03-10 00:00', '2024-03-10 06:00', '1 min') k;
+        create index on t (k); set timezone = 'America/New_York'
+    """)
+    sql = "select k from t where k >= '2024-03-10' and k < timestamptz '2024-03-10 03:15-04'"
+    db.check_declined(sql, SEARCH, "may reorder them", ordered=True)
 
 
 def test_an_operator_class_with_another_order(db):
@@ -339,7 +357,6 @@ DECLINES = [
     ("", "select * from t where b = 3", "a key follows a column that has no equality"),
     ("", "select * from t where a > 3 and b = 3", "a key follows a column that has no equality"),
     ("", "select * from t order by a, b", "the scan has no keys"),
-    ("set enable_sort = off", "select * from t where a > 3 order by a desc", "is backward"),
     ("create index on t using hash (c)", "select * from t where c = 3", "is not a B-tree"),
     ("set specjit.enable_btree = off", "select * from t where a = 3", "enable_btree is off"),
     (

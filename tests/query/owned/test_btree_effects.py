@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from btree_support import NESTED_LOOPS, probing
-from support import SEARCH
+from btree_support import NESTED_LOOPS, growth, probing, run, table_counters
+from support import INDEX, SEARCH
 
 CONDITIONS = [
     "t.k = p.id",
@@ -14,6 +14,11 @@ CONDITIONS = [
     "t.k < p.id - 290",
     "t.k >= p.id + 290",
     "t.k = nullif(p.id, 7)",
+    "t.k = p.id * 37 % 300",
+    "t.k < p.id order by t.k desc limit 1",
+    "t.k = p.id and t.id = 7 order by t.id desc",
+    "t.k in (p.id, p.id + 100)",
+    "t.k between p.id and p.id + 3 order by t.k desc",
 ]
 SCANS = pytest.mark.parametrize("columns", ["t.ctid", "t.id"], ids=["plain", "index-only"])
 
@@ -30,48 +35,30 @@ def create_table(db, name):
 def tables(db):
     create_table(db, "t")
     db.execute(f"create table probes as select generate_series(-2, 302) id; {NESTED_LOOPS}")
+    db.set("enable_sort", False)
 
 
-def run(db, sql, jit):
-    db.set("jit", jit)
-    rows = db.rows(sql)
-    db.set("jit", "off")
-    return rows
+def predicate_locks(db, sql, jit):
+    db.execute(f"begin isolation level serializable; set local jit = {jit}; {sql}")
+    locks = db.rows("""
+        select relation::regclass, locktype, page, tuple from pg_locks
+        where mode = 'SIReadLock' and pid = pg_backend_pid() order by 1, 2, 3, 4
+    """)
+    db.execute("rollback")
+    return locks
 
 
 def scan_counts(db, sql, jit):
     explain = f"explain (analyze, buffers, timing off, format json) {sql}"
     ((text,),) = run(db, explain, jit)
-    (scan,) = (n for n in json.loads(text)[0]["Plan"]["Plans"] if "Index Name" in n)
-    return scan
-
-
-def growth(db, counters, sql, jit):
-    def read():
-        db.execute("select pg_stat_force_next_flush()")
-        return [int(value) for value in db.rows(counters)[0]]
-
-    db.set("jit", "off")
-    read()
-    before = read()
-    run(db, sql, jit)
-    return [after - earlier for after, earlier in zip(read(), before, strict=True)]
-
-
-def table_counters(name):
-    functions = ("numscans", "tuples_returned", "tuples_fetched", "blocks_fetched", "blocks_hit")
-    return "select " + ", ".join(
-        f"pg_stat_get_{function}('{relation}'::regclass)"
-        for relation in (f"{name}_index", name)
-        for function in functions
-    )
+    return json.loads(text)[0]["Plan"]["Plans"][1]
 
 
 @SCANS
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_explain_and_table_statistics(db, condition, columns):
     sql = probing(condition, columns)
-    db.check(sql, SEARCH, has="search", handed_back=1)
+    db.check_library(sql, INDEX)
     expected = scan_counts(db, sql, "off")
     assert expected["Shared Hit Blocks"] > 600
     assert scan_counts(db, sql, "on") == expected
@@ -94,7 +81,8 @@ def test_io_statistics(db):
 
 @SCANS
 @pytest.mark.parametrize("logging", ["logged", "unlogged"])
-def test_dead_items_are_marked_and_then_skipped(db, columns, logging):
+@pytest.mark.parametrize("order", ["", "order by t.id desc"])
+def test_dead_items_are_marked_and_then_skipped(db, columns, logging, order):
     returned = {}
     for jit in ("off", "on"):
         name = f"dead_{jit}"
@@ -102,7 +90,7 @@ def test_dead_items_are_marked_and_then_skipped(db, columns, logging):
         db.execute(f"alter table {name} set {logging}")
         db.execute(f"vacuum {name}")
         db.execute(f"delete from {name} where id + 0 > 1000")
-        sql = probing("t.k = p.id", columns, name)
+        sql = probing(f"t.k = p.id {order}", columns, name)
         returned[jit] = [growth(db, table_counters(name), sql, jit)[1] for _ in range(2)]
     assert returned["on"] == returned["off"] == [3000, 1000]
     db.check(sql, SEARCH, has="search", handed_back=0)
@@ -125,19 +113,43 @@ def test_only_an_index_only_scan_keeps_its_leaf_pinned(db, columns, pins):
             assert db.value(pinned) == "0"
 
 
+@pytest.mark.parametrize("key", ["id < {}", "id <= {}", "id between {} and 101"])
+def test_backward_searches_at_the_edge_of_a_leaf(db, key):
+    """The first leaf ends with 732."""
+    db.execute("create table e as select generate_series(2, 4000, 2) id; create index i on e (id)")
+    for value in (101, 732, 733, 734, 735):
+        sql = f"select ctid from e where {key.format(value)} order by id desc limit 1"
+        db.check(sql, SEARCH, has="search backward=yes", handed_back=1)
+        assert predicate_locks(db, sql, "on") == predicate_locks(db, sql, "off")
+        hits = "select pg_stat_get_blocks_fetched('i'::regclass)"
+        assert growth(db, hits, sql, "on") == growth(db, hits, sql, "off")
+
+
+def test_a_heap_page_that_has_been_left_is_not_pinned(db):
+    db.execute("""
+        create extension if not exists pg_buffercache; create index on t (id);
+        set enable_hashjoin = on; set enable_nestloop = off; set enable_indexonlyscan = off;
+        analyze probes
+    """)
+    sql = "select t.id, p.id from t join probes p on p.id = t.k where t.id > 0"
+    pinned = """
+        select relblocknumber from pg_buffercache
+        where relfilenode = pg_relation_filenode('t') and pinning_backends > 0
+    """
+    assert "index probe emit" in db.pipelines(sql)
+    with db.rolled_back():
+        db.execute(f"set local jit = on; declare c no scroll cursor for {sql}; move 2000 c")
+        assert db.rows(pinned) == [("8",)]
+
+
 @SCANS
-@pytest.mark.parametrize("condition", ["k = 5", "k = 999", "k > 7 and k < 14", "k < 0"])
+@pytest.mark.parametrize(
+    "condition", ["k = 5", "k = 999", "k > 7 and k < 14", "k < 0", "k < 3 order by k desc"]
+)
 def test_predicate_locks(db, condition, columns):
     sql = f"select {columns} from t where {condition}"
     db.check(sql, SEARCH, has="search", handed_back=0)
-    locks = {}
-    for jit in ("off", "on"):
-        db.execute(f"begin isolation level serializable; set local jit = {jit}; {sql}")
-        locks[jit] = db.rows("""
-            select relation::regclass, locktype, page, tuple from pg_locks
-            where mode = 'SIReadLock' and pid = pg_backend_pid() order by 1, 2, 3, 4
-        """)
-        db.execute("rollback")
+    locks = {jit: predicate_locks(db, sql, jit) for jit in ("off", "on")}
     assert any(lock[0] == "t_index" for lock in locks["off"])
     assert locks["on"] == locks["off"]
 

@@ -1,0 +1,53 @@
+/* The table of a hashed subplan, which is part of its SubPlanState. */
+#ifndef SPECJIT_SERVER_SUBPLANS_H
+#define SPECJIT_SERVER_SUBPLANS_H
+
+#include "executor.h"
+
+/* For a table of one column, and a value that is not NULL. */
+static inline bool
+subplan_table_has(SubPlanState *node, Datum value)
+{
+	TupleTableSlot *slot = ExecClearTuple(node->projLeft->pi_state.resultslot);
+	bool found;
+
+	slot->tts_values[0] = value;
+	slot->tts_isnull[0] = false;
+	found = FindTupleHashEntry(node->hashtable, ExecStoreVirtualTuple(slot), node->cur_eq_comp,
+#if PG_VERSION_NUM >= 180000
+							   node->lhs_hash_expr
+#else
+							   node->lhs_hash_funcs
+#endif
+							   ) != NULL;
+	ExecClearTuple(slot);
+	MemoryContextReset(node->hashtempcxt);
+	return found;
+}
+
+/*
+ * Some minor releases have a flag, "hashtablestale", in what is otherwise zeroed padding.  A build
+ * must serve them all, so it is found by its place.
+ */
+#define STALE_FLAG (offsetof(SubPlanState, havenullrows) + sizeof(bool))
+StaticAssertDecl(STALE_FLAG < offsetof(SubPlanState, hashtablecxt), "the flag has room");
+
+/* Would the server search the table as it is, and not first build it? */
+static inline bool
+subplan_table_is_current(const SubPlanState *node)
+{
+	return node->hashtable != NULL && node->planstate->chgParam == NULL &&
+		   !((const char *) node)[STALE_FLAG];
+}
+
+/* Gives one state the table of another of the same subplan, built or not. */
+static inline void
+subplan_share_table(SubPlanState *to, const SubPlanState *from)
+{
+	size_t start = offsetof(SubPlanState, hashtable);
+
+	memcpy((char *) to + start, (const char *) from + start,
+		   offsetof(SubPlanState, innerecontext) - start);
+}
+
+#endif
