@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fuzzing import queries, runner, shrinker
+from fuzzing.draft import Focus
 from fuzzing.totals import Totals
 from harness import Cluster
 
@@ -14,16 +15,15 @@ def compare(
     sets: int,
     out: Path,
     shrink_seconds: float,
-    *,
-    joins_only: bool = False,
+    focus: Focus = None,
 ) -> Totals:
     totals = Totals()
     for seed in seeds:
-        shape, trials = queries.generate(seed, sets, joins_only=joins_only)
+        shape, trials = queries.generate(seed, sets, focus)
         result = runner.run(cluster, shape, trials)
         totals.add(trials, result)
         if failure := result.failure:
-            path = out / f"{'joins' if joins_only else 'seed'}-{seed}.sql"
+            path = out / f"{focus or 'seed'}-{seed}.sql"
             print(
                 f"seed {seed}: {failure.kind}; shrinking it to {path}\n{failure.detail}", flush=True
             )

@@ -1,6 +1,7 @@
 """The choices that are made first for a shape, and what its parts add as they are made."""
 
 from random import Random
+from typing import Literal
 
 from fuzzing import settings
 from fuzzing.schema import Table, random_tables
@@ -8,12 +9,15 @@ from fuzzing.schema import Table, random_tables
 #: A table with more rows than this can fill the buffers and filters that smaller ones never reach.
 LARGE = 2400
 
+#: What a shape must have: hash joins; or else index scans, nested loops or subplans.
+Focus = Literal["joins", "indexes"] | None
+
 
 class Draft:
-    def __init__(self, rng: Random, *, joins_only: bool = False) -> None:
-        self.rng = rng
+    def __init__(self, rng: Random, focus: Focus = None) -> None:
+        self.rng, self.focus = rng, focus
         #: Whether the shape must have hash joins. Those more often spill and have workers too.
-        self.joins_only = joins_only
+        self.joins_only = joins_only = focus == "joins"
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))

@@ -10,6 +10,7 @@ from random import Random
 
 from fuzzing.draft import Draft
 from fuzzing.expressions import Expressions, Reference
+from fuzzing.indexes import with_key_indexes
 from fuzzing.keys import Key, Link, link_tables
 from fuzzing.schema import Column, Table
 from fuzzing.source import Source, table_source
@@ -26,6 +27,8 @@ def join(draft: Draft, tables: Sequence[Table], most_rows: int) -> Source:
     form = rng.choice(("star", "star", "chain", "any", *["pairs"] * 3 * (len(tables) > 3)))
     parents = [_parent(rng, form, child) for child in later]
     linked, links = link_tables(rng, _varied(draft, tables), parents, most_rows)
+    if draft.focus == "indexes":
+        linked = [with_key_indexes(draft, table) for table in linked]
     draft.tables, draft.joins = (*draft.tables, *linked), True
     _choose_settings(draft, as_written=form == "pairs" or draft.chance(0.35))
     if form == "pairs":
@@ -58,8 +61,14 @@ def _varied(draft: Draft, tables: Sequence[Table]) -> list[Table]:
 
 
 def _choose_settings(draft: Draft, *, as_written: bool) -> None:
-    merges = not draft.joins_only and draft.chance(0.1)
-    draft.disable("nestloop", "hashjoin" if merges else "mergejoin")
+    if draft.focus != "indexes":
+        merges = not draft.joins_only and draft.chance(0.1)
+        draft.disable("nestloop", "hashjoin" if merges else "mergejoin")
+    elif draft.chance(0.2):
+        draft.disable("hashjoin", "nestloop", "sort")
+    else:
+        others = ("seqscan", "bitmapscan", "memoize", "material", "hashjoin", "hashjoin")
+        draft.disable("mergejoin", *(method for method in others if draft.chance(0.6)))
     draft.settings += ["join_collapse_limit = 1"] * as_written
     if draft.parallel and draft.chance(0.2):
         draft.disable("parallel_hash")

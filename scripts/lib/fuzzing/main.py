@@ -15,7 +15,9 @@ def main() -> int:
     add, count = parser.add_argument, cli.at_least(1)
     add("--shapes", type=count, default=100, help="each has the next seed; default: 100")
     add("--sets", type=count, default=50, help="of values, for each shape; default: 50")
-    add("--joins", action="store_true", help="make only shapes that have hash joins")
+    only = parser.add_mutually_exclusive_group().add_argument
+    for focus, has in (("joins", "hash joins"), ("indexes", "indexes, nested loops or subplans")):
+        only(f"--{focus}", dest="focus", action="store_const", const=focus, help=f"only with {has}")
     add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")
     add("--out", type=Path, default=cli.ROOT / "build" / "fuzz", help="default: build/fuzz")
     options = parser.parse_args()
@@ -28,7 +30,7 @@ def main() -> int:
             options.sets,
             options.out,
             options.shrink_seconds,
-            joins_only=options.joins,
+            options.focus,
         )
         with cluster.connect() as session:
             totals.counts["kernels compiled"] = int(

@@ -10,7 +10,7 @@ from random import Random
 from fuzzing import delivery
 from fuzzing.arrival import random_arrival, random_hand_back_interval
 from fuzzing.cases import Shape, Trial
-from fuzzing.draft import LARGE, Draft
+from fuzzing.draft import LARGE, Draft, Focus
 from fuzzing.expressions import Expressions
 from fuzzing.readers import Readers
 from fuzzing.schema import random_change, zero_bytes
@@ -18,12 +18,14 @@ from fuzzing.sources import random_source
 from fuzzing.tree import Sql, listed, number, optional, sql
 
 _SETS_FOR_LARGE_TABLES = 8
+#: Without a focus, one seed in so many has that on indexes.
+_INDEX_SEEDS = 5
 
 
-def generate(seed: int, sets: int, *, joins_only: bool = False) -> tuple[Shape, list[Trial]]:
+def generate(seed: int, sets: int, focus: Focus = None) -> tuple[Shape, list[Trial]]:
     """A shape depends only on its seed, and more sets only add to its trials."""
     rng = Random(seed)
-    draft = Draft(rng, joins_only=joins_only)
+    draft = Draft(rng, "indexes" if focus is None and seed % _INDEX_SEEDS == 0 else focus)
     query = _Builder(draft).query()
     shape = Shape(draft.tables, tuple(draft.settings), query)
     usual = _usual_delivery(draft)

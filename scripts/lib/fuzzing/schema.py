@@ -1,5 +1,6 @@
 """Random tables, their rows, and changes to those rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
@@ -42,6 +43,22 @@ class Index:
     columns: tuple[Column, ...]
     definition: str
     unique: bool = False
+    #: For each column, whether it is descending, and whether its NULLs come first.
+    options: tuple[tuple[bool, bool], ...] = ()
+
+    def order(self, *, backward: bool) -> str:
+        """The ORDER BY that a scan in that direction serves."""
+        return _order(self.columns, self.options, backward=backward)
+
+
+def _order(
+    columns: Sequence[Column], options: Sequence[tuple[bool, bool]], *, backward: bool
+) -> str:
+    return ", ".join(
+        f"{column.name} {'desc' if descending != backward else 'asc'}"
+        f" nulls {'first' if nulls_first != backward else 'last'}"
+        for column, (descending, nulls_first) in zip(columns, options, strict=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -148,9 +165,12 @@ def _index(rng: Random, table: Table) -> Index:
     if rng.random() < 0.5:
         key = next(column for column in candidates if column.name == "k")
         columns = [key, *(column for column in columns[1:] if column is not key)]
-    orders = ("", "", "", " desc", " nulls first", " desc nulls last")
-    keys = ", ".join(column.name + rng.choice(orders) for column in columns)
-    return Index(tuple(columns), f"({keys})" + " include (id)" * (rng.random() < 0.2))
+    orders = (*[(False, False)] * 3, (True, True), (False, True), (True, False))
+    options = tuple(rng.choice(orders) for _ in columns)
+    definition = f"({_order(columns, options, backward=False)})"
+    definition += " include (id)" * (rng.random() < 0.2)
+    sparse = " with (fillfactor = 10)" * (table.fillfactor < 100)
+    return Index(tuple(columns), definition + sparse, options=options)
 
 
 def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tuple[Table, ...]:

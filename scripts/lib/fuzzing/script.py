@@ -116,9 +116,11 @@ def _failures(number: int) -> list[str]:
 def _inspection(trial: Trial, number: int) -> Iterator[str]:
     yield from (_heading("plan", number), plans.script(trial), "set jit = on;")
     sites = (
-        "select case when reason like '%internal error%' then 'fault: ' || reason"
+        "select concat_ws(chr(10),"
+        " case when reason like '%internal error%' then 'fault: ' || reason"
         " when rows > 0 and kernel <> 'library' and reason is null"
-        " then 'site: ' || site || ', ' || rows end"
+        " then 'site: ' || site || ', ' || rows end,"
+        " case when rows > 0 and kernel <> 'library' then 'part: ' || part end)"
         f" from specjit.explain({quote(str(trial.query))});"
     )
     if trial.arrival:

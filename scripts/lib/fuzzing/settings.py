@@ -5,6 +5,7 @@ from dataclasses import dataclass
 PARALLEL = (
     "max_parallel_workers_per_gather = 2",
     "min_parallel_table_scan_size = 0",
+    "min_parallel_index_scan_size = 0",
     "parallel_setup_cost = 0",
     "parallel_tuple_cost = 0",
 )

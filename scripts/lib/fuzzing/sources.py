@@ -1,51 +1,37 @@
-"""Random FROM clauses: a scan, an index search, joins, or a subquery that runs many times."""
+"""Random FROM clauses: a scan, an index, joins, or a subquery that runs many times."""
 
 from dataclasses import replace
 
+from fuzzing import indexes
 from fuzzing.draft import LARGE, Draft
 from fuzzing.expressions import Expressions, Reference
 from fuzzing.joins import join
 from fuzzing.schema import Column, with_index
 from fuzzing.source import Source, table_source
-from fuzzing.tree import Slot, Sql, listed, number, optional, sql
-from fuzzing.values import FAMILIES, quote
+from fuzzing.subplans import with_subplans
+from fuzzing.tree import Sql, listed, number, optional, sql
+from fuzzing.values import FAMILIES
+
+#: A nested loop without an index compares every pair of rows.
+_MOST_LOOPED_ROWS = 400
 
 
 def random_source(draft: Draft) -> Source:
     """It also gives the draft its tables."""
+    if draft.focus == "indexes":
+        kinds = [indexes.search, indexes.walk, indexes.walk, indexes.bitmap, with_subplans]
+        small = draft.size <= _MOST_LOOPED_ROWS
+        return draft.rng.choice([*kinds, *[with_subplans, _join, _join, _join] * small])(draft)
     kinds = [_join] * 9 if draft.joins_only else [_scan] * 5 + [_join] * 4
     if not draft.parallel and draft.size <= LARGE:
-        kinds += [_rescan] * 3 + [_search] * (0 if draft.may_spill or draft.joins_only else 2)
+        kinds += [_rescan] * 3
+        kinds += [indexes.search] * (0 if draft.may_spill or draft.joins_only else 2)
     return draft.rng.choice(kinds)(draft)
 
 
 def _scan(draft: Draft) -> Source:
     draft.tables = draft.new_tables(1)
     return table_source(*draft.tables)
-
-
-def _search(draft: Draft) -> Source:
-    rng = draft.rng
-    size = rng.choice((draft.size, draft.size, 900))  # which needs several leaves
-    table = with_index(rng, *draft.new_tables(1, size))
-    draft.tables, draft.noisy = (table,), draft.noisy and size == draft.size
-    draft.disable("seqscan", rng.choice(("bitmapscan",) * 4 + ("indexscan",)))
-    source = table_source(table)
-    make, columns = Expressions(rng, source.scope), table.indexes[0].columns
-    *leading, last = columns[: rng.randint(1, len(columns))]
-    ranges = (["="], ["="], ["<"], ["<="], [">"], [">="], [">", "<="], [">=", "<"])
-    keys = [(column, "=") for column in leading] + [(last, op) for op in rng.choice(ranges)]
-
-    def key(column: Column) -> Slot | Sql:
-        stored = [value for row in table.rows if (value := row[column.name]) is not None]
-        if stored and draft.chance(0.6):
-            return lambda rng: quote(rng.choice(stored))
-        return make.literal(column.type.family, column)
-
-    conditions = [sql(f"t.{column.name} {op} ", key(column)) for column, op in keys]
-    covered = {name: r for name, r in source.columns.items() if r.column in columns}
-    index_only = not draft.read and draft.chance(0.25)
-    return Source(source.clause, covered if index_only else source.columns, conditions)
 
 
 def _join(draft: Draft) -> Source:

@@ -13,6 +13,7 @@ from fuzzing.delivery import COMMIT, ROW_COUNTS
 from fuzzing.runner import ERROR, Result
 
 _SITE = re.compile(rb"^site: (.*), (\d+)$", re.MULTILINE)
+_PART = re.compile(rb"^part: (.*)$", re.MULTILINE)
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Totals:
     counts: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
     sites: Counter[str] = field(default_factory=Counter)
+    parts: Counter[str] = field(default_factory=Counter)
     joins: Counter[str] = field(default_factory=Counter)
     scripts: list[Path] = field(default_factory=list)
 
@@ -37,6 +39,9 @@ class Totals:
         sites = {site.decode() for output in eager.values() for site, _ in _SITE.findall(output)}
         ran = [plans.read(output) for output in result.printed["plan"].values()]
         self.sites.update(sites)
+        self.parts.update(
+            {part.decode() for text in eager.values() for part in _PART.findall(text)}
+        )
         self.joins.update({kind for plan in ran for kind in plan.joins})
         facts: dict[str, object] = {
             "": True,
@@ -84,6 +89,7 @@ class Totals:
         lines = [f"{name}: {count:d}" for name, count in self.counts.items()]
         lines += [f"errors of SQLSTATE {state}: {n}" for state, n in self.errors.most_common()]
         lines += [f"shapes with rows at '{site}': {n}" for site, n in self.sites.most_common()]
+        lines += [f"shapes with rows in part '{part}': {n}" for part, n in self.parts.most_common()]
         lines += [f"shapes with a hash join {kind}: {n}" for kind, n in sorted(self.joins.items())]
         return "\n".join([*lines, f"failures: {len(self.scripts)}"])
 

@@ -51,6 +51,7 @@ JOIN_TRAITS = (
     "with a unique inner side",
     "with joins on both sides",
 )
+INDEX_SEEDS = range(1, 41)
 #: With the first version that plans each.
 LATER_JOIN_TRAITS = {"of type right anti": 16, "of type right semi": 18}
 
@@ -84,7 +85,7 @@ def test_random_queries_agree_with_the_interpreter(fuzzed, tmp_path):
 
 
 def test_random_joins_of_every_kind_agree_with_the_interpreter(fuzzed, tmp_path):
-    totals = compare(fuzzed, JOIN_SEEDS, sets=2, out=tmp_path, shrink_seconds=20, joins_only=True)
+    totals = compare(fuzzed, JOIN_SEEDS, sets=2, out=tmp_path, shrink_seconds=20, focus="joins")
     assert not totals.scripts, totals.scripts[0].read_text()
     later = [
         name for name, since in LATER_JOIN_TRAITS.items() if fuzzed.installation.major >= since
@@ -92,6 +93,14 @@ def test_random_joins_of_every_kind_agree_with_the_interpreter(fuzzed, tmp_path)
     assert [name for name in (*JOIN_TRAITS, *later) if not totals.joins[name]] == []
     assert totals.counts["comparisons of rows"] >= len(JOIN_SEEDS)
     assert totals.counts["shapes whose data was refused"] == 0
+    assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
+
+
+def test_random_uses_of_indexes_agree_with_the_interpreter(fuzzed, tmp_path):
+    totals = compare(fuzzed, INDEX_SEEDS, sets=3, out=tmp_path, shrink_seconds=20, focus="indexes")
+    assert not totals.scripts, totals.scripts[0].read_text()
+    assert set(totals.parts) >= {"index", "bitmap", "material", "loop", "limit"}
+    assert set(totals.sites) >= {"search", "hint", "recheck"}
     assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
 
 
