@@ -66,3 +66,14 @@ create table parts (id int, v int) partition by list (id);
 select format('create table parts%s partition of parts for values in (%1$s)', n)
   from generate_series(1, 300) n \gexec
 insert into parts select n, v from generate_series(1, 300) n, generate_series(1, 300) v;
+
+-- Each key of the first index has a thousand rows.  The second's keys share their leading digits.
+create table tickets as
+  select n as id, n % 300 as queue, 1e18 + (hashint4(n) & 1048575) as number,
+         md5(n::text) as title
+    from generate_series(1, 300000) n;
+create index on tickets (queue);
+create index on tickets (number);
+create index on tickets (title);
+create table patterns as select case n when 1 then '%' else n || '%' end as pattern
+    from generate_series(1, 50) n;

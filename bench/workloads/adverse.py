@@ -87,6 +87,29 @@ def _queries() -> dict[str, str]:
         "strided group keys": "select count(n) from (select count(*) n from strided group by k) s",
         "a list in 300 partitions": f"""
             select count(*) filter (where v in ({_listed(range(3, 60001, 3))})) from parts""",
+        "first of many entries": """
+            select count((select queue from tickets where queue = s.id % 600 limit 1))
+            from small s""",
+        "first of many rows": """
+            select count((select title from tickets where queue >= s.id % 300
+                          order by queue limit 1))
+            from small s""",
+        "probes by numerics that tie": """
+            select count((select 1 from tickets b where b.number = a.number limit 1))
+            from tickets a where id < 100000""",
+        "probes for one row in four": """
+            select count((select b.id from tickets b where b.title = a.title))
+            from tickets a where id % 4 = 0""",
+        "the first pattern matches": """
+            select count(*) from tickets
+            where exists (select from patterns where upper(title) ilike pattern)""",
+        "a small bitmap, 20,000 times": """
+            select sum((select sum(t.id) from tickets t where number = s.id or title = s.id::text))
+            from small s where id < 20000""",
+        "a subplan hashed for each 530 rows": """
+            select sum((select count(*) from few
+                        where amount not in (select n / 7.0 + s.id from generate_series(1, 500) n)))
+            from small s where id < 500""",
     }
 
 
