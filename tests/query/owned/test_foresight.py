@@ -73,10 +73,10 @@ def test_keys_that_come_from_an_index_scan(db):
     check(db, lateral("select id from t where k = p.k offset 0", "p") + " order by p.id", 500)
 
 
-@pytest.mark.parametrize("direction", ["asc", "desc"])
-def test_keys_in_order_stay_on_their_leaf(db, direction):
-    create_tables(db, order=f"i {direction}")
-    check(db, lateral("select id from t where k = p.id + 0 offset 0"), PROBES * 0.8)
+@pytest.mark.parametrize("key", ["p.id + 0", f"{PROBES} - p.id"], ids=["asc", "desc"])
+def test_keys_in_order_stay_on_their_leaf(db, key):
+    create_tables(db, order="i")
+    check(db, lateral(f"select id from t where k = {key} offset 0"), PROBES * 0.8)
 
 
 def test_guesses_pause_while_few_are_wanted(db):
