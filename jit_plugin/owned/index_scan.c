@@ -263,15 +263,10 @@ run(PlanState *state)
 	}
 	do
 	{
-		int row;
-
 		CHECK_FOR_INTERRUPTS();
 		reset_if_used(state->ps_ExprContext->ecxt_per_tuple_memory);
-		row = index_cursor_next(self);
-		if (row < 0)
+		if (!index_cursor_fetch(self))
 			return scan_end(node);
-		index_cursor_pass(self, row + 1);
-		index_cursor_store(self, row);
 	} while (!scan_filter(node, &result));
 	return result;
 }

@@ -140,4 +140,17 @@ index_cursor_store(IndexCursor *self, int row)
 	scan_store_row(node, tuple, index_cursor_buffer(self), self->offsets[row]);
 }
 
+/* Moves to the next row, and puts it into the scan slot.  False at the end. */
+static inline bool
+index_cursor_fetch(IndexCursor *self)
+{
+	int row = index_cursor_next(self);
+
+	if (row < 0)
+		return false;
+	index_cursor_pass(self, row + 1);
+	index_cursor_store(self, row);
+	return true;
+}
+
 #endif

@@ -53,20 +53,11 @@ store_row(ScanSource *self, const PageRows *rows, int row)
 	scan_store_row(scan_of(&self->source), &scan->rs_ctup, scan->rs_cbuf, rows->offsets[row]);
 }
 
-static TupleTableSlot *
-run(PlanState *node)
-{
-	Source *source = (Source *) hook_of_rank(node, RANK_SCAN);
-
-	return scan_is_running(source, node) && !source->pipeline->is_bare ? run_pipeline(source)
-																	   : scan_run_otherwise(source);
-}
-
 static const SourceKind scan_source = {
 	.name = "bitmap",
 	.site = "scan",
 	.weight = 1,
-	.run = run,
+	.run = run_unless_bare,
 	SCAN_SOURCE_FIELDS,
 };
 

@@ -32,13 +32,7 @@ cursor_of(const ScanSource *self)
 static inline bool
 next_by_server(ScanSource *self)
 {
-	int row = index_cursor_next(cursor_of(self));
-
-	if (row < 0)
-		return false;
-	index_cursor_pass(cursor_of(self), row + 1);
-	index_cursor_store(cursor_of(self), row);
-	return true;
+	return index_cursor_fetch(cursor_of(self));
 }
 
 /* Returns how much room it has taken. */
@@ -136,20 +130,11 @@ store_row(ScanSource *self, const PageRows *rows, int row)
 	index_cursor_store(cursor_of(self), row);
 }
 
-static TupleTableSlot *
-run(PlanState *node)
-{
-	Source *source = (Source *) hook_of_rank(node, RANK_SCAN);
-
-	return scan_is_running(source, node) && !source->pipeline->is_bare ? run_pipeline(source)
-																	   : scan_run_otherwise(source);
-}
-
 static const SourceKind scan_source = {
 	.name = "index",
 	.site = "scan",
 	.weight = 2,
-	.run = run,
+	.run = run_unless_bare,
 	SCAN_SOURCE_FIELDS,
 };
 

@@ -185,19 +185,10 @@ store_row(ScanSource *base, const PageRows *rows, int row)
 		scan_of(&base->source)->ss_ScanTupleSlot, false);
 }
 
-static TupleTableSlot *
-run(PlanState *node)
-{
-	Source *source = (Source *) hook_of_rank(node, RANK_SCAN);
-
-	return scan_is_running(source, node) && !source->pipeline->is_bare ? run_pipeline(source)
-																	   : scan_run_otherwise(source);
-}
-
 static const SourceKind scan_source = {
 	.name = "material",
 	.weight = 1,
-	.run = run,
+	.run = run_unless_bare,
 	SCAN_SOURCE_FIELDS,
 };
 

@@ -154,6 +154,16 @@ run_pipeline(Source *source)
 	return source_run(source, &scan_source);
 }
 
+/* For a kind that has no loop of its own for a pipeline with nothing to compile. */
+static inline TupleTableSlot *
+run_unless_bare(PlanState *node)
+{
+	Source *source = (Source *) hook_of_rank(node, RANK_SCAN);
+
+	return scan_is_running(source, node) && !source->pipeline->is_bare ? run_pipeline(source)
+																	   : scan_run_otherwise(source);
+}
+
 /* The fields of "scan_source" that are alike for every kind. */
 #define SCAN_SOURCE_FIELDS \
 	.filters = true, .counts = true, .rank = RANK_SCAN, .lower = scan_lower, \
