@@ -3,7 +3,7 @@
 #ifndef SPECJIT_BOUNDS_H
 #define SPECJIT_BOUNDS_H
 
-#define MAX_GROUP_KEYS 16
+#define MAX_KEYS_OF_SETS 64
 #define MAX_FORMED_COLUMNS 64
 
 #endif

@@ -68,7 +68,7 @@ assign(const Frame *frame, Datum value, bool isnull, int attno, bool read_only)
 	frame->result->tts_isnull[attno - 1] = isnull;
 }
 
-/* The states of the row's group.  NULL if a hashed aggregate has spilled the row instead. */
+/* The states of the row's group, which the node has found. */
 AggStatePerGroup
 current_group(const Frame *frame)
 {

@@ -16,13 +16,22 @@
 
 #include "status.h"
 
-/* A column of a hash join's current inner row, or of a nested loop's outer one. */
+/* A group whose aggregates' results are wanted. */
+typedef struct Finished
+{
+	AggState *agg;
+	ExprContext *memory; /* of its states */
+	AggStatePerGroup states;
+} Finished;
+
+/* A column of a hash join's current inner row or a nested loop's outer one, or a group's result. */
 typedef struct MatchedColumn
 {
 	const MinimalTuple *tuple;	 /* which is NULL for an outer row that has no match */
 	TupleTableSlot *const *slot; /* if there is no tuple */
 	TupleDesc descriptor;
 	AttrNumber attno;
+	const Finished *group; /* in place of either; then "attno" is the aggregate's, from 1 */
 } MatchedColumn;
 
 /*
@@ -67,8 +76,11 @@ typedef struct PageScan
 /* For a kernel that finds each row's states itself, where the Agg node otherwise would. */
 typedef struct Grouping
 {
-	AggStatePerGroup states;  /* a plain aggregate's, if made; on return, the last row's */
-	struct GroupTable *table; /* where there are keys */
+	AggStatePerGroup states; /* a plain aggregate's, if made */
+	AggStatePerGroup *sets;	 /* the row's in each grouping set, where there are several */
+	int nsets;
+	int failed_set;	   /* at which a transition is to go on */
+	bool out_of_order; /* the rows have not been sorted, whatever the plan says */
 } Grouping;
 
 typedef struct Frame
@@ -105,7 +117,7 @@ RUNTIME Datum specjit_interpret(Frame *frame, Subtree *subtree, bool *isnull);
 /* Calls a function that track_functions is counting. */
 RUNTIME Datum specjit_call_tracked(FunctionCallInfo fcinfo);
 
-/* Runs a transition function on the arguments that are already in its fcinfo. */
+/* Runs a transition function, in each set, on the arguments that are already in its fcinfo. */
 RUNTIME void specjit_advance(Frame *frame, AggStatePerGroup groups, int transno);
 
 /* Runs one whole transition, filter and arguments included, with the server's code. */
@@ -113,6 +125,9 @@ RUNTIME void specjit_interpret_transition(Frame *frame, AggStatePerGroup groups,
 
 /* The same for that transition and all those after it. */
 RUNTIME void specjit_finish_transitions(Frame *frame, AggStatePerGroup groups, int first);
+
+/* In the current memory context. */
+RUNTIME Datum specjit_finish_aggregate(const Finished *group, int aggno, bool *isnull);
 
 /* Of the row that a page's kernel is on. */
 RUNTIME Datum specjit_system_column(Frame *frame, int attno, bool *isnull);

@@ -60,7 +60,7 @@ typedef struct SqlType
 
 	Oid comparator; /* of its default B-tree operator class */
 	KeyOrder order;
-	Member member; /* in the set of a DISTINCT aggregate */
+	Member member; /* in the store of a DISTINCT aggregate */
 
 	Oid output;
 	Oid send;
@@ -93,13 +93,13 @@ type_precision(const SqlType *type)
 	return type->length == sizeof(float4) ? PRECISION_FLOAT4 : PRECISION_FLOAT8;
 }
 
-/* For a type whose equality is of bytes. */
+/* For an equality that is of bytes. */
 INLINE BytesKind
-type_bytes_kind(const SqlType *type)
+equality_bytes_kind(Equality equality)
 {
-	if (type->equality == EQUAL_BPCHAR)
+	if (equality == EQUAL_BPCHAR)
 		return BYTES_BPCHAR;
-	return type->equality == EQUAL_UUID ? BYTES_UUID : BYTES_TEXT;
+	return equality == EQUAL_UUID ? BYTES_UUID : BYTES_TEXT;
 }
 
 #endif

@@ -18,8 +18,9 @@
 /* Limbs run from the least significant.  The sum is in two's complement. */
 typedef struct Accumulator
 {
-	int64 count; /* -1 stands for a state of the server's, and takes no input */
-	int32 scale; /* the greatest among the inputs; twice this for the squares */
+	int64 count;  /* -1 stands for a state of the server's, and takes no input */
+	int32 scale;  /* the greatest among the inputs; twice this for the squares */
+	bool in_line; /* it is part of a group, and cannot be freed */
 	uint64 sum[SUM_LIMBS];
 	Datum overflow;				   /* the server's state, or 0 */
 	uint64 squares[SQUARES_LIMBS]; /* allocated only for the variance family */

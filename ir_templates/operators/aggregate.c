@@ -14,8 +14,8 @@
 
 #include "utils/array.h"
 
-#include "ir_templates/values/floating.h"
 #include "ir_templates/values/integer.h"
+#include "moments.h"
 
 typedef struct IntState
 {
@@ -29,20 +29,12 @@ typedef struct FloatState
 	bool empty;
 } FloatState;
 
-/* The elements of the arrays that the server keeps for avg. */
-
+/* The elements of the array that the server keeps for avg. */
 typedef struct IntAverage
 {
 	int64 count;
 	int64 sum;
 } IntAverage;
-
-typedef struct FloatAverage
-{
-	double count;
-	double sum;
-	double squared_deviations;
-} FloatAverage;
 
 int64 sample_count;
 IntState sample_int_sum;
@@ -50,6 +42,7 @@ IntAverage sample_int_average;
 IntState sample_int_extreme;
 FloatState sample_float_sum;
 FloatAverage sample_float_average;
+FloatRegression sample_float_regression;
 FloatState sample_float_extreme;
 
 INLINE void
@@ -179,25 +172,34 @@ float_average_load(AggStatePerGroup group, FloatAverage *state)
 	*state = *(FloatAverage *) array_elements(group);
 }
 
-/* The Youngs-Cramer update.  avg ignores the deviations, but the server fails if they overflow. */
 bool
 float_average_advance(FloatAverage *state, double value)
 {
-	FloatAverage next = {state->count + 1.0, state->sum + value, state->squared_deviations};
-	double deviation = value * next.count - next.sum;
-
-	if (likely(state->count > 0.0))
-		next.squared_deviations += deviation * deviation / (next.count * state->count);
-	if (unlikely(!isfinite(value) || isinf(next.sum) || isinf(next.squared_deviations)))
-		return false;
-	*state = next;
-	return true;
+	return moments_add(state, value);
 }
 
 void
 float_average_store(Frame *frame, AggStatePerGroup group, const FloatAverage *state)
 {
 	*(FloatAverage *) array_elements(group) = *state;
+}
+
+void
+float_regression_load(AggStatePerGroup group, FloatRegression *state)
+{
+	*state = *(FloatRegression *) array_elements(group);
+}
+
+bool
+float_regression_advance(FloatRegression *state, double y, double x)
+{
+	return moments_add_pair(state, y, x);
+}
+
+void
+float_regression_store(Frame *frame, AggStatePerGroup group, const FloatRegression *state)
+{
+	*(FloatRegression *) array_elements(group) = *state;
 }
 
 void

@@ -1,7 +1,143 @@
-/* Looking a row's group up.  "length" is 0 for a key that is passed by value. */
+/* The steps of finding a row's group: in a table, or as the last of a sorted aggregate. */
 #include "groups.h"
 
-GroupKeys sample_group_keys;
+#define GROUPS(binding) ((Groups *) DatumGetPointer(binding))
+
+KeyCursor sample_key_cursor;
+
+int64
+group_hash_word(Datum value, Datum binding, int number, int length)
+{
+	return (int64) key_word_hash(GROUPS(binding), number, value, length);
+}
+
+bool
+group_hash_bytes(Datum value, Datum binding, int number, BytesKind kind, int64 *hash)
+{
+	Bytes bytes = {DatumGetPointer(value), UUID_LEN};
+
+	if (kind != BYTES_UUID && unlikely(!bytes_in_place(value, &bytes)))
+		return false;
+	if (kind == BYTES_BPCHAR)
+		bytes_trim_spaces(&bytes);
+	*hash = (int64) seeded_bytes_hash(key_seed(GROUPS(binding), number), bytes);
+	return true;
+}
+
+int64
+group_hash_add(int64 sum, int64 hash)
+{
+	return sum + hash;
+}
+
+int64
+group_hash(int64 sum, Datum binding)
+{
+	return keys_hash(GROUPS(binding), sum);
+}
+
+bool
+key_is_in_set(Datum binding, int number)
+{
+	return (GROUPS(binding)->keys_of_set >> number & 1) != 0;
+}
+
+bool
+count_row(Datum binding)
+{
+	GROUPS(binding)->rows++;
+	return true;
+}
+
+int
+sets_begin(Datum binding)
+{
+	return GROUPS(binding)->first_set;
+}
+
+/* False after the last. */
+bool
+set_enter(Datum binding, int set)
+{
+	if (set == GROUPS(binding)->end_set)
+		return false;
+	groups_enter_set(GROUPS(binding), set);
+	return true;
+}
+
+void
+set_keep(Datum binding, int set, AggStatePerGroup states)
+{
+	GROUPS(binding)->found[set] = states;
+}
+
+AggStatePerGroup
+set_states(const Frame *frame, int set)
+{
+	return frame->grouping.sets[set];
+}
+
+void
+set_failed(Frame *frame, int set)
+{
+	frame->grouping.failed_set = set;
+}
+
+/* The first group whose slot has the hash's tag, or NULL. */
+MinimalTuple
+group_candidate(Datum binding, int64 hash)
+{
+	const uint64 *slot;
+
+	hash_table_probe(slot, &GROUPS(binding)->table, sizeof(uint64), (uint64) hash << 32)
+	{
+		if (likely((*slot ^ slot_tag(hash)) >> SLOT_ADDRESS_BITS == 0))
+			return slot_group(*slot);
+	}
+	return NULL;
+}
+
+bool
+group_is_in_set(Datum binding, MinimalTuple group)
+{
+	return group_header(group)->set == GROUPS(binding)->set;
+}
+
+void
+group_open(KeyCursor *cursor, MinimalTuple group)
+{
+	*cursor = (KeyCursor) {minimal_tuple_header(group), 0};
+}
+
+bool
+group_key_matches(KeyCursor *cursor, int number, Datum value, bool isnull, int length, int align,
+				  bool byval)
+{
+	Datum stored;
+
+	if (unlikely(!next_key(cursor, number, length, align, byval, &stored)))
+		return isnull;
+	return likely(!isnull) && same_bits(stored, value, length, byval);
+}
+
+AggStatePerGroup
+group_found(Datum binding, MinimalTuple group)
+{
+	return group_states(GROUPS(binding), group);
+}
+
+void
+group_set_column(Datum binding, int number, Datum value, bool isnull)
+{
+	GROUPS(binding)->values[number] = value;
+	GROUPS(binding)->nulls[number] = isnull;
+}
+
+AggStatePerGroup
+group_missed(Datum binding, int64 hash)
+{
+	return specjit_group_missed(GROUPS(binding), (uint32) hash);
+}
 
 AggStatePerGroup
 plain_states(const Frame *frame)
@@ -9,32 +145,13 @@ plain_states(const Frame *frame)
 	return frame->grouping.states;
 }
 
-void
-report_states(Frame *frame, AggStatePerGroup states)
-{
-	frame->grouping.states = states;
-}
-
-GroupTable *
-group_table(const Frame *frame)
-{
-	return frame->grouping.table;
-}
-
+/* Is it the same as that column of the group's first row, which is deformed in the bound slot? */
 bool
-group_key(const GroupTable *table, GroupKeys *keys, Datum value, bool isnull, int number,
-		  int length)
+key_continues(Datum value, bool isnull, Datum binding, int attno, int length, bool byval)
 {
-	return group_keys_add(table, keys, value, isnull, number, length);
-}
+	const TupleTableSlot *first = (const TupleTableSlot *) DatumGetPointer(binding);
 
-/* NULL if the table has no such group.  It then remembers the keys. */
-AggStatePerGroup
-group_find(GroupTable *table, const GroupKeys *keys, int nkeys)
-{
-	AggStatePerGroup states = group_table_find(table, keys, nkeys);
-
-	if (unlikely(states == NULL))
-		memcpy(&table->missed, keys, offsetof(GroupKeys, key) + nkeys * sizeof(GroupKey));
-	return states;
+	if (unlikely(isnull || first->tts_isnull[attno - 1]))
+		return isnull && first->tts_isnull[attno - 1];
+	return same_bits(first->tts_values[attno - 1], value, length, byval);
 }

@@ -1,131 +1,145 @@
 /*
- * A table from group keys to an aggregate's states.
+ * What a kernel sees of a table of groups.  runtime/group_table.h has the rest.
  *
- * Keys match by their bits, so 1.0 and 1.00 get two entries.  A kernel only reads the table.  After
- * a miss it returns the row, and the library may then add the keys that missed.
+ * A group is a minimal tuple, whose first columns are its keys, with its states just in front.  A
+ * slot of the table has its address, below some bits of its hash.  A kernel compares keys by their
+ * bits, which is always safe.  If they differ, as 1.0 and 1.00 do, or there is no such group, the
+ * library searches again.
+ *
+ * All grouping sets share the table.  A key that is not in a group's set is NULL there.
  */
 #ifndef SPECJIT_GROUPS_H
 #define SPECJIT_GROUPS_H
 
-#include "ir_templates/bounds.h"
-#include "ir_templates/frame.h"
+#include "ahead.h"
+#include "deform.h"
 #include "table.h"
 
-/* A tag is the upper bits of the keys' hash, above a bit for each key that is NULL. */
-#define TAG_NULLS ((UINT64CONST(1) << MAX_GROUP_KEYS) - 1)
+#define SLOT_ADDRESS_BITS 48
 
-/*
- * A key that is passed by value is its word.  One of up to seven bytes is packed into an odd word.
- * Only a longer one has bytes here, and its word in an entry is a pointer to a copy of them.
- */
-typedef struct GroupKey
-{
-	uint64 word;
-	Bytes bytes;
-} GroupKey;
+/* Hides a group from kernels, so that the library hears of its next row. */
+#define SLOT_HIDDEN (UINT64CONST(1) << SLOT_ADDRESS_BITS)
 
-/* The keys of one row. */
-typedef struct GroupKeys
+typedef struct Groups
 {
-	uint64 tag;
-	GroupKey key[MAX_GROUP_KEYS];
-} GroupKeys;
-
-typedef struct GroupEntry
-{
-	AggStatePerGroup groups; /* NULL: a free entry */
-	uint64 tag;
-	uint64 words[FLEXIBLE_ARRAY_MEMBER];
-} GroupEntry;
-
-/* It is never more than half full. */
-typedef struct GroupTable
-{
+	Ahead ahead;
 	HashTable table;
 	uint64 seed;
-	int nkeys;
-	int64 count;
-	uint64 sparse_capacity; /* below this it is kept much emptier */
-	MemoryContext memory;
-	GroupKeys missed; /* the last keys that a kernel did not find */
-} GroupTable;
+	int64 nstates;
+	int64 rows; /* that have been taken */
 
-INLINE size_t
-group_entry_size(int nkeys)
+	/* The columns of a row for the library. */
+	Datum *values;
+	bool *nulls;
+
+	/* A row is looked up in each of these sets, and "found" gets its states there, or NULL. */
+	int first_set;
+	int end_set;
+	const uint64 *keys_of_sets; /* a bit for each key */
+	AggStatePerGroup *found;
+	uint16 set; /* the one that is being searched */
+	uint64 keys_of_set;
+} Groups;
+
+/* Finds the row's group, or makes it.  NULL if the row has been spilled, or has no use for one. */
+RUNTIME AggStatePerGroup specjit_group_missed(Groups *groups, uint32 hash);
+
+/* The server has no use for these bytes of a minimal tuple. */
+typedef struct GroupHeader
 {
-	return offsetof(GroupEntry, words) + nkeys * sizeof(uint64);
+	uint32 length;
+	uint32 hash;
+	uint16 set;
+} GroupHeader;
+
+INLINE GroupHeader *
+group_header(MinimalTuple tuple)
+{
+	return (GroupHeader *) tuple;
 }
 
-/* Keys are added in order, from number 0.  False for a toasted one, which cannot be looked up. */
-INLINE bool
-group_keys_add(const GroupTable *groups, GroupKeys *keys, Datum value, bool isnull, int number,
-			   int length)
-{
-	uint64 seed = number == 0 ? groups->seed : keys->tag;
-	uint64 nulls = number == 0 ? 0 : keys->tag & TAG_NULLS;
-	GroupKey key = {.word = value};
-	uint64 hash;
-
-	if (unlikely(isnull))
-	{
-		key.word = 1;
-		nulls |= UINT64CONST(1) << number;
-	}
-	else if (length != 0)
-	{
-		Bytes bytes = {DatumGetPointer(value), length};
-
-		if (length < 0 && unlikely(!bytes_in_place(value, &bytes)))
-			return false;
-		if (bytes.length < 8)
-			key.word = bytes_tail(bytes) << 8 | bytes.length << 1 | 1;
-		else
-			key = (GroupKey) {.bytes = bytes};
-	}
-	hash = key.bytes.length > 0 ? seeded_bytes_hash(seed, key.bytes)
-								: seeded_word_hash(seed, key.word);
-	keys->key[number] = key;
-	keys->tag = (hash & ~TAG_NULLS) | nulls;
-	return true;
-}
-
-INLINE bool
-group_key_equals(uint64 word, const GroupKey *key)
-{
-	if (key->bytes.length == 0)
-		return word == key->word;
-	return (word & 1) == 0 && bytes_equal(*(const Bytes *) word, key->bytes);
-}
-
-/* The loop is unrolled here, as nothing does that to a kernel, so that keys stay in registers. */
-INLINE bool
-group_keys_equal(const GroupEntry *entry, const GroupKeys *keys, int nkeys)
-{
-	bool equal = entry->tag == keys->tag;
-
-#ifdef __clang__
-#pragma clang loop unroll(full)
-#endif
-	for (int i = 0; i < MAX_GROUP_KEYS; i++)
-	{
-		if (i < nkeys)
-			equal = likely(equal) && group_key_equals(entry->words[i], &keys->key[i]);
-	}
-	return equal;
-}
-
-/* The states under those keys, or NULL.  "nkeys" is the table's, and in a kernel a constant. */
 INLINE AggStatePerGroup
-group_table_find(const GroupTable *groups, const GroupKeys *keys, int nkeys)
+group_states(const Groups *groups, MinimalTuple tuple)
 {
-	const GroupEntry *entry;
+	return (AggStatePerGroup) tuple - groups->nstates;
+}
 
-	hash_table_probe(entry, &groups->table, group_entry_size(nkeys), keys->tag)
-	{
-		if (likely(group_keys_equal(entry, keys, nkeys)))
-			return entry->groups;
-	}
-	return NULL;
+INLINE uint64
+slot_tag(uint32 hash)
+{
+	return (uint64) hash << (SLOT_ADDRESS_BITS + 1);
+}
+
+INLINE MinimalTuple
+slot_group(uint64 slot)
+{
+	return (MinimalTuple) (slot & (SLOT_HIDDEN - 1));
+}
+
+INLINE void
+groups_enter_set(Groups *groups, int set)
+{
+	groups->set = (uint16) set;
+	groups->keys_of_set = groups->keys_of_sets[set];
+}
+
+/* A row's hash is made from the sum of its keys' own, so each key has another seed. */
+INLINE uint64
+key_seed(const Groups *groups, int number)
+{
+	return groups->seed + number * HASH_MULTIPLIER;
+}
+
+/* Only the bytes that the value has in a tuple count. */
+INLINE uint64
+key_word_hash(const Groups *groups, int number, Datum value, int length)
+{
+	return fold_product((value & PG_UINT64_MAX >> (64 - 8 * length)) ^ key_seed(groups, number),
+						HASH_MULTIPLIER);
+}
+
+INLINE uint32
+keys_hash(const Groups *groups, uint64 sum)
+{
+	return (sum + groups->set * HASH_MULTIPLIER) * (groups->seed | 1) >> 32;
+}
+
+/* Toasted values never match. */
+INLINE bool
+same_bits(Datum a, Datum b, int length, bool byval)
+{
+	Bytes left = {DatumGetPointer(a), length};
+	Bytes right = {DatumGetPointer(b), length};
+
+	if (byval && length > 0)
+		return (a ^ b) << (64 - 8 * length) == 0;
+	if (length < 0 && unlikely(!bytes_in_place(a, &left) || !bytes_in_place(b, &right)))
+		return false;
+	return bytes_equal(left, right);
+}
+
+/* A place among a group's columns. */
+typedef struct KeyCursor
+{
+	HeapTupleHeader tuple;
+	uint64 offset;
+} KeyCursor;
+
+/* Columns are read in order.  False for a NULL. */
+INLINE bool
+next_key(KeyCursor *cursor, int number, int length, int align, bool byval, Datum *value)
+{
+	const char *data = tuple_data(cursor->tuple);
+	uint64 start = 0;
+
+	if (unlikely(cursor->tuple->t_infomask & HEAP_HASNULL) &&
+		att_isnull(number, cursor->tuple->t_bits))
+		return false;
+	if (number > 0)
+		start = attribute_start(data, cursor->offset, length, align);
+	cursor->offset = attribute_end(data, start, length);
+	*value = attribute_fetch(data + start, length, byval);
+	return true;
 }
 
 #endif

@@ -1,13 +1,12 @@
 /*
- * The hash table under IN lists, the sets of DISTINCT aggregates, and the groups found before a
- * sort.  It is open addressing with linear probing, over a power of two of entries of one size.
+ * The hash table under IN lists, the members of DISTINCT aggregates, and tables of groups.
+ * It is open addressing with linear probing, over a power of two of entries of one size.
  * Nothing is ever removed.  An entry is free if its first word is zero, and a search ends only at
  * its key or at a free entry, so a user must always leave one.
  *
  * Keys are hashed with a random seed, so that no pattern of them collides more than another.  The
  * order of the entries therefore differs from run to run, and must never reach a result.  The user
- * keeps the seed: with one for all of an aggregate's sets, a kernel can hash a value while it is
- * still fetching the set.
+ * keeps the seed.
  *
  * The size of an entry is an argument and not a field, so that it is a constant in a kernel.  How
  * full a table may be is for its user to say, as each has its own limit on memory.

@@ -15,6 +15,7 @@ typedef struct Family
 	Oid transition_oid;
 	Oid input_type;
 	Oid serialize_oid;
+	Oid combine_oid; /* if partial states are combined into ours */
 	bool squares;
 	bool counts_specials; /* its serial form ends with counters for scales, NaN and infinities */
 	PGFunction transition;
@@ -58,16 +59,17 @@ typedef struct Replacement
 #define FUNCTIONS(prefix) prefix##_serialize, prefix##_deserialize, prefix##_combine
 
 static const Family families[] = {
-	{F_NUMERIC_AVG_ACCUM, NUMERICOID, F_NUMERIC_AVG_SERIALIZE, false, true, numeric_avg_accum,
-	 FUNCTIONS(numeric_avg)},
-	{F_NUMERIC_ACCUM, NUMERICOID, F_NUMERIC_SERIALIZE, true, true, numeric_accum,
+	{F_NUMERIC_AVG_ACCUM, NUMERICOID, F_NUMERIC_AVG_SERIALIZE, F_NUMERIC_AVG_COMBINE, false, true,
+	 numeric_avg_accum, FUNCTIONS(numeric_avg)},
+	{F_NUMERIC_ACCUM, NUMERICOID, F_NUMERIC_SERIALIZE, InvalidOid, true, true, numeric_accum,
 	 FUNCTIONS(numeric)},
-	{F_INT8_AVG_ACCUM, INT8OID, F_INT8_AVG_SERIALIZE, false, false, int8_avg_accum,
-	 FUNCTIONS(int8_avg)},
-	{F_INT8_ACCUM, INT8OID, F_NUMERIC_SERIALIZE, true, true, int8_accum, FUNCTIONS(numeric)},
-	{F_INT4_ACCUM, INT4OID, F_NUMERIC_POLY_SERIALIZE, true, false, int4_accum,
+	{F_INT8_AVG_ACCUM, INT8OID, F_INT8_AVG_SERIALIZE, F_INT8_AVG_COMBINE, false, false,
+	 int8_avg_accum, FUNCTIONS(int8_avg)},
+	{F_INT8_ACCUM, INT8OID, F_NUMERIC_SERIALIZE, InvalidOid, true, true, int8_accum,
+	 FUNCTIONS(numeric)},
+	{F_INT4_ACCUM, INT4OID, F_NUMERIC_POLY_SERIALIZE, InvalidOid, true, false, int4_accum,
 	 FUNCTIONS(numeric_poly)},
-	{F_INT2_ACCUM, INT2OID, F_NUMERIC_POLY_SERIALIZE, true, false, int2_accum,
+	{F_INT2_ACCUM, INT2OID, F_NUMERIC_POLY_SERIALIZE, InvalidOid, true, false, int2_accum,
 	 FUNCTIONS(numeric_poly)},
 };
 
@@ -129,23 +131,6 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 	group->transValueIsNull = false;
 }
 
-static bool
-is_before_sort(const Frame *frame)
-{
-	return frame->aggcontext != frame->agg->aggcontexts[0] &&
-		   frame->aggcontext != frame->agg->hashcontext;
-}
-
-/* As a column's value would be by its passage through the sort. */
-static void
-shorten(char *value)
-{
-	size_t size = VARATT_CONVERTED_SHORT_SIZE(value);
-
-	memmove(value + VARHDRSZ_SHORT, VARDATA(value), size - VARHDRSZ_SHORT);
-	SET_VARSIZE_SHORT(value, size);
-}
-
 void
 specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, bool detoast)
 {
@@ -162,8 +147,6 @@ specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, 
 	memmove(to + header, from.data, from.length);
 	if (detoast)
 		SET_VARSIZE(to, header + from.length);
-	else if (value->packed != 0 && is_before_sort(frame) && VARATT_CAN_MAKE_SHORT(to))
-		shorten(to);
 	if (old != NULL && old != to)
 		pfree(old);
 	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
@@ -267,7 +250,8 @@ give_up_state(const Family *family, Accumulator *state, FunctionCallInfo caller)
 						   limbs_to_numeric(state->sum, SUM_LIMBS, state->scale));
 	else if (state->count > 1)
 		stock = call_stock(family->combine, caller, 0, stock_state(family, state, caller));
-	pfree(state);
+	if (!state->in_line)
+		pfree(state);
 	return stock;
 }
 
@@ -310,6 +294,69 @@ accumulate(PG_FUNCTION_ARGS)
 						  PG_GETARG_DATUM(1)) +
 			   1;
 	state->overflow = call_stock(family->transition, fcinfo, state->overflow, PG_GETARG_DATUM(1));
+	PG_RETURN_POINTER(state);
+}
+
+/* A partial sum, in the server's serial form.  False unless it is finite, and fits as one input. */
+static bool
+read_partial(const Family *family, Datum serial, int64 *count, Fixed *sum)
+{
+	Bytes bytes = bytes_of(serial, BYTES_TEXT);
+	StringInfoData in = {.data = (char *) bytes.data, .len = (int) bytes.length};
+	int ndigits;
+	int weight;
+	bool negative;
+
+	*count = pq_getmsgint64(&in);
+	ndigits = (int) pq_getmsgint(&in, sizeof(int32));
+	weight = (int) pq_getmsgint(&in, sizeof(int32));
+	negative = pq_getmsgint(&in, sizeof(int32)) != 0;
+	*sum = (Fixed) {.scale = (int) pq_getmsgint(&in, sizeof(int32))};
+	if (sum->scale > FIXED_MAX_SCALE ||
+		(weight + 1) * PACKED_BASE_DIGITS + sum->scale > FIXED_WIDE_DIGITS)
+		return false;
+	for (int i = 0; i < ndigits; i++)
+	{
+		int exponent = (weight - i) * PACKED_BASE_DIGITS + sum->scale;
+		int digit = (int) pq_getmsgint(&in, sizeof(int16));
+
+		sum->value += exponent >= 0
+						  ? digit * power_of_ten(exponent)
+						  : digit / (int) power_of_ten(Min(-exponent, PACKED_BASE_DIGITS));
+	}
+	sum->value = negative ? -sum->value : sum->value;
+	if (!family->counts_specials)
+		return true;
+	(void) pq_getmsgbytes(&in, sizeof(int32) + sizeof(int64));
+	return pq_getmsgint64(&in) == 0 && pq_getmsgint64(&in) == 0 && pq_getmsgint64(&in) == 0;
+}
+
+/* A partial state stays in its serial form until it is combined. */
+static Datum
+keep_serial(PG_FUNCTION_ARGS)
+{
+	return PG_GETARG_DATUM(0);
+}
+
+static Datum
+combine(PG_FUNCTION_ARGS)
+{
+	const Family *family = ((Replacement *) fcinfo->flinfo->fn_extra)->family;
+	Accumulator *state = PG_ARGISNULL(0) ? NULL : (Accumulator *) PG_GETARG_POINTER(0);
+	int64 count;
+	Fixed sum;
+
+	if (state == NULL)
+		state = new_accumulator(((AggState *) fcinfo->context)->curaggcontext, false);
+	if (PG_ARGISNULL(1))
+		PG_RETURN_POINTER(state);
+	if (read_partial(family, PG_GETARG_DATUM(1), &count, &sum) &&
+		(count == 0 || accumulator_add(state, &sum, FIXED_ANY_SCALE, false)))
+		state->count += Max(count - 1, 0);
+	else
+		state->overflow =
+			call_stock(family->combine, fcinfo, state->overflow,
+					   call_stock(family->deserialize, fcinfo, PG_GETARG_DATUM(1), 0));
 	PG_RETURN_POINTER(state);
 }
 
@@ -367,7 +414,8 @@ find_family(const AggStatePerTransData *pertrans)
 {
 	for (int i = 0; i < lengthof(families); i++)
 	{
-		if (families[i].transition_oid == pertrans->transfn_oid)
+		if (families[i].transition_oid == pertrans->transfn_oid ||
+			families[i].combine_oid == pertrans->transfn_oid)
 			return &families[i];
 	}
 	return NULL;
@@ -438,7 +486,10 @@ accumulators_install(AggState *agg)
 
 		if (family == NULL)
 			continue;
-		replace(&agg->pertrans[reader->transno].transfn, accumulate, family, NULL);
+		replace(&agg->pertrans[reader->transno].transfn,
+				DO_AGGSPLIT_COMBINE(agg->aggsplit) ? combine : accumulate, family, NULL);
+		if (DO_AGGSPLIT_COMBINE(agg->aggsplit))
+			agg->pertrans[reader->transno].deserialfn.fn_addr = keep_serial;
 		if (DO_AGGSPLIT_SKIPFINAL(agg->aggsplit))
 			replace(&agg->pertrans[reader->transno].serialfn, serialize, family, NULL);
 		else
@@ -449,8 +500,15 @@ accumulators_install(AggState *agg)
 bool
 accumulator_is_installed(const AggStatePerTransData *pertrans, bool *squares)
 {
-	if (pertrans->transfn.fn_addr != accumulate)
+	if (pertrans->transfn.fn_addr != accumulate && pertrans->transfn.fn_addr != combine)
 		return false;
 	*squares = find_family(pertrans)->squares;
 	return true;
+}
+
+bool
+accumulator_gives_sum(const AggStatePerAggData *reader)
+{
+	return reader->finalfn.fn_addr == finalize &&
+		   ((const Replacement *) reader->finalfn.fn_extra)->final->outcome == OUTCOME_SUM;
 }

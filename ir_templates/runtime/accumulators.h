@@ -14,4 +14,7 @@ extern void accumulators_install(AggState *agg);
 /* Is this state one of ours?  If so, says whether it keeps squares. */
 extern bool accumulator_is_installed(const AggStatePerTransData *pertrans, bool *squares);
 
+/* Is the aggregate's result the sum in one? */
+extern bool accumulator_gives_sum(const AggStatePerAggData *reader);
+
 #endif

@@ -1,24 +1,97 @@
-/* Filling the table that ir_templates/operators/groups.h describes. */
+/*
+ * The table of groups behind hashed aggregates, set operations, and aggregating before a sort.
+ *
+ * Groups lie one after another in chunks, each with its states, and with what the commonest states
+ * point to.  When there is no room for more, the rows of any others are spilled, as the server's
+ * are, and each partition is then a batch of its own.  So a group sees its rows in their order.
+ */
 #ifndef SPECJIT_GROUP_TABLE_H
 #define SPECJIT_GROUP_TABLE_H
 
-#include "ir_templates/operators/groups.h"
+#include "group_order.h"
+#include "group_rows.h"
+#include "spill.h"
 
-/* The table is freed with the memory context.  Up to "spare_bytes", it grows sooner than it must.
+/* One of a new group's states, whose value is not in the prototype alone. */
+typedef struct StateStart
+{
+	int number;
+	int offset; /* in the prototype, of what it points to; or -1 for a copy of "value" */
+	Datum value;
+	int16 length;
+} StateStart;
+
+typedef struct GroupSet
+{
+	List *keys;		   /* their numbers, in the order that the server hashes them */
+	GroupOrder *order; /* NULL if that cannot be seen, or the set has only one group */
+} GroupSet;
+
+typedef struct GroupChunk GroupChunk;
+
+typedef struct GroupTable
+{
+	Groups groups;
+	GroupLayout layout;
+	int nsets;
+	GroupSet *sets;
+	uint32 servers_seed;
+
+	/* What lies in front of a new group's tuple. */
+	char *prototype;
+	size_t prototype_size;
+	StateStart *starts;
+	int nstarts;
+
+	/* The table and its states share this memory.  Whoever resets it then calls "begin". */
+	ExprContext *memory;
+	size_t limit;
+	bool (*may_exceed)(struct GroupTable *table, size_t bytes); /* or NULL */
+	bool states_allocate; /* so the memory is measured for each new group */
+	int64 most_groups;	  /* since their states may grow */
+	double expected_groups;
+
+	bool admits; /* new groups */
+	bool spills; /* the rows of those that it has no room for */
+	bool full;
+	uint16 mark; /* for a spilled row of a table that has no sets */
+	Spill spill;
+	size_t servers_row_bytes; /* that the server would hold for each row, at least */
+	Partition *batch;		  /* that is being read; NULL for the first */
+
+	int64 count;
+	size_t tuple_bytes;
+	size_t own_bytes; /* of its chunks and slots */
+	bool ordered;
+
+	/* Private. */
+	int64 grow_at;
+	size_t tuple_reach; /* about how far into a tuple its keys go */
+	GroupChunk *first_chunk;
+	GroupChunk *last_chunk;
+	char *cursor;
+	char *end;
+} GroupTable;
+
+/* A place among a table's groups. */
+typedef struct GroupScan
+{
+	GroupChunk *chunk;
+	char *next;
+	int set; /* whose order is being followed; -1 before the first */
+} GroupScan;
+
+/* Starts an empty batch, in memory that has just been reset. */
+extern void group_table_begin(GroupTable *table);
+
+/* Call after the last row that may make a group. */
+extern void group_table_close(GroupTable *table);
+
+extern size_t group_table_bytes(const GroupTable *table);
+
+/* In the server's order if that was wanted and nothing has spilled.  Otherwise as they were made.
  */
-extern GroupTable *group_table_create(MemoryContext memory, int nkeys, size_t spare_bytes);
-
-/* Adds the keys of the kernel's last miss, whose row must still be in memory. */
-extern void group_table_add_missed(GroupTable *groups, AggStatePerGroup states);
-
-/* The bytes that it would allocate to grow, or 0 if it has no need to. */
-extern size_t group_table_growth(const GroupTable *groups);
-
-/* Grows it if need be.  False if it is full, or its memory context holds more than is allowed. */
-extern bool group_table_make_room(GroupTable *groups, size_t allowed);
-
-/* Would the table fail to pay, after this many misses and hits, with this much memory? */
-extern bool group_table_is_hopeless(const GroupTable *groups, int64 misses, int64 hits,
-									size_t allowed);
+extern GroupScan group_table_scan(GroupTable *table);
+extern MinimalTuple group_table_next(GroupTable *table, GroupScan *scan);
 
 #endif

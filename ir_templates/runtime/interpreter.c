@@ -3,8 +3,10 @@
 
 #include "executor/execExpr.h"
 #include "pgstat.h"
+#include "utils/varlena.h"
 
 #include "ir_templates/operators/form.h"
+#include "ir_templates/operators/growing.h"
 #include "ir_templates/server/subplans.h"
 
 /* A page's kernel keeps its row out of the slot until somebody asks. */
@@ -27,9 +29,12 @@ gather_matched(const Subtree *subtree)
 		HeapTupleData tuple = {0};
 
 		slot->tts_isnull[i] = true;
+		if (column->group != NULL)
+			slot->tts_values[i] =
+				specjit_finish_aggregate(column->group, column->attno - 1, &slot->tts_isnull[i]);
 		if (column->slot != NULL)
 			slot->tts_values[i] = slot_getattr(*column->slot, column->attno, &slot->tts_isnull[i]);
-		if (column->slot != NULL || *column->tuple == NULL)
+		if (column->tuple == NULL || *column->tuple == NULL)
 			continue;
 		tuple.t_data = minimal_tuple_header(*column->tuple);
 		slot->tts_values[i] =
@@ -93,9 +98,29 @@ specjit_call_tracked(FunctionCallInfo fcinfo)
 	return result;
 }
 
+static void
+sort_input(AggStatePerTrans pertrans)
+{
+	const NullableDatum *arguments = &pertrans->transfn_fcinfo->args[1];
+	TupleTableSlot *slot = pertrans->sortslot;
+
+	if (pertrans->numInputs == 1)
+	{
+		tuplesort_putdatum(pertrans->sortstates[0], arguments->value, arguments->isnull);
+		return;
+	}
+	ExecClearTuple(slot);
+	for (int i = 0; i < pertrans->numInputs; i++)
+	{
+		slot->tts_values[i] = arguments[i].value;
+		slot->tts_isnull[i] = arguments[i].isnull;
+	}
+	tuplesort_puttupleslot(pertrans->sortstates[0], ExecStoreVirtualTuple(slot));
+}
+
 /* False if the row is not for the transition function, or not yet. */
 static bool
-passes_input(AggState *agg, AggStatePerTrans pertrans)
+passes_input(const Frame *frame, AggStatePerTrans pertrans)
 {
 	const NullableDatum *arguments = pertrans->transfn_fcinfo->args;
 
@@ -104,39 +129,36 @@ passes_input(AggState *agg, AggStatePerTrans pertrans)
 		if (arguments[i].isnull)
 			return false;
 	}
+	if (frame->grouping.out_of_order)
+		return true;
 	if (!aggregate_sorts(pertrans))
-		return pertrans->numDistinctCols == 0 || !compat_is_repeat(agg, pertrans);
-	tuplesort_putdatum(pertrans->sortstates[0], arguments[1].value, arguments[1].isnull);
+		return pertrans->numDistinctCols == 0 || !compat_is_repeat(frame->agg, pertrans);
+	sort_input(pertrans);
 	return false;
 }
 
 /* False if a strict function is not to be called, though its state may have been started. */
 static bool
-passes_state(Frame *frame, AggStatePerTrans pertrans, AggStatePerGroup group)
+passes_state(const Growing *use, AggStatePerGroup group)
 {
 	if (!group->noTransValue)
 		return !group->transValueIsNull;
-	ExecAggInitGroup(frame->agg, pertrans, group, frame->aggcontext);
+	ExecAggInitGroup(use->agg, use->pertrans, group, use->memory);
 	return false;
 }
 
-void
-specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
+static inline void
+advance_state(const Growing *use, AggStatePerGroup group)
 {
-	AggState *agg = frame->agg;
-	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	AggState *agg = use->agg;
+	AggStatePerTrans pertrans = use->pertrans;
 	FunctionCallInfo fcinfo = pertrans->transfn_fcinfo;
 	MemoryContext caller = CurrentMemoryContext;
-	AggStatePerGroup group;
 	Datum value;
 
-	if (groups == NULL || !passes_input(agg, pertrans))
+	if (pertrans->transfn.fn_strict && !passes_state(use, group))
 		return;
-	group = &groups[transno];
-	if (pertrans->transfn.fn_strict && !passes_state(frame, pertrans, group))
-		return;
-
-	agg->curaggcontext = frame->aggcontext;
+	agg->curaggcontext = use->memory;
 	agg->current_set = 0;
 	agg->curpertrans = pertrans;
 	fcinfo->args[0] = (NullableDatum) {group->transValue, group->transValueIsNull};
@@ -147,6 +169,61 @@ specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
 	group->transValue = value;
 	group->transValueIsNull = fcinfo->isnull;
 	MemoryContextSwitchTo(caller);
+}
+
+/* The kernel may allocate nothing itself, and so never reset its own memory. */
+void
+specjit_grow(const Growing *use, AggStatePerGroup group, Datum first, bool isnull, Datum second)
+{
+	MemoryContext caller = MemoryContextSwitchTo(use->scratch);
+	NullableDatum *arguments = use->pertrans->transfn_fcinfo->args;
+
+	arguments[1] = (NullableDatum) {first, isnull};
+	if (use->pertrans->numTransInputs > 1)
+		arguments[2] = (NullableDatum) {second, false};
+	advance_state(use, group);
+	MemoryContextSwitchTo(caller);
+	reset_if_used(use->scratch);
+}
+
+void
+specjit_replace_string(const Growing *use, AggStatePerGroup group, Datum value)
+{
+	size_t size = VARSIZE_ANY(DatumGetPointer(value));
+
+	if (VARSIZE_ANY(DatumGetPointer(group->transValue)) < size)
+	{
+		pfree(DatumGetPointer(group->transValue));
+		group->transValue =
+			PointerGetDatum(MemoryContextAlloc(use->memory->ecxt_per_tuple_memory, size));
+	}
+	memcpy(DatumGetPointer(group->transValue), DatumGetPointer(value), size);
+}
+
+int
+specjit_collate(const Growing *use, const char *a, size_t a_length, const char *b, size_t b_length)
+{
+	return varstr_cmp(a, (int) a_length, b, (int) b_length, use->pertrans->aggCollation);
+}
+
+void
+specjit_advance(Frame *frame, AggStatePerGroup groups, int transno)
+{
+	AggStatePerTrans pertrans = &frame->agg->pertrans[transno];
+	const Growing use = {frame->agg, pertrans, frame->aggcontext, NULL};
+	Grouping *grouping = &frame->grouping;
+	int first = grouping->failed_set;
+
+	grouping->failed_set = 0;
+	if (!passes_input(frame, pertrans))
+		return;
+	if (grouping->nsets <= 1 && groups != NULL)
+		advance_state(&use, &groups[transno]);
+	for (int set = first; grouping->nsets > 1 && set < grouping->nsets; set++)
+	{
+		if (grouping->sets[set] != NULL)
+			advance_state(&use, &grouping->sets[set][transno]);
+	}
 }
 
 void
@@ -173,7 +250,10 @@ specjit_finish_transitions(Frame *frame, AggStatePerGroup groups, int first)
 	MemoryContext caller = MemoryContextSwitchTo(frame->agg->tmpcontext->ecxt_per_tuple_memory);
 
 	for (int transno = first; transno < frame->agg->numtrans; transno++)
-		specjit_interpret_transition(frame, groups, transno);
+	{
+		if (frame->transition_inputs[transno] != NULL)
+			specjit_interpret_transition(frame, groups, transno);
+	}
 	MemoryContextSwitchTo(caller);
 	ResetExprContext(frame->agg->tmpcontext);
 }

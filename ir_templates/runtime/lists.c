@@ -140,11 +140,11 @@ build_strings(InList *list, const Members *members)
 	Bytes *items = allocate_items(list, members->count, sizeof(Bytes));
 
 	for (int i = 0; i < list->size; i++)
-		items[i] =
-			bytes_of(members->values[Min(i, members->count - 1)], type_bytes_kind(list->type));
+		items[i] = bytes_of(members->values[Min(i, members->count - 1)],
+							equality_bytes_kind(list->type->equality));
 	for (int i = 0; i < members->count; i++)
 	{
-		Bytes member = bytes_of(members->values[i], type_bytes_kind(list->type));
+		Bytes member = bytes_of(members->values[i], equality_bytes_kind(list->type->equality));
 
 		CHECK_FOR_INTERRUPTS();
 		if (member.length > LONGEST_HASHED)
@@ -175,7 +175,7 @@ bytes_or_length(const InList *list, Datum value)
 
 	if (list->type->equality == EQUAL_BYTES && !bytes_in_place(value, &bytes))
 		return (Bytes) {NULL, toast_raw_datum_size(value) - VARHDRSZ};
-	return bytes_of(value, type_bytes_kind(list->type));
+	return bytes_of(value, equality_bytes_kind(list->type->equality));
 }
 
 bool
@@ -186,7 +186,7 @@ specjit_list_has_long(const InList *list, Datum value)
 	if (bytes.data == NULL && bytes.length > LONGEST_HASHED && !has_long_item(list, bytes))
 		return false;
 	if (bytes.data == NULL)
-		bytes = bytes_of(value, type_bytes_kind(list->type));
+		bytes = bytes_of(value, equality_bytes_kind(list->type->equality));
 	return bytes.length > LONGEST_HASHED ? has_long_item(list, bytes)
 										 : bytes_list_has(list, bytes, list->size);
 }
@@ -275,12 +275,12 @@ list_build(InList *list)
 static inline bool
 equals_string(const InList *list, Datum value, Bytes *bytes, Datum member)
 {
-	Bytes other = bytes_of(member, type_bytes_kind(list->type));
+	Bytes other = bytes_of(member, equality_bytes_kind(list->type->equality));
 
 	if (other.length != bytes->length)
 		return false;
 	if (bytes->data == NULL)
-		*bytes = bytes_of(value, type_bytes_kind(list->type));
+		*bytes = bytes_of(value, equality_bytes_kind(list->type->equality));
 	return bytes_equal(*bytes, other);
 }
 

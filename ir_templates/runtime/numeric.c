@@ -1,10 +1,9 @@
 /* The general cases of the numeric templates. */
 #include "limbs.h"
 
-#include "port/pg_bswap.h"
 #include "utils/fmgrprotos.h"
 
-#include "ir_templates/operators/distinct.h"
+#include "store.h"
 #include "unpacked.h"
 
 static int
@@ -64,7 +63,7 @@ specjit_fixed_unpack(Datum datum, Fixed *result)
 }
 
 Bytes
-specjit_numeric_identity(Datum datum)
+numeric_identity(Datum datum)
 {
 	Unpacked value = {0};
 	int16 *identity;
@@ -73,11 +72,9 @@ specjit_numeric_identity(Datum datum)
 		take_apart(PointerGetDatum(PG_DETOAST_DATUM(datum)), &value);
 	identity = palloc(sizeof(int16) * (2 + value.count));
 	identity[0] = (int16) value.rank;
-	identity[1] = (int16) (value.count > 0 ? value.weight - PG_INT16_MIN : 0);
+	identity[1] = (int16) (value.count > 0 ? value.weight : 0);
 	if (value.count > 0)
 		memcpy(identity + 2, value.digits, sizeof(int16) * value.count);
-	for (int i = 0; i < 2 + value.count; i++)
-		identity[i] = (int16) pg_hton16(identity[i]);
 	return (Bytes) {(const char *) identity, sizeof(int16) * (2 + value.count)};
 }
 

@@ -18,6 +18,12 @@ type_exists(Oid type)
 }
 
 bool
+function_exists(Oid function)
+{
+	return is_built_in(function) || SearchSysCacheExists1(PROCOID, ObjectIdGetDatum(function));
+}
+
+bool
 is_enum(Oid type)
 {
 	return !is_built_in(type) && type_is_enum(type);
@@ -26,6 +32,8 @@ is_enum(Oid type)
 bool
 may_execute(Oid function)
 {
+	if (!function_exists(function))
+		return false;
 #if PG_VERSION_NUM >= 160000
 	return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
 #else

@@ -18,11 +18,12 @@ is_built_in(Oid object)
 }
 
 extern bool type_exists(Oid type);
+extern bool function_exists(Oid function);
 
 /* False for a domain over one, and if there is no such type. */
 extern bool is_enum(Oid type);
 
-/* For a built-in function, and the current user. */
+/* For the current user. */
 extern bool may_execute(Oid function);
 
 /* Are strings equal only if their bytes are?  False if there is no such collation. */

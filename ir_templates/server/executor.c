@@ -23,7 +23,8 @@ bool
 compat_is_repeat(AggState *agg, AggStatePerTrans pertrans)
 {
 #if PG_VERSION_NUM >= 160000
-	return !ExecEvalPreOrderedDistinctSingle(agg, pertrans);
+	return pertrans->numDistinctCols == 1 ? !ExecEvalPreOrderedDistinctSingle(agg, pertrans)
+										  : !ExecEvalPreOrderedDistinctMulti(agg, pertrans);
 #else
 	return false;
 #endif

@@ -150,10 +150,3 @@ key_hash_add(int64 hash, int64 key)
 {
 	return __builtin_rotateleft32((uint32) hash, 1) ^ (uint32) key;
 }
-
-/* An aggregate's last step. */
-int64
-key_hash_scramble(int64 hash)
-{
-	return murmurhash32((uint32) hash);
-}

@@ -39,8 +39,10 @@ settings_define(void)
 				  &settings.enable_batching);
 	define_switch("specjit.enable_btree", "Enables compiled B-tree searches.",
 				  &settings.enable_btree);
+	define_switch("specjit.enable_grouping", "Enables specjit's own table of groups.",
+				  &settings.enable_grouping);
 	define_switch("specjit.enable_distinct",
-				  "Enables sets in place of sorts for DISTINCT aggregates.",
+				  "Enables DISTINCT aggregates, percentiles and modes without sorting.",
 				  &settings.enable_distinct);
 	define_switch("specjit.enable_copy", "Enables compiled output for COPY TO and casts to text.",
 				  &settings.enable_copy);

@@ -16,6 +16,7 @@ typedef struct Settings
 	bool enable_numeric;
 	bool enable_batching;
 	bool enable_btree;
+	bool enable_grouping;
 	bool enable_distinct;
 	bool enable_copy;
 	bool enable_joins;

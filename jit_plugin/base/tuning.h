@@ -83,9 +83,12 @@
 #define SENT_UP_REVIEW_ROWS 4096
 #define MOST_SENT_UP 0.5
 
-/* At every such number of sorted rows, aggregating before a sort ends unless it took its share. */
+/* At every such number of new groups, aggregating before a sort ends unless it took its share. */
 #define PRESORT_REVIEW_ROWS 4096
 #define PRESORT_LEAST_SHARE 8
+
+/* Its kernel must have taken that share too, once it has sent up this many rows. */
+#define PRESORT_PATIENT_ROWS 131072
 
 /* ---- Indexes and nested loops ---- */
 
@@ -125,11 +128,19 @@
 /* A bitmap scan prefetches unless its table is small enough to stay in the processor's caches. */
 #define PREFETCH_LEAST_PAGES 512
 
-/* A small table of groups has hints, enough that few groups share one. */
-#define HINTS_PER_GROUP 8
-#define HINTS_LEAST_GROUPS 32
-#define HINTS_MOST_BYTES (512 * 1024)
-#define HINTS_SHARE_OF_LIMIT 8
+/* A table with this many groups is too large for fast memory. */
+#define LOOK_AHEAD_GROUPS 8192
+
+/* Fewer groups than this are finished by the library, with no pipeline. */
+#define LEAST_FINISHED_GROUPS 256
+
+/* A Sort takes this many rows before the library groups any, and is passed by if as many are
+ * expected. */
+#define PRESORT_FIRST_ROWS 64
+#define LEAST_UNSORTED_ROWS 256
+
+/* A Sort's memory is measured at every such number of its rows. */
+#define PRESORT_SHARING_ROWS 16
 
 /* With more batches than this, few of a page's rows are for the one in memory. */
 #define LOOK_AHEAD_BATCHES 4

@@ -1,6 +1,5 @@
 // An aggregate's statements: finding the row's group, and advancing its states.
 #include "Emitter.h"
-#include "Groups.h"
 #include "Transitions.h"
 
 using namespace llvm;
@@ -8,9 +7,8 @@ using namespace llvm;
 namespace specjit {
 namespace {
 
-bool findsGroups(const Emitter &K, const SpecNode *Aggregate) {
-  return spec_contains(K.Spec, OP_FIND_GROUP) ||
-         spec_contains(Aggregate, OP_GROUP);
+bool findsGroups(const Emitter &K) {
+  return spec_contains(K.Spec, OP_FIND_GROUP);
 }
 
 /// The Agg node has found the states of a transition kernel's row.
@@ -18,26 +16,29 @@ bool isGivenGroups(const Emitter &K) {
   return spec_immediate(K.Spec, IMM_KIND) == KIND_TRANSITION;
 }
 
-/// Tries the row's hint, then the server's hash, and then the server itself.
+/// Searches the table, in each grouping set. A miss goes to the library, or
+/// sends the row up if the statement makes no groups.
 class GroupFinder {
 public:
   GroupFinder(Emitter &K, const SpecNode *Statement)
       : K(K), B(K.B), Statement(Statement),
         Columns(children(Statement).drop_front()),
         Keys(Columns.take_front(spec_immediate(Statement, IMM_COUNT))),
-        States(B.local(B.getPtrTy(), "groups.addr")),
-        Hint(B.localLike("hint_keys", "hint")),
-        Cursor(B.localLike("key_cursor", "keys")),
-        Found(B.block("group.found")) {}
+        Cursor(B.localLike("key_cursor", "keys")) {}
 
-  Value *emit() {
+  void emit() {
     K.deformFor(Statement);
+    K.Sets = spec_immediate(Statement, IMM_SETS);
+    K.MaySpill = spec_immediate(Statement, IMM_MAKES);
     for (const SpecNode *Key : Keys)
       K.Values.emit(Key->children[0]);
-    tryHint();
-    K.Values.conditionally([&] { askServer(tryHash()); });
-    B.enter(Found);
-    return B.load(States);
+    if (K.Sets > 1) {
+      K.Values.conditionally([&] { searchEachSet(); });
+      return;
+    }
+    K.Groups = search();
+    if (spec_contains(K.Spec, OP_member_repeats))
+      call("set_keep", {B.getInt32(0), K.Groups});
   }
 
 private:
@@ -46,83 +47,88 @@ private:
     return B.call(Template, Arguments);
   }
 
-  Value *callWithKey(StringRef Template, SmallVector<Value *, 8> Arguments,
-                     const SpecNode *Key) {
-    Operand Value = K.Values.emit(Key->children[0]);
-    Arguments.append({Value.Value, Value.IsNull});
-    B.addImmediates(Key, Arguments);
-    return B.call(Template, Arguments);
+  void searchEachSet() {
+    AllocaInst *Set = B.local(B.getInt32Ty(), "set.addr");
+    BasicBlock *Head = B.block("set");
+    BasicBlock *Done = B.block("sets.done");
+    B.CreateStore(call("sets_begin", {}), Set);
+    B.fallInto(Head);
+    B.require(call("set_enter", {B.load(Set)}), Done, "set.search");
+    Value *States = search();
+    call("set_keep", {B.load(Set), States});
+    B.CreateStore(B.CreateNSWAdd(B.load(Set), B.getInt32(1)), Set);
+    B.CreateBr(Head);
+    B.enter(Done);
+    K.Groups = ConstantPointerNull::get(B.getPtrTy());
   }
 
-  void requireKeys(Value *Tuple, BasicBlock *Otherwise) {
-    B.call("lookup_open", {Cursor, Tuple});
-    for (auto [Number, Key] : enumerate(Keys))
-      B.require(
-          callWithKey("lookup_key_matches", {Cursor, B.getInt32(Number)}, Key),
-          Otherwise, "key.matches", Odds::Likely);
-  }
-
-  void finish(Value *Group) {
-    B.CreateStore(Group, States);
-    B.CreateBr(Found);
-  }
-
-  void tryHint() {
-    BasicBlock *Unhinted = B.block("group.hash");
-    B.require(call("hint_begin", {Hint}), Unhinted, "group.hint", Odds::Likely);
-    for (const SpecNode *Key : Keys)
-      callWithKey("hint_add_key", {Hint}, Key);
-    B.require(call("hint_fits", {Hint}), Unhinted, "hint.fits", Odds::Likely);
-    B.ifElse(B.call("hint_is_inexact", {Hint}), "hint.compare",
-             [&] { requireKeys(B.call("hint_keys", {Hint}), Unhinted); });
-    finish(B.call("hint_states", {Hint}));
-    B.enter(Unhinted);
-  }
-
-  Value *tryHash() {
-    BasicBlock *Miss = B.block("group.miss");
-    Value *Hash = K.Values.emit(Statement->children[0]).Value;
-    Value *Entry = call("lookup_candidate", {Hash});
-    B.require(B.CreateIsNotNull(Entry), Miss, "group.compare", Odds::Likely);
-    Value *Tuple = B.call("entry_keys", {Entry});
-    requireKeys(Tuple, Miss);
-    Value *Group = call("lookup_states", {Entry});
-    call("hint_leave", {Hint, Tuple, Group});
-    finish(Group);
-    B.enter(Miss);
-    return Hash;
-  }
-
-  void askServer(Value *Hash) {
-    for (auto [Number, Column] : enumerate(Columns)) {
-      Operand Value = K.Values.emit(Column->children[0]);
-      call("lookup_set_column",
-           {B.getInt32(Number), Value.Value, Value.IsNull});
+  void requireKeys(Value *Group, BasicBlock *Otherwise) {
+    if (K.Sets > 1)
+      B.require(call("group_is_in_set", {Group}), Otherwise, "set.matches",
+                Odds::Likely);
+    B.call("group_open", {Cursor, Group});
+    for (auto [Number, Key] : enumerate(Keys)) {
+      Operand Sought = K.Values.emit(Key->children[0]);
+      if (K.Sets > 1)
+        Sought.IsNull =
+            B.either(Sought.IsNull,
+                     B.CreateNot(call("key_is_in_set", {B.getInt32(Number)})));
+      SmallVector<Value *, 8> Arguments{Cursor, B.getInt32(Number),
+                                        Sought.Value, Sought.IsNull};
+      B.addImmediates(Key, Arguments);
+      B.require(B.call("group_key_matches", Arguments), Otherwise,
+                "key.matches", Odds::Likely);
     }
-    Value *Entry = call("lookup_by_server", {Hash});
-    B.require(B.CreateIsNotNull(Entry), K.leave(KERNEL_SEND_UP), "group.made");
-    finish(call("lookup_states", {Entry}));
+  }
+
+  Value *search() {
+    BasicBlock *Miss =
+        K.MaySpill ? B.block("group.miss") : K.leave(KERNEL_SEND_UP);
+    Value *Hash = K.Values.emit(Statement->children[0]).Value;
+    Value *Group = call("group_candidate", {Hash});
+    B.require(B.CreateIsNotNull(Group), Miss, "group.compare", Odds::Likely);
+    requireKeys(Group, Miss);
+    Value *Hit = call("group_found", {Group});
+    if (!K.MaySpill)
+      return Hit;
+
+    AllocaInst *States = B.local(B.getPtrTy(), "groups.addr");
+    BasicBlock *Found = B.block("group.found");
+    B.CreateStore(Hit, States);
+    B.CreateBr(Found);
+    B.enter(Miss);
+    K.Values.conditionally([&] { passColumns(); });
+    B.CreateStore(call("group_missed", {Hash}), States);
+    B.fallInto(Found);
+    return B.load(States);
+  }
+
+  void passColumns() {
+    for (auto [Number, Column] : enumerate(Columns)) {
+      Operand Passed = K.Values.emit(Column->children[0]);
+      call("group_set_column",
+           {B.getInt32(Number), Passed.Value, Passed.IsNull});
+    }
   }
 
   Emitter &K;
   Builder &B;
   const SpecNode *Statement;
   ArrayRef<const SpecNode *> Columns, Keys;
-  AllocaInst *States, *Hint, *Cursor;
-  BasicBlock *Found;
+  AllocaInst *Cursor;
 };
 
 } // namespace
 
 void emitFindGroup(Emitter &K, const SpecNode *Statement) {
-  K.Groups = GroupFinder(K, Statement).emit();
+  GroupFinder(K, Statement).emit();
 }
 
 /// With no keys to find, there is one set of states for the whole run.
 void beginAggregate(Emitter &K, const SpecNode *Statement) {
   Builder &B = K.B;
   K.States = std::make_unique<Transitions>(K, Statement);
-  if (findsGroups(K, Statement))
+  if (findsGroups(K))
     return;
   K.Groups = B.call(isGivenGroups(K) ? "current_group" : "plain_states",
                     {B.frame()}, "groups");
@@ -139,16 +145,10 @@ void beginAggregate(Emitter &K, const SpecNode *Statement) {
 void emitAggregate(Emitter &K, const SpecNode *Statement) {
   Builder &B = K.B;
   K.deformFor(Statement);
-  if (spec_contains(Statement, OP_GROUP)) {
-    K.Groups = emitGroupLookup(B, K.Values, Statement->children[0],
-                               B.call("group_table", {B.frame()}, "table"),
-                               K.leave(KERNEL_SEND_UP));
-    B.call("report_states", {B.frame(), K.Groups});
-  } else if (!findsGroups(K, Statement) && !isGivenGroups(K)) {
+  if (!findsGroups(K) && !isGivenGroups(K))
     B.require(B.CreateIsNotNull(K.Groups), K.leave(KERNEL_SEND_UP),
               "has.states", Odds::Likely);
-  }
-  K.States->advance(K.Groups, isGivenGroups(K));
+  K.States->advance(K.Groups);
 }
 
 } // namespace specjit

@@ -55,6 +55,11 @@ public:
   // Only for an aggregate: the states of the row's group, once it is found.
   std::unique_ptr<Transitions> States;
   llvm::Value *Groups = nullptr;
+  /// With several grouping sets, the frame has the states of each instead.
+  int Sets = 1;
+  /// Then the states are null. The server still evaluates such a row's
+  /// arguments.
+  bool MaySpill = false;
 
 private:
   struct Count {

@@ -7,8 +7,6 @@ namespace specjit {
 Transitions::Transitions(Emitter &K, const SpecNode *Aggregate)
     : K(K), B(K.B), Values(K.Values), Aggregate(Aggregate) {
   for (const SpecNode *Node : children(Aggregate)) {
-    if (Node->op != OP_TRANSITION)
-      continue;
     const SpecNode *Step = children(Node).back();
     StringRef Name = spec_ops[Step->op].name;
     All.push_back({spec_immediate(Node, IMM_NUMBER),
@@ -55,47 +53,73 @@ void Transitions::storeResident(Value *Groups) {
     store(T, Groups);
 }
 
-void Transitions::emitStep(const Transition &T, Value *Groups, bool MayBeNull) {
-  const SpecOpInfo &Info = spec_ops[T.Step->op];
+void Transitions::update(const Transition &T, Value *Groups,
+                         ArrayRef<Operand> Operands, BasicBlock *Failure) {
+  SmallVector<Value *, 8> Arguments{T.State};
+  for (const Operand &Argument : Operands)
+    Arguments.push_back(Argument.Value);
+  B.ifElse(
+      K.MaySpill ? B.CreateIsNotNull(Groups, "resident") : B.getTrue(),
+      "update",
+      [&] {
+        if (!Resident)
+          load(T, Groups);
+        Value *Advanced = callPart(T, "advance", Arguments);
+        if (spec_ops[T.Step->op].traits & SPEC_FALLIBLE)
+          B.require(Advanced, Failure, "advanced", Odds::Likely);
+        if (!Resident)
+          store(T, Groups);
+      },
+      nullptr, Odds::Likely);
+}
+
+/// After a failure, the library goes on from the set that failed.
+void Transitions::updateEachSet(const Transition &T,
+                                ArrayRef<Operand> Operands) {
+  AllocaInst *Set = B.local(B.getInt32Ty(), "set.addr");
+  BasicBlock *Head = B.block("each.set");
+  BasicBlock *Failed = B.block("set.failed");
+  BasicBlock *Done = B.block("each.done");
+  B.CreateStore(B.getInt32(0), Set);
+  B.fallInto(Head);
+  update(T, B.call("set_states", {B.frame(), B.load(Set)}), Operands, Failed);
+  B.CreateStore(B.CreateNSWAdd(B.load(Set), B.getInt32(1)), Set);
+  B.CreateCondBr(B.CreateICmpSLT(B.load(Set), B.getInt32(K.Sets)), Head, Done);
+  B.enter(Failed);
+  B.call("set_failed", {B.frame(), B.load(Set)});
+  B.CreateBr(Values.Failure);
+  B.enter(Done);
+}
+
+void Transitions::emitStep(const Transition &T, Value *Groups) {
   auto Evaluated = Values.operands(T.Step);
   if (T.Step->op == OP_ADVANCE) {
     Values.passArguments(T.Step, Evaluated.first, 1);
     B.call("call_transition", {B.frame(), Groups, B.getInt32(T.Number)});
     return;
   }
-
-  Value *Skip = Evaluated.second;
-  if (MayBeNull)
-    Skip = B.either(Skip, B.CreateIsNull(Groups, "spilled"));
-  B.ifElse(B.CreateNot(Skip), Info.name, [&] {
-    SmallVector<Value *, 8> Arguments{T.State};
-    for (const Operand &Argument : Evaluated.first)
-      Arguments.push_back(Argument.Value);
-    if (!Resident)
-      load(T, Groups);
-    Value *Advanced = callPart(T, "advance", Arguments);
-    if (Info.traits & SPEC_FALLIBLE)
-      B.require(Advanced, Values.Failure, "advanced", Odds::Likely);
-    if (!Resident)
-      store(T, Groups);
+  B.ifElse(B.CreateNot(Evaluated.second), spec_ops[T.Step->op].name, [&] {
+    if (K.Sets > 1)
+      updateEachSet(T, Evaluated.first);
+    else
+      update(T, Groups, Evaluated.first, Values.Failure);
   });
 }
 
-void Transitions::emitOne(const Transition &T, Value *Groups, bool MayBeNull) {
+void Transitions::emitOne(const Transition &T, Value *Groups) {
   if (!T.Filter) {
-    emitStep(T, Groups, MayBeNull);
+    emitStep(T, Groups);
     return;
   }
-  B.ifElse(B.is(Values.emit(T.Filter), true), "filter", [&] {
-    Values.conditionally([&] { emitStep(T, Groups, MayBeNull); });
-  });
+  B.ifElse(B.is(Values.emit(T.Filter), true), "filter",
+           [&] { Values.conditionally([&] { emitStep(T, Groups); }); });
 }
 
-void Transitions::advanceOrCallEach(Value *Groups, bool MayBeNull) {
+void Transitions::advanceOrCallEach(Value *Groups) {
   for (const Transition &T : All) {
     BasicBlock *Done = B.block("transition.done");
     Values.Failure = B.block("transition.interpret");
-    Values.conditionally([&] { emitOne(T, Groups, MayBeNull); });
+    Values.conditionally([&] { emitOne(T, Groups); });
     B.CreateBr(Done);
     B.enter(Values.Failure);
     K.showRow();
@@ -106,13 +130,13 @@ void Transitions::advanceOrCallEach(Value *Groups, bool MayBeNull) {
 
 /// No transition is reached after a failure, so they can share what they
 /// compute.
-void Transitions::advanceOrCallRest(Value *Groups, bool MayBeNull) {
+void Transitions::advanceOrCallRest(Value *Groups) {
   AllocaInst *First = B.local(B.getInt32Ty(), "failed.addr");
   BasicBlock *Done = B.block("transitions.done");
   Values.Failure = B.block("transitions.finish");
   for (const Transition &T : All) {
     B.CreateStore(B.getInt32(T.Number), First);
-    emitOne(T, Groups, MayBeNull);
+    emitOne(T, Groups);
   }
   B.CreateBr(Done);
   B.enter(Values.Failure);
@@ -125,18 +149,11 @@ void Transitions::advanceOrCallRest(Value *Groups, bool MayBeNull) {
   B.fallInto(Done);
 }
 
-void Transitions::advance(Value *Groups, bool MayBeNull) {
-  switch (spec_immediate(Aggregate, IMM_FALLBACK)) {
-  case FALLBACK_CALL:
-    advanceOrCallEach(Groups, MayBeNull);
-    break;
-  case FALLBACK_REST:
-    advanceOrCallRest(Groups, MayBeNull);
-    break;
-  default:
-    for (const Transition &T : All)
-      emitOne(T, Groups, MayBeNull);
-  }
+void Transitions::advance(Value *Groups) {
+  if (spec_immediate(Aggregate, IMM_FALLBACK) == FALLBACK_CALL)
+    advanceOrCallEach(Groups);
+  else
+    advanceOrCallRest(Groups);
 }
 
 } // namespace specjit

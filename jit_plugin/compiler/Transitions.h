@@ -10,9 +10,8 @@ class Transitions {
 public:
   Transitions(Emitter &K, const SpecNode *Aggregate);
 
-  /// Advances every state of a group. If \p MayBeNull, a null \p Groups stands
-  /// for a spilled row, whose arguments the server still evaluates.
-  void advance(llvm::Value *Groups, bool MayBeNull);
+  /// Advances every state of the row's group, in each grouping set.
+  void advance(llvm::Value *Groups);
 
   /// Can one group's states stay in registers from row to row? Not if anything
   /// else may touch them, or if they may point into a row's own memory.
@@ -29,10 +28,13 @@ private:
     llvm::AllocaInst *State;
   };
 
-  void advanceOrCallEach(llvm::Value *Groups, bool MayBeNull);
-  void advanceOrCallRest(llvm::Value *Groups, bool MayBeNull);
-  void emitOne(const Transition &T, llvm::Value *Groups, bool MayBeNull);
-  void emitStep(const Transition &T, llvm::Value *Groups, bool MayBeNull);
+  void advanceOrCallEach(llvm::Value *Groups);
+  void advanceOrCallRest(llvm::Value *Groups);
+  void emitOne(const Transition &T, llvm::Value *Groups);
+  void emitStep(const Transition &T, llvm::Value *Groups);
+  void update(const Transition &T, llvm::Value *Groups,
+              llvm::ArrayRef<Operand> Operands, llvm::BasicBlock *Failure);
+  void updateEachSet(const Transition &T, llvm::ArrayRef<Operand> Operands);
   llvm::Value *callPart(const Transition &T, llvm::StringRef Part,
                         llvm::SmallVector<llvm::Value *, 8> Arguments);
   void load(const Transition &T, llvm::Value *Groups);

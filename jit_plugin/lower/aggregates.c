@@ -1,187 +1,151 @@
-/* An Agg node's transitions. */
+/* An Agg node's transitions, as one statement, and what the interpreter needs if one fails. */
 #include "internal.h"
 
-#include "catalog/pg_aggregate_d.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
-
+#include "collectors.h"
+#include "facts.h"
 #include "ir_templates/runtime/accumulators.h"
-#include "ir_templates/runtime/readers.h"
 
-typedef struct InlineTransition
-{
-	Oid function;
-	SpecOp op;
-	Keep keep;
-} InlineTransition;
-
-#define EXTREMES(prefix, op) \
-	{F_##prefix##SMALLER, op, KEEP_LEAST}, \
-	{ \
-		F_##prefix##LARGER, op, KEEP_GREATEST \
-	}
-
-static const InlineTransition inline_transitions[] = {
-	{F_INT2_SUM, OP_int_sum, 0},
-	{F_INT4_SUM, OP_int_sum, 0},
-	{F_INT2_AVG_ACCUM, OP_int_average, 0},
-	{F_INT4_AVG_ACCUM, OP_int_average, 0},
-	{F_FLOAT4PL, OP_float_sum, 0},
-	{F_FLOAT8PL, OP_float_sum, 0},
-	{F_FLOAT4_ACCUM, OP_float_average, 0},
-	{F_FLOAT8_ACCUM, OP_float_average, 0},
-	{F_BOOLAND_STATEFUNC, OP_int_extreme, KEEP_LEAST},
-	{F_BOOLOR_STATEFUNC, OP_int_extreme, KEEP_GREATEST},
-	EXTREMES(INT2, OP_int_extreme),
-	EXTREMES(INT4, OP_int_extreme),
-	EXTREMES(INT8, OP_int_extreme),
-	EXTREMES(DATE_, OP_int_extreme),
-	EXTREMES(TIME_, OP_int_extreme),
-	EXTREMES(TIMESTAMP_, OP_int_extreme),
-	EXTREMES(TIMESTAMPTZ_, OP_int_extreme),
-	EXTREMES(FLOAT4, OP_float_extreme),
-	EXTREMES(FLOAT8, OP_float_extreme),
-	EXTREMES(NUMERIC_, OP_packed_extreme),
-};
-
-/*
- * A server that was compiled with fused multiply-adds rounds the deviations differently from us, so
- * the state is ours to advance only if nothing reads them.
+/* The filter, which may be NULL, and then the arguments, but for the keys of a sort that is done.
  */
-static bool
-only_averages_read(const AggState *agg, int transno)
-{
-	return state_is_read_only_by(agg, transno, F_AVG_FLOAT4, F_AVG_FLOAT8);
-}
-
-static const SpecNode *
-lower_numeric_extreme(Lowering *lowering, Keep keep, Term value)
-{
-	bool fits = value.digits <= FIXED_WIDE_DIGITS && value.scale != FIXED_ANY_SCALE;
-
-	if (!settings.enable_numeric)
-		return NULL;
-	if (fits && numeric_can_be_fixed(&value) && !is_opaque(&value, 1))
-		return NODE(OP_fixed_extreme, IMMEDIATES(keep, value.scale, numeric_is_wide(&value)),
-					as(lowering, value, SPEC_FIXED));
-	return NODE(OP_packed_extreme, IMMEDIATES(keep), as(lowering, value, SPEC_DATUM));
-}
-
-static const SpecNode *
-lower_accumulator(Lowering *lowering, bool squares, Term value)
-{
-	if (value.type != NUMERICOID)
-		return NODE(OP_fixed_sum, IMMEDIATES(0, squares),
-					NODE(OP_int_to_fixed, NULL, as(lowering, value, SPEC_INT)));
-	if (!numeric_can_be_fixed(&value))
-		return NULL;
-	return NODE(OP_fixed_sum, IMMEDIATES(value.scale, squares), as(lowering, value, SPEC_FIXED));
-}
-
-static const SpecNode *
-lower_scalar_step(Lowering *lowering, const InlineTransition *entry, Term value)
-{
-	const SpecOpInfo *info = &spec_ops[entry->op];
-	int32 immediates[SPEC_MAX_IMMEDIATES] = {0};
-
-	for (int i = 0; info->immediates[i] != IMM_NONE; i++)
-	{
-		if (info->immediates[i] == IMM_KEEP)
-			immediates[i] = entry->keep;
-		else if (info->immediates[i] == IMM_WIDTH)
-			immediates[i] = width_of(value.type);
-		else
-			immediates[i] = precision_of(value.type);
-	}
-	return NODE(entry->op, immediates, as(lowering, value, info->operands[0]));
-}
-
-/* NULL if there is no template.  Only the server's own aggregates have the expected initial states.
- */
-static const SpecNode *
-lower_inline_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments)
-{
-	AggStatePerTrans pertrans = &agg->pertrans[transno];
-	bool squares;
-
-	if (pertrans->numDistinctCols > 0)
-		return lower_distinct_step(lowering, agg, transno, arguments[0]);
-	if (!is_built_in(pertrans->aggref->aggfnoid) || pertrans->aggref->aggorder != NIL)
-		return NULL;
-	if (pertrans->transfn_oid == F_INT8INC)
-		return NODE(OP_count, NULL, LEAF(OP_BOOL, true));
-	if (pertrans->transfn_oid == F_INT8INC_ANY)
-		return NODE(OP_count, NULL,
-					NODE(OP_bool_not, NULL, NODE(OP_IS_NULL, NULL, arguments[0].node)));
-	if (accumulator_is_installed(pertrans, &squares))
-		return lower_accumulator(lowering, squares, arguments[0]);
-
-	for (int i = 0; i < lengthof(inline_transitions); i++)
-	{
-		const InlineTransition *entry = &inline_transitions[i];
-
-		if (entry->function != pertrans->transfn_oid)
-			continue;
-		if (entry->op == OP_packed_extreme)
-			return lower_numeric_extreme(lowering, entry->keep, arguments[0]);
-		if (entry->op == OP_float_average && !only_averages_read(agg, transno))
-			return NULL;
-		return lower_scalar_step(lowering, entry, arguments[0]);
-	}
-	return NULL;
-}
-
-/* The filter, which may be NULL, and then the arguments. */
 static List *
 transition_exprs(const AggStatePerTransData *pertrans)
 {
-	return lcons(pertrans->aggref->aggfilter, target_exprs(pertrans->aggref->args));
+	return lcons(pertrans->aggref->aggfilter,
+				 list_truncate(target_exprs(pertrans->aggref->args), pertrans->numTransInputs));
+}
+
+/* NULL unless a kernel can give it values.  One for sorted input counts only what the node lets by.
+ */
+static Collector *
+open_collector(const Lowering *lowering, const AggStatePerTransData *pertrans)
+{
+	Collector *collector = collector_of(pertrans);
+
+	return collector != NULL && (lowering->frame.grouping.out_of_order || !collector->in_order)
+			   ? collector
+			   : NULL;
+}
+
+static const SpecNode *
+transition_node(int transno, const SpecNode *filter, const SpecNode *step)
+{
+	if (filter == NULL)
+		return NODE(OP_TRANSITION, IMMEDIATES(transno), step);
+	return NODE(OP_TRANSITION, IMMEDIATES(transno), filter, step);
+}
+
+/* NULL if the record must be made after all. */
+static const SpecNode *
+lower_record_transition(Lowering *lowering, const AggStatePerTransData *pertrans, int transno)
+{
+	Collector *collector = open_collector(lowering, pertrans);
+	const SpecNode *filter = NULL;
+	const SpecNode *transition;
+	const Term *fields;
+
+	if (collector == NULL || collector->row == NULL ||
+		(fields = lower_record_fields(lowering, lsecond(transition_exprs(pertrans)))) == NULL)
+		return NULL;
+	if (pertrans->aggref->aggfilter != NULL)
+		filter = as(lowering, lower_expr(lowering, pertrans->aggref->aggfilter), SPEC_BOOL);
+	transition =
+		transition_node(transno, filter, lower_collected_record(lowering, collector, fields));
+	return (transition->traits & SPEC_OPAQUE) ? NULL : transition;
+}
+
+static const SpecNode *
+lower_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments, bool opaque)
+{
+	AggStatePerTrans pertrans = &agg->pertrans[transno];
+	Collector *collector = open_collector(lowering, pertrans);
+	const SpecNode *step = NULL;
+	List *nodes = NIL;
+
+	if (lowering->reason == NULL)
+		step = collector != NULL ? lower_collected_value(lowering, collector, arguments[0])
+								 : lower_inline_step(lowering, agg, transno, arguments);
+	if (step != NULL && !((step->traits & SPEC_FALLIBLE) && opaque))
+		return step;
+	for (int i = 0; i < pertrans->numTransInputs; i++)
+		nodes = lappend(nodes, (void *) as(lowering, arguments[i], SPEC_DATUM));
+	return node_of_list(OP_ADVANCE, IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)),
+						nodes);
+}
+
+/* Before a sort, a DISTINCT aggregate that has no collector takes no rows: it only lets repeats go.
+ */
+static bool
+waits_for_sort(const Lowering *lowering, const AggStatePerTransData *pertrans)
+{
+	return lowering->frame.grouping.out_of_order && pertrans->aggref->aggdistinct != NIL &&
+		   collector_of(pertrans) == NULL;
+}
+
+/* Its filter, or NULL, is put in *filter. */
+static const Term *
+lower_arguments(Lowering *lowering, const AggStatePerTransData *pertrans, const SpecNode **filter,
+				bool *opaque)
+{
+	bool filters = pertrans->aggref->aggfilter != NULL;
+	List *exprs = transition_exprs(pertrans);
+	const Term *terms = lower_exprs(lowering, filters ? exprs : list_copy_tail(exprs, 1));
+
+	*filter = filters ? as(lowering, terms[0], SPEC_BOOL) : NULL;
+	*opaque = is_opaque(terms, pertrans->numTransInputs + filters);
+	return terms + filters;
+}
+
+static const SpecNode *
+both(const SpecNode *first, const SpecNode *second)
+{
+	return first != NULL ? NODE(OP_CASE, NULL, first, second, LEAF(OP_BOOL, false)) : second;
 }
 
 static const SpecNode *
 lower_transition(Lowering *lowering, AggState *agg, int transno)
 {
 	AggStatePerTrans pertrans = &agg->pertrans[transno];
-	Expr *filter = pertrans->aggref->aggfilter;
-	List *exprs = transition_exprs(pertrans);
-	int count = list_length(exprs) - (filter == NULL);
-	Term *terms = lower_exprs(lowering, filter != NULL ? exprs : list_copy_tail(exprs, 1));
-	const Term *arguments = terms + (filter != NULL);
-	const SpecNode *step = NULL;
-	List *nodes = NIL;
+	const SpecNode *transition = lower_record_transition(lowering, pertrans, transno);
+	const SpecNode *filter;
+	const Term *arguments;
+	bool opaque;
 
-	if (lowering->reason == NULL)
-		step = lower_inline_step(lowering, agg, transno, arguments);
-	if (step == NULL || ((step->traits & SPEC_FALLIBLE) && is_opaque(terms, count)))
-	{
-		for (int i = 0; i < list_length(exprs) - 1; i++)
-			nodes = lappend(nodes, (void *) as(lowering, arguments[i], SPEC_DATUM));
-		step = node_of_list(OP_ADVANCE,
-							IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)), nodes);
-	}
-	if (filter == NULL)
-		return NODE(OP_TRANSITION, IMMEDIATES(transno), step);
-	return NODE(OP_TRANSITION, IMMEDIATES(transno), as(lowering, terms[0], SPEC_BOOL), step);
+	if (transition != NULL)
+		return transition;
+	arguments = lower_arguments(lowering, pertrans, &filter, &opaque);
+	if (lowering->repeat_filters != NULL && aggregate_sorts(pertrans) && lowering->reason == NULL &&
+		transition_risk(agg, transno) != RISK_ANY && !opaque &&
+		repeats_can_be_dropped(agg, transno))
+		filter =
+			both(filter, NODE(OP_bool_not, NULL, lower_repeats(lowering, agg, transno, arguments)));
+	return transition_node(transno, filter, lower_step(lowering, agg, transno, arguments, opaque));
 }
 
 const char *
 aggregate_is_unsupported(const AggState *agg)
 {
-	if (((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
-		return "it has grouping sets";
-	if (DO_AGGSPLIT_COMBINE(agg->aggsplit))
-		return "it combines partial aggregates";
 	for (int i = 0; i < agg->numtrans; i++)
 	{
-		const Aggref *aggref = agg->pertrans[i].aggref;
+		const AggStatePerTransData *pertrans = &agg->pertrans[i];
+		bool squares;
 
-		if (aggref->aggkind != AGGKIND_NORMAL)
-			return "an aggregate is of an ordered set";
-		if ((aggref->aggdistinct != NIL || aggref->aggorder != NIL) &&
-			agg->pertrans[i].numInputs != 1)
-			return "an aggregate has DISTINCT or ORDER BY over several values";
+		if (OidIsValid(pertrans->deserialfn_oid) && !accumulator_is_installed(pertrans, &squares))
+			return "it combines partial states that only the server can read";
+		if (aggregate_sorts(pertrans) && pertrans->numInputs != pertrans->numTransInputs)
+			return "an aggregate is ordered by a value that is not its argument";
 	}
 	return NULL;
+}
+
+bool
+aggregate_wants_fields(const AggState *agg)
+{
+	for (int i = 0; i < agg->numtrans; i++)
+	{
+		if (collector_of(&agg->pertrans[i]) != NULL && collector_of(&agg->pertrans[i])->row != NULL)
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -192,11 +156,13 @@ static void
 keep_inputs(Lowering *lowering, const AggState *agg, const List *transitions, SpecFallback fallback)
 {
 	bool after_failure = false;
+	ListCell *cell;
 
 	lowering->frame.transition_inputs = palloc0(sizeof(Subtree *) * agg->numtrans);
-	for (int transno = 0; transno < list_length(transitions); transno++)
+	foreach(cell, transitions)
 	{
-		const SpecNode *transition = list_nth(transitions, transno);
+		const SpecNode *transition = lfirst(cell);
+		int transno = spec_immediate(transition, IMM_NUMBER);
 		List *exprs;
 		Subtree *inputs;
 
@@ -224,36 +190,94 @@ aggregate_runs_users_code(const AggState *agg, const SpecNode *aggregate)
 	return (aggregate->traits & SPEC_OPAQUE) != 0;
 }
 
+/* The frame must have the states' memory.  The transitions of "more" cannot fail, and come first.
+ */
 const SpecNode *
-lower_aggregate(Lowering *lowering, AggState *agg)
+lower_aggregate(Lowering *lowering, AggState *agg, List *more)
 {
 	List *transitions = NIL;
 	SpecFallback fallback = FALLBACK_REST;
 
-	if (lowering->reason == NULL)
+	if (lowering->reason == NULL && !lowering->frame.grouping.out_of_order)
 		lowering->reason = aggregate_is_unsupported(agg);
-	if (lowering->early == NULL)
-		lowering->frame.aggcontext =
-			agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
 	for (int transno = 0; transno < agg->numtrans && lowering->reason == NULL; transno++)
 	{
-		const SpecNode *transition = lower_transition(lowering, agg, transno);
+		const SpecNode *transition;
 
+		if (waits_for_sort(lowering, &agg->pertrans[transno]))
+			continue;
+		transition = lower_transition(lowering, agg, transno);
 		/* The library could not finish a row without preparing that call a second time. */
 		if (transition->traits & SPEC_OPAQUE)
 			fallback = FALLBACK_CALL;
 		transitions = lappend(transitions, (void *) transition);
 	}
+	keep_inputs(lowering, agg, transitions, fallback);
+	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), list_concat(more, transitions));
+}
 
-	/* Before a sort, a row that fails is sorted instead. */
-	if (lowering->early == NULL)
-		keep_inputs(lowering, agg, transitions, fallback);
-	return node_of_list(OP_AGGREGATE, IMMEDIATES(fallback), transitions);
+static const SpecNode *
+run_early(Lowering *lowering, const SpecNode *node, Risk risk)
+{
+	if (lowering->reason == NULL &&
+		(risk == RISK_NONE ? node->traits & SPEC_OPAQUE : !spec_may_run_early(node)))
+		lowering->reason = "an aggregate's argument calls a function";
+	return node;
+}
+
+/*
+ * Before a sort, a row is either absorbed whole or sorted.  So these statements evaluate whatever
+ * might raise an error, and send up a row that is new to an aggregate that waits for the sort.
+ */
+List *
+lower_early_checks(Lowering *lowering, AggState *agg, const SpecNode *aggregate)
+{
+	List *statements = NIL;
+	List *sends = NIL;
+
+	for (int i = 0; i < aggregate->nchildren && lowering->reason == NULL; i++)
+	{
+		const SpecNode *transition = run_early(lowering, aggregate->children[i], RISK_NONE);
+		const SpecNode *step = transition->children[transition->nchildren - 1];
+		int transno = spec_immediate(transition, IMM_NUMBER);
+
+		if (transno == agg->numtrans || transition_risk(agg, transno) == RISK_NONE)
+			continue;
+		for (int operand = 1 - transition->nchildren; operand < step->nchildren; operand++)
+		{
+			const SpecNode *value =
+				run_early(lowering, operand < 0 ? transition->children[0] : step->children[operand],
+						  RISK_ERROR);
+
+			if (operand >= 0 && transition->nchildren == 2)
+				value =
+					NODE(OP_CASE, NULL, transition->children[0], value, LEAF(OP_NULL, value->type));
+			statements = lappend(statements, NODE(OP_EVALUATE, NULL, value));
+		}
+	}
+	for (int transno = 0; transno < agg->numtrans && lowering->reason == NULL; transno++)
+	{
+		const SpecNode *filter;
+		const SpecNode *is_new;
+		const Term *arguments;
+		bool opaque;
+
+		if (!waits_for_sort(lowering, &agg->pertrans[transno]))
+			continue;
+		arguments = lower_arguments(lowering, &agg->pertrans[transno], &filter, &opaque);
+		is_new =
+			both(filter, NODE(OP_bool_not, NULL, lower_repeats(lowering, agg, transno, arguments)));
+		sends =
+			lappend(sends, NODE(OP_EXPECT, NULL,
+								NODE(OP_bool_not, NULL,
+									 run_early(lowering, is_new, transition_risk(agg, transno)))));
+	}
+	return list_concat(statements, sends);
 }
 
 /* Everything that the transitions evaluate. */
 List *
-aggregate_inputs(AggState *agg)
+aggregate_inputs(const AggState *agg)
 {
 	List *trees = NIL;
 

@@ -335,6 +335,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 		case T_Param:
 			return lower_parameter(lowering, (Param *) expr);
 		case T_Aggref:
+			if (lowering->scope != NULL)
+				return lower_result(lowering, lowering->scope[SLOT_INNER], (Aggref *) expr);
 			return term(LEAF(OP_aggregate_result, ((Aggref *) expr)->aggno), expr);
 		case T_FuncExpr:
 			return lower_function(lowering, expr, call->funcid, call->inputcollid, call->args);

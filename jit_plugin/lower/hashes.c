@@ -27,7 +27,8 @@ inline_hash(Lowering *lowering, Term key, Oid collation)
 		case HASH_BPCHAR:
 			if ((type->traits & TYPE_COLLATED) && !collation_equates_bytes(collation))
 				return NULL;
-			return NODE(OP_key_hash_string, IMMEDIATES(type_bytes_kind(type)), key.node);
+			return NODE(OP_key_hash_string, IMMEDIATES(equality_bytes_kind(type->equality)),
+						key.node);
 		default:
 			return NULL;
 	}

@@ -24,9 +24,10 @@ typedef struct Term
 	Oid type;
 	bool is_constant; /* for this execution, and not NULL */
 	Datum constant;
-	int scale;	   /* of a numeric: its display scale, or FIXED_ANY_SCALE */
-	int digits;	   /* and how many digits it should have at most */
-	bool overlong; /* it is unlikely to fit in a Fixed */
+	int scale;				   /* of a numeric: its display scale, or FIXED_ANY_SCALE */
+	int digits;				   /* and how many digits it should have at most */
+	bool overlong;			   /* it is unlikely to fit in a Fixed */
+	const struct Term *fields; /* of a record that is not made, and so cannot be read whole */
 } Term;
 
 /* A row that stays in a slot while a kernel runs: a nested loop's outer one. */
@@ -42,7 +43,8 @@ typedef struct Row
 {
 	bool is_input;
 	int input;
-	HeldRow *held; /* in place of an input's number */
+	HeldRow *held;		   /* in place of an input's number */
+	const Finished *group; /* likewise, for the results that an Agg's own Aggrefs read */
 	int binding;
 	const List *targets;
 	const struct Row *reads[SLOT_COUNT]; /* by the slot that a target's Var names */
@@ -54,10 +56,11 @@ typedef struct Lowering
 	PlanState *node;
 	const Row *const *scope; /* in a pipeline, the rows that Vars now refer to */
 	bool by_page;
-	struct EarlyMemory *early; /* of transitions that run before a Sort */
-	bool by_tuple;			   /* the inputs are in no slot */
-	List *originals;		   /* the ExprStates that the kernel replaces */
-	List *subplans;			   /* the SubPlanStates of the nodes that it stands for */
+	bool unfolds_records;  /* the next row's are wanted only for their fields */
+	List **repeat_filters; /* where to list them, if a sink will reset them for each group */
+	bool by_tuple;		   /* the inputs are in no slot */
+	List *originals;	   /* the ExprStates that the kernel replaces */
+	List *subplans;		   /* the SubPlanStates of the nodes that it stands for */
 	List *subplan_aliases;
 	Frame frame;
 
@@ -117,6 +120,7 @@ extern bool lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid colla
 extern bool is_equality(Oid function, Oid collation, bool *negated);
 
 /* numeric.c */
+extern void numeric_decode_typmod(int32 typmod, int *precision, int *scale);
 extern void numeric_describe(Term *value);
 extern void numeric_describe_call(Oid function, const Term *arguments, Term *result);
 extern bool numeric_can_be_fixed(const Term *value);
@@ -168,6 +172,8 @@ extern void enter_scope(Lowering *lowering, const Row *const *scope);
 extern void enter_scope_above(Lowering *lowering, const Row *outer);
 extern List *row_compute(Lowering *lowering, Row *row);
 extern Term *row_lower_targets(Lowering *lowering, const Row *row);
+extern Row *row_of_results(Lowering *lowering, const Finished *group);
+extern const Term *lower_record_fields(Lowering *lowering, Expr *record);
 extern Term lower_scoped_column(Lowering *lowering, Var *var);
 extern Expr *flatten_subtree(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable);
 
@@ -183,13 +189,30 @@ extern const SpecNode *lower_look_ahead(Lowering *lowering, const SpecNode *hash
 /* aggregates.c */
 extern const char *aggregate_is_unsupported(const AggState *agg);
 extern bool aggregate_runs_users_code(const AggState *agg, const SpecNode *aggregate);
-extern const SpecNode *lower_aggregate(Lowering *lowering, AggState *agg);
-extern List *aggregate_inputs(AggState *agg);
+extern bool aggregate_wants_fields(const AggState *agg);
+extern const SpecNode *lower_aggregate(Lowering *lowering, AggState *agg, List *more);
+extern List *lower_early_checks(Lowering *lowering, AggState *agg, const SpecNode *aggregate);
 
-/* distinct.c */
-extern const SpecNode *lower_distinct_step(Lowering *lowering, AggState *agg, int transno,
-										   Term value);
-extern List *lower_early_aggregate(Lowering *lowering, AggState *agg);
+/* transitions.c.  NULL if there is no template. */
+extern const SpecNode *lower_inline_step(Lowering *lowering, AggState *agg, int transno,
+										 const Term *arguments);
+
+/* collected.c */
+struct Collector;
+extern const SpecNode *datum_or_zero(const SpecNode *datum);
+extern const SpecNode *lower_collected_record(Lowering *lowering, struct Collector *collector,
+											  const Term *fields);
+extern const SpecNode *lower_collected_value(Lowering *lowering, struct Collector *collector,
+											 Term value);
+extern const SpecNode *lower_repeats(Lowering *lowering, AggState *agg, int transno,
+									 const Term *arguments);
+
+/* groups.c.  "hash" is NULL unless the source knows it. */
+struct GroupTable;
+extern List *lower_find_group(Lowering *lowering, struct GroupTable *table, TupleDesc input,
+							  const SpecNode *hash, bool makes);
+extern Row *row_of_group(const struct GroupTable *table, TupleDesc input, const Row *stored);
+extern Term lower_result(Lowering *lowering, const Row *results, Aggref *aggref);
 
 /* tuples.c */
 extern const SpecNode *lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed);

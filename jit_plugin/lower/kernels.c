@@ -3,7 +3,7 @@
 
 #include "utils/lsyscache.h"
 
-#include "ir_templates/operators/distinct.h"
+#include "facts.h"
 #include "jit_plugin/base/counters.h"
 
 /* The interpreter's steps tell at once what lowering would take a while to find out. */
@@ -203,25 +203,16 @@ lower_tuple_order(SortState *sort, struct Comparison *comparison)
 }
 
 Lowered
-lower_transitions(AggState *agg, ExprState *transitions, bool spilled)
+lower_transitions(AggState *agg, ExprState *transitions)
 {
 	Lowering lowering = begin(&agg->ss.ps, transitions, agg->tmpcontext, agg);
 	const SpecNode *statement;
 
-	if (spilled)
-		lowering.slots[SLOT_OUTER] = agg->hash_spill_rslot;
-	statement = lower_aggregate(&lowering, agg);
+	if (((const Agg *) agg->ss.ps.plan)->groupingSets != NIL)
+		lowering.reason = "it has grouping sets";
+	lowering.frame.aggcontext =
+		agg->aggstrategy == AGG_HASHED ? agg->hashcontext : agg->aggcontexts[0];
+	statement = lower_aggregate(&lowering, agg, NIL);
 	return finish(&lowering, KIND_TRANSITION, list_make1((void *) statement),
 				  (Node *) aggregate_inputs(agg));
-}
-
-Lowered
-lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext, EarlyMemory *early)
-{
-	Lowering lowering = begin(&agg->ss.ps, NULL, econtext, agg);
-
-	lowering.early = early;
-	lowering.slots[SLOT_OUTER] = output_slot(input);
-	lowering.frame.aggcontext = &early->context;
-	return lowering_assemble(&lowering, KIND_PRESORT, lower_early_aggregate(&lowering, agg));
 }

@@ -23,20 +23,13 @@ extern MemoryContext lowering_scratch(void);
 /* Each falls back to a kernel that only deforms, if that is all that can be compiled. */
 extern Lowered lower_qual(PlanState *node, ExprState *qual);
 extern Lowered lower_projection(PlanState *node);
-
-/* "spilled" is for the rows that a hashed aggregate reads back from disk. */
-extern Lowered lower_transitions(AggState *agg, ExprState *transitions, bool spilled);
+extern Lowered lower_transitions(AggState *agg, ExprState *transitions);
 
 /* The minimal tuples of a node's input, and the comparison of a Sort's. */
 struct Comparison;
 struct Formed;
 extern Lowered lower_forming(PlanState *node, struct Formed *formed);
 extern Lowered lower_tuple_order(SortState *sort, struct Comparison *comparison);
-
-/* The transitions of an Agg, over the input of the Sort beneath it, into states in other memory. */
-struct EarlyMemory;
-extern Lowered lower_before_sort(AggState *agg, PlanState *input, ExprContext *econtext,
-								 struct EarlyMemory *early);
 
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);

@@ -27,6 +27,16 @@ row_held(Lowering *lowering, HeldRow *held)
 	return row;
 }
 
+Row *
+row_of_results(Lowering *lowering, const Finished *group)
+{
+	Row *row = row_of_input(SLOT_INNER);
+
+	row->group = group;
+	row->binding = bind_pointer(lowering, group);
+	return row;
+}
+
 /* The targets read "read" by the Vars of that slot, and a join's read "inner" too. */
 Row *
 row_of_targets(const List *targets, SpecSlot slot, const Row *read, const Row *inner)
@@ -67,6 +77,44 @@ is_copied(const Expr *target)
 	return (IsA(target, Var) && ((const Var *) target)->varattno != 0) || IsA(target, Const);
 }
 
+static bool
+is_plain_record(const Expr *expr)
+{
+	return IsA(expr, RowExpr) && ((const RowExpr *) expr)->row_typeid == RECORDOID &&
+		   ((const RowExpr *) expr)->args != NIL;
+}
+
+/* Its node evaluates every field, and has all their traits, but its value means nothing. */
+static Term
+unfold_record(Lowering *lowering, RowExpr *record)
+{
+	const Term *fields = lower_exprs(lowering, record->args);
+	Term result = term(hash_of_no_keys(), (Expr *) record);
+
+	for (int i = 0; i < list_length(record->args); i++)
+		result.node = NODE(OP_group_hash_add, NULL, result.node,
+						   NODE(OP_bool_to_int, NULL, NODE(OP_IS_NULL, NULL, fields[i].node)));
+	result.fields = fields;
+	return result;
+}
+
+/* NULL unless it is made by ROW, here or in the row that is being read. */
+const Term *
+lower_record_fields(Lowering *lowering, Expr *record)
+{
+	const Var *var = (const Var *) record;
+	const Row *row;
+
+	if (is_plain_record(record))
+		return lower_exprs(lowering, ((RowExpr *) record)->args);
+	if (!IsA(record, Var) || lowering->scope == NULL || var->varattno <= 0)
+		return NULL;
+	row = lowering->scope[slot_of(var)];
+	if (row == NULL || row->computed == NULL || !is_plain_record(target_of(row, var->varattno)))
+		return NULL;
+	return row->computed[var->varattno - 1].fields;
+}
+
 /*
  * Returns the statements that evaluate whatever could fail, or change, if it were left until it is
  * read.  A later part may hand the row back, so nothing here can be opaque.
@@ -87,7 +135,9 @@ row_compute(Lowering *lowering, Row *row)
 
 		if (is_copied(target))
 			continue;
-		*value = lower_expr(lowering, target);
+		*value = lowering->unfolds_records && is_plain_record(target)
+					 ? unfold_record(lowering, (RowExpr *) target)
+					 : lower_expr(lowering, target);
 		if (is_opaque(value, 1))
 			decline(lowering, target, "a column calls a function that must not be called twice");
 		/* Targets that each read the last twice are few nodes, but a huge tree to walk. */
@@ -161,7 +211,10 @@ lower_scoped_column(Lowering *lowering, Var *var)
 	else
 		result = row->computed[var->varattno - 1];
 	result.expr = (Expr *) var;
-	return result;
+	if (result.fields == NULL)
+		return result;
+	lowering->splits |= lowering->reason == NULL;
+	return decline(lowering, (Expr *) var, "a column is a record");
 }
 
 typedef struct Flattening
@@ -181,11 +234,13 @@ add_matched_column(const Flattening *flattening, const Row *row, AttrNumber attn
 	Subtree *subtree = flattening->subtree;
 	MatchedColumn *column = palloc(sizeof(MatchedColumn));
 
-	if (row->held != NULL)
-		*column = (MatchedColumn) {NULL, row->held->slot, row->held->descriptor, attno};
+	if (row->group != NULL)
+		*column = (MatchedColumn) {.attno = attno, .group = row->group};
+	else if (row->held != NULL)
+		*column = (MatchedColumn) {NULL, row->held->slot, row->held->descriptor, attno, NULL};
 	else
 		*column = (MatchedColumn) {lowering->matches[row->input], NULL,
-								   lowering->slots[row->input]->tts_tupleDescriptor, attno};
+								   lowering->slots[row->input]->tts_tupleDescriptor, attno, NULL};
 	subtree->matched_columns = lappend(subtree->matched_columns, column);
 	return (AttrNumber) list_length(subtree->matched_columns);
 }
@@ -201,6 +256,11 @@ flatten(Node *node, Flattening *flattening)
 		flattening->lowering->reason = TOO_LARGE;
 	if (node == NULL || flattening->lowering->reason != NULL)
 		return node;
+	if (IsA(node, Aggref) && scope[SLOT_INNER] != NULL && scope[SLOT_INNER]->group != NULL)
+		return (Node *) makeVar(OUTER_VAR,
+								add_matched_column(flattening, scope[SLOT_INNER],
+												   (AttrNumber) (((Aggref *) node)->aggno + 1)),
+								exprType(node), -1, exprCollation(node), 0);
 	if (!IsA(node, Var))
 	{
 		Node *copy = expression_tree_mutator(node, flatten, flattening);
@@ -242,7 +302,12 @@ make_matched_slot(const List *columns)
 	{
 		const MatchedColumn *column = list_nth(columns, i);
 
-		TupleDescCopyEntry(descriptor, (AttrNumber) (i + 1), column->descriptor, column->attno);
+		if (column->group != NULL)
+			TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), NULL,
+							   column->group->agg->peragg[column->attno - 1].aggref->aggtype, -1,
+							   0);
+		else
+			TupleDescCopyEntry(descriptor, (AttrNumber) (i + 1), column->descriptor, column->attno);
 	}
 	return MakeTupleTableSlot(descriptor, &TTSOpsVirtual);
 }

@@ -11,12 +11,14 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
+#include "facts.h"
 #include "ir_templates/server/catalog.h"
 
 typedef struct Survey
 {
 	const Lowering *lowering;
 	const char *obstacle;
+	bool replaces; /* the original, which has not run */
 	bool has_subplan;
 	bool has_users_type;
 	bool looks_into_types;
@@ -28,7 +30,7 @@ cannot_call(Oid function, void *argument)
 {
 	Survey *survey = argument;
 
-	if (!is_built_in(function))
+	if (!is_built_in(function) && !survey->replaces)
 		survey->obstacle =
 			"it calls a function that is not built in, in a place that is not compiled";
 	else if (!may_execute(function))
@@ -129,12 +131,14 @@ finds_obstacle(Node *node, Survey *survey)
 {
 	if (node == NULL)
 		return false;
-	survey->obstacle = stack_is_too_deep() ? TOO_LARGE : needs_its_original(survey->lowering, node);
 	survey->has_subplan |= IsA(node, SubPlan);
+	if (survey->replaces && survey->has_subplan)
+		return true;
+	survey->obstacle = stack_is_too_deep() ? TOO_LARGE : needs_its_original(survey->lowering, node);
 	/* The operands come first, since a cast's functions are found from its operand's type. */
 	if (survey->obstacle != NULL || expression_tree_walker(node, finds_obstacle, survey))
 		return true;
-	if (IsA(node, List))
+	if (IsA(node, List) || IsA(node, TargetEntry))
 		return false;
 	if (!type_exists(exprType(node)))
 	{
@@ -145,6 +149,15 @@ finds_obstacle(Node *node, Survey *survey)
 	survey->looks_into_types |= !reads_only_layouts(node);
 	return check_functions_in_node(node, cannot_call, survey) ||
 		   (IsA(node, ScalarArrayOpExpr) && cannot_hash((ScalarArrayOpExpr *) node, survey));
+}
+
+bool
+may_prepare_again(const void *tree)
+{
+	Survey survey = {.replaces = true};
+
+	return !finds_obstacle((Node *) tree, &survey) &&
+		   !(survey.has_users_type && survey.looks_into_types);
 }
 
 void

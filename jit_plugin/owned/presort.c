@@ -1,387 +1,362 @@
-#include "presort.h"
+/*
+ * Aggregating before a Sort, so that few rows are left to sort.
+ *
+ * While the Sort reads its input, rows are absorbed into "early" states, one set of them for each
+ * group.  Every group's first row, and any row that cannot be absorbed, is sorted as usual.  When
+ * the Agg starts a group it is given the early states, and it goes on with the sorted rows.  So the
+ * order of groups, the time of any error, and spilling all remain the server's.  A node that only
+ * drops repeats needs no states: a row is absorbed if there has been one like it.
+ *
+ * A collector cannot go on with its values once it is settled.  So it is given those of every row
+ * whose group is in the table, sorted or not, and no group is made after one has been refused.
+ */
+#include "grouping.h"
 
-#include "utils/datum.h"
-#include "utils/fmgrprotos.h"
+#include "catalog/pg_operator_d.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 
-#include "ir_templates/runtime/accumulators.h"
-#include "ir_templates/runtime/group_table.h"
-#include "ir_templates/runtime/sets.h"
-#include "ir_templates/runtime/sort_share.h"
-#include "ir_templates/values/integer.h"
-#include "distinct.h"
-#include "estimate.h"
+#include "ir_templates/runtime/collector.h"
+#include "ir_templates/server/grouping.h"
 #include "jit_plugin/base/tuning.h"
-#include "jit_plugin/sites/node.h"
+#include "jit_plugin/lower/facts.h"
 #include "shared_sort.h"
 
-typedef struct PresortSite
+typedef struct Presort
 {
-	NodeSite base; /* on the Sort */
-	AggState *agg;
+	Grouper grouper;
 	Feed feed;
-	ExprState starter; /* stands in for the Agg's transitions */
-	ExprState *transitions;
-	const SqlType *key_types[MAX_GROUP_KEYS]; /* as the kernel holds them */
-
-	QualHook on_group_end;
-
 	SharedSort sort;
-	bool absorbing;
-	int64 sorted;	/* of the rows that the kernel has been given */
-	int64 reviewed; /* how many had been absorbed at the last review */
-} PresortSite;
+	size_t table_limit;
+	bool library_absorbs;  /* nothing can raise an error, and no aggregate waits for the sort */
+	ExprState *collecting; /* the transitions that have collectors, if any have */
+	ExprState starter;	   /* stands in for the Agg's transitions */
+	ExprState *servers_transitions;
 
-static bool
-is_distinct(const AggStatePerTransData *pertrans)
-{
-	return pertrans->numDistinctCols > 0;
-}
+	/* Since the Sort began. */
+	bool started;
+	bool stopped;
+	int64 sorted;
+	int64 misses;	 /* sorted rows whose groups were not in the table */
+	int64 reviewed;	 /* how many others there had been, at the last review */
+	int64 uncounted; /* absorbed rows that EXPLAIN has yet to be told of */
+} Presort;
 
-static double
-expected_values(const AggState *agg)
-{
-	const PlanState *sort = outer_node(&agg->ss.ps);
-	double most = 0;
-
-	for (int i = 0; i < agg->numtrans; i++)
-	{
-		const Expr *argument;
-		double values = sort->plan->plan_rows;
-
-		if (!is_distinct(&agg->pertrans[i]))
-			continue;
-		argument = linitial_node(TargetEntry, agg->pertrans[i].aggref->args)->expr;
-		if (IsA(argument, RelabelType))
-			argument = ((const RelabelType *) argument)->arg;
-		if (IsA(argument, Var))
-			values = estimate_distinct_values(sort, ((const Var *) argument)->varattno);
-		most = Max(most, values);
-	}
-	return most;
-}
-
-static Lowered
-lower_presort_site(Site *site)
-{
-	PresortSite *self = (PresortSite *) site;
-	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
-	TupleDesc input = ExecGetResultType(site->node);
-
-	/* Before lowering, which declines if one of them has been dropped by then. */
-	for (int i = 0; i < Min(plan->numCols, MAX_GROUP_KEYS); i++)
-		self->key_types[i] = sql_type(TupleDescAttr(input, plan->grpColIdx[i] - 1)->atttypid);
-	self->sort.expected_values = expected_values(self->agg);
-	return lower_before_sort(self->agg, outer_node(site->node),
-							 CreateExprContext(site->execution->estate),
-							 shared_sort_memory(&self->sort));
-}
-
-static const SiteType presort_site = {"presort", lower_presort_site, 2};
-
-static MemoryContext
-early_states(const PresortSite *self)
-{
-	return self->sort.early.context.ecxt_per_tuple_memory;
-}
+static const SiteType presort_site = {"presort", NULL, 2};
 
 /* One more state follows the aggregates', and counts the rows that have been absorbed. */
 static AggStatePerGroup
-new_states(PresortSite *self)
+absorbed_rows(const Presort *self, int set)
 {
-	MemoryContext caller = MemoryContextSwitchTo(early_states(self));
-	AggStatePerGroup states = palloc0(sizeof(AggStatePerGroupData) * (self->agg->numtrans + 1));
+	const Groups *groups = &self->grouper.table.groups;
 
-	for (int i = 0; i < self->agg->numtrans; i++)
-	{
-		const AggStatePerTransData *pertrans = &self->agg->pertrans[i];
-		bool squares;
-
-		if (is_distinct(pertrans))
-			continue;
-		/* Made now, so that the memory which a group will need is counted when it is let in. */
-		if (accumulator_is_installed(pertrans, &squares))
-		{
-			states[i].transValue = PointerGetDatum(palloc0(accumulator_size(squares)));
-			continue;
-		}
-		states[i].transValueIsNull = states[i].noTransValue = pertrans->initValueIsNull;
-		if (!pertrans->initValueIsNull)
-			states[i].transValue =
-				datumCopy(pertrans->initValue, pertrans->transtypeByVal, pertrans->transtypeLen);
-	}
-	MemoryContextSwitchTo(caller);
-	return states;
+	return groups->found[set] != NULL ? &groups->found[set][groups->nstates - 1] : NULL;
 }
 
 static bool
-sort_may_split_group(const PresortSite *self, TupleTableSlot *slot)
+waits_for_sort(const AggStatePerTransData *pertrans)
 {
-	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
+	return pertrans->aggref->aggdistinct != NIL && collector_of(pertrans) == NULL;
+}
 
-	for (int i = 0; i < plan->numCols; i++)
+/* The right to call their functions may have been lost since the query started. */
+static void
+start(Grouper *grouper)
+{
+	Presort *self = (Presort *) grouper;
+	AggState *agg = grouper->agg;
+
+	if (self->started)
+		return;
+	if (self->library_absorbs && agg != NULL && grouper->transitions == NULL)
 	{
-		bool isnull;
-		Datum key = slot_getattr(slot, plan->grpColIdx[i], &isnull);
+		MemoryContext caller = MemoryContextSwitchTo(grouper->execution->estate->es_query_cxt);
 
-		if (!isnull && OidIsValid(plan->grpCollations[i]) && has_zero_byte(key) &&
-			is_sorted_by_locale(plan->grpCollations[i]))
-			return true;
+		self->library_absorbs = may_prepare_again(aggregate_inputs(agg));
+		if (self->library_absorbs)
+			grouper->transitions =
+				transitions_prepare(agg, grouper->table.nsets, grouper->table.memory, NULL);
+		MemoryContextSwitchTo(caller);
 	}
-	return false;
+	self->started = true;
+	grouper->table.limit = self->table_limit;
+	grouper_begin(grouper);
+}
+
+/*
+ * Among n rows drawn evenly from g groups, about n * n / 2g repeat an earlier one.  Fewer hits than
+ * that, for the most groups that could be kept, mean that there are more.
+ */
+static bool
+is_hopeless(const Presort *self, int64 hits)
+{
+	const GroupTable *table = &self->grouper.table;
+	double most_groups =
+		(double) table->count * (double) self->table_limit / (double) group_table_bytes(table);
+
+	return (double) hits <
+		   (double) self->misses * Min((double) self->misses / (4 * most_groups), 0.25);
 }
 
 static void
-add_group(PresortSite *self)
+review(Presort *self)
 {
-	Grouping *grouping = &self->base.site.frame.grouping;
-	EarlyMemory *early = &self->sort.early;
+	GroupTable *table = &self->grouper.table;
+	int64 hits = table->groups.rows + self->sorted - self->misses;
 
-	if (grouping->table == NULL)
+	if (!table->full && is_hopeless(self, hits))
+		table->full = true;
+	if (table->full && hits - self->reviewed < PRESORT_REVIEW_ROWS / PRESORT_LEAST_SHARE)
 	{
-		grouping->states = new_states(self);
-		return;
+		self->stopped = true;
+		self->grouper.taking = false;
+		self->grouper.kernel_unwanted = "most rows had to be sorted, and the kernel was retired";
 	}
-	/* Without this, the table may still be able to take a group as it is. */
-	(void) early->may_allocate(early, group_table_growth(grouping->table));
-	if (group_table_make_room(grouping->table, self->sort.granted))
-		group_table_add_missed(grouping->table, new_states(self));
+	self->reviewed = hits;
 }
 
-/* While there is memory to be had, rows that are sorted now may let later ones be absorbed. */
+/* The Sort gives up no more than the absorbed rows would have taken there. */
 static void
-review(PresortSite *self)
+share_memory(Presort *self)
 {
-	const GroupTable *table = self->base.site.frame.grouping.table;
-	int64 absorbed = self->sort.absorbed;
-	bool pays = absorbed >= self->sorted / PRESORT_LEAST_SHARE;
+	GroupTable *table = &self->grouper.table;
+	const AggState *agg = self->grouper.agg;
+	size_t held = group_table_bytes(table);
 
-	if (self->sort.exhausted)
-		pays = absorbed - self->reviewed >= PRESORT_REVIEW_ROWS / PRESORT_LEAST_SHARE;
-	else if (table != NULL && self->sorted < 2 * table->count)
-		pays = !group_table_is_hopeless(table, self->sorted, absorbed, work_mem_bytes() / 4);
-	self->reviewed = absorbed;
-	if (pays)
-		return;
-	self->absorbing = false;
-	shared_sort_give_back(&self->sort);
-	site_decline(&self->base.site, "most rows had to be sorted, and the kernel was retired");
+	for (int i = 0; self->collecting != NULL && i < agg->numtrans; i++)
+	{
+		if (collector_of(&agg->pertrans[i]) != NULL)
+			held += store_bytes(collector_of(&agg->pertrans[i])->batch);
+	}
+	shared_sort_yield(&self->sort, Min(held, table->groups.rows * table->servers_row_bytes));
+	table->limit = Min(self->table_limit, shared_sort_leaves(&self->sort));
 }
 
 /* True if the row is not to be sorted. */
 static inline bool
-absorb(PresortSite *self, TupleTableSlot *slot)
+absorb(Presort *self, TupleTableSlot *row)
 {
-	int status = site_run_on_row(&self->base.site, slot);
+	Grouper *grouper = &self->grouper;
+	int64 before = grouper->table.count;
+	bool is_hit = grouper_find(grouper, row) && grouper->table.count == before;
 
-	shared_sort_count_row(&self->sort, status == KERNEL_DONE);
-	if (likely(status == KERNEL_DONE))
+	if (is_hit && self->library_absorbs)
 	{
-		self->base.site.frame.grouping.states[self->agg->numtrans].transValue++;
+		if (grouper->agg != NULL && grouper->agg->numtrans > 0)
+			grouper_run_transitions(grouper, grouper->transitions, row);
+		absorbed_rows(self, 0)->transValue++;
+		grouper->table.groups.rows++;
 		return true;
 	}
-	if (status == KERNEL_SEND_UP && !sort_may_split_group(self, slot))
-		add_group(self);
-	if (++self->sorted % PRESORT_REVIEW_ROWS == 0)
+	if (self->collecting != NULL)
+		grouper_run_transitions(grouper, self->collecting, row);
+	if (++self->sorted % PRESORT_SHARING_ROWS == 0)
+		share_memory(self);
+	if (!is_hit && ++self->misses % PRESORT_REVIEW_ROWS == 0)
 		review(self);
 	return false;
-}
-
-static void
-start_absorbing(PresortSite *self)
-{
-	int nkeys = ((const Agg *) self->agg->ss.ps.plan)->numCols;
-
-	if (nkeys > 0)
-		self->base.site.frame.grouping.table =
-			group_table_create(early_states(self), nkeys, sets_extra() / 8);
-	self->absorbing = true;
 }
 
 static TupleTableSlot *
 next_row_to_sort(PlanState *feed)
 {
-	PresortSite *self = node_attachment(feed);
-	Site *site = &self->base.site;
+	Presort *self = node_attachment(feed);
 
 	for (;;)
 	{
-		TupleTableSlot *slot = feed_next(feed);
+		TupleTableSlot *row = feed_next(feed);
 
-		if (TupIsNull(slot) || site->declined)
-			return slot;
-		if (unlikely(!self->absorbing))
+		if (TupIsNull(row) || (self->stopped && self->collecting == NULL))
+			return row;
+		if (likely(self->started))
 		{
-			if (site->function == NULL && !site_is_ready(site))
-				return slot;
-			start_absorbing(self);
+			if (absorb(self, row))
+				continue;
 		}
-		if (!absorb(self, slot))
-			return slot;
+		else if (self->library_absorbs && ++self->misses == PRESORT_FIRST_ROWS)
+		{
+			start(&self->grouper);
+			self->misses = 0;
+		}
+		return row;
 	}
 }
 
 static TupleTableSlot *
 run_feed(PlanState *feed)
 {
-	return shared_sort_input(&((PresortSite *) node_attachment(feed))->sort, next_row_to_sort);
+	return shared_sort_input(&((Presort *) node_attachment(feed))->sort, next_row_to_sort);
 }
 
-static void
-forget_early_states(PresortSite *self)
+static TupleTableSlot *
+fill(Presort *self)
 {
-	shared_sort_reset(&self->sort);
-	self->base.site.frame.grouping = (Grouping) {0};
-	self->absorbing = false;
-	self->sorted = self->reviewed = 0;
+	TupleTableSlot *first;
+
+	self->started = self->stopped = false;
+	self->sorted = self->misses = self->reviewed = self->uncounted = 0;
+	if (self->collecting != NULL)
+		start(&self->grouper);
+	first = shared_sort_fill(&self->sort);
+	if (self->started)
+		grouper_end_input(&self->grouper);
+	return first;
 }
 
-/* The Sort reads all of its input in one call. */
+static bool
+has_early_states(const Presort *self)
+{
+	return self->started && (self->grouper.table.groups.rows > 0 || self->collecting != NULL);
+}
+
+/* A group's absorbed rows count as returned once its first row has been, and more is asked for. */
 static TupleTableSlot *
 run_sort(PlanState *node)
 {
-	PresortSite *self = hook_owner(node, RANK_PRESORT);
+	Presort *self = hook_owner(node, RANK_GROUP);
+	TupleTableSlot *row =
+		likely(((SortState *) node)->sort_Done) ? self->grouper.hook.original(node) : fill(self);
 
-	if (likely(((SortState *) node)->sort_Done))
-		return self->base.hook.original(node);
-	forget_early_states(self);
-	return shared_sort_fill(&self->sort);
-}
-
-/*
- * After the last group the early states are needed again only if the Sort can be rewound.  So are
- * the sorted rows, which without those states might have been on disk, rather than kept in memory.
- */
-static Datum
-end_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
-{
-	PresortSite *self = stand_in->evalfunc_private;
-	const SortState *sort = (SortState *) self->base.site.node;
-
-	if (self->agg->agg_done && !sort->randomAccess)
+	if (likely(node->instrument == NULL))
+		return row;
+	node_count_rows(node, self->uncounted);
+	self->uncounted = 0;
+	if (TupIsNull(row) || !has_early_states(self))
+		return row;
+	(void) grouper_find(&self->grouper, row);
+	if (absorbed_rows(self, 0) != NULL)
 	{
-		if (self->sort.absorbed > 0)
-			tuplesort_reset(sort->tuplesortstate);
-		forget_early_states(self);
+		self->uncounted = DatumGetInt64(absorbed_rows(self, 0)->transValue);
+		absorbed_rows(self, 0)->transValue = 0;
 	}
-	return qual_run_original(&self->on_group_end, econtext, isnull);
+	return row;
 }
 
-/* The keys are made as the kernel makes them, after undoing any toasting by the Sort's input. */
-static AggStatePerGroup
-find_early_states(const PresortSite *self, TupleTableSlot *slot)
-{
-	const Grouping *grouping = &self->base.site.frame.grouping;
-	const Agg *plan = (const Agg *) self->agg->ss.ps.plan;
-	GroupKeys keys;
-
-	if (grouping->table == NULL)
-		return grouping->states;
-	keys.tag = 0;
-	for (int i = 0; i < plan->numCols; i++)
-	{
-		const SqlType *type = self->key_types[i];
-		bool isnull;
-		Datum value = slot_getattr(slot, plan->grpColIdx[i], &isnull);
-
-		if (!isnull && type->equality == EQUAL_BPCHAR)
-			value = DirectFunctionCall1(rtrim1, value);
-		else if (!isnull && type->length == -1)
-			value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
-		else if (!isnull && type->byval)
-			value = Int64GetDatum(type_int_value(type, value));
-		group_keys_add(grouping->table, &keys, value, isnull, i, type->byval ? 0 : type->length);
-	}
-	return group_table_find(grouping->table, &keys, plan->numCols);
-}
-
-/* Copies, because a rescan may rewind the Sort and start the same groups again. */
+/* They are moved, once.  A set's first row is the first of a group in each finer set too. */
 static void
-install_state(AggState *agg, int transno, const AggStatePerGroupData *early)
+install_states(Presort *self, TupleTableSlot *row)
 {
-	const AggStatePerTransData *pertrans = &agg->pertrans[transno];
-	AggStatePerGroup state = &agg->pergroups[0][transno];
-	bool squares;
+	AggState *agg = self->grouper.agg;
 
-	if (is_distinct(pertrans))
+	(void) grouper_find(&self->grouper, row);
+	for (int set = 0; set < self->grouper.table.nsets; set++)
 	{
-		DistinctSet *set = set_in_state(early->transValue);
+		AggStatePerGroup mark = absorbed_rows(self, set);
 
-		if (set != NULL && set_counts(pertrans))
-			state->transValue = set_resume(pertrans, set);
-		return;
+		if (mark == NULL || mark->transValueIsNull)
+			continue;
+		mark->transValueIsNull = true;
+		for (int transno = 0; transno < agg->numtrans; transno++)
+		{
+			if (!waits_for_sort(&agg->pertrans[transno]))
+				agg->pergroups[set][transno] = self->grouper.table.groups.found[set][transno];
+		}
 	}
-	if (early->transValueIsNull)
-		return;
-	*state = (AggStatePerGroupData) {0};
-	if (accumulator_is_installed(pertrans, &squares))
-		state->transValue = datumCopy(early->transValue, false, (int) accumulator_size(squares));
-	else
-		state->transValue =
-			datumCopy(early->transValue, pertrans->transtypeByVal, pertrans->transtypeLen);
 }
 
 /* The Agg passes each group's first row, and no other, in a slot of its own. */
 static Datum
 run_transitions(ExprState *starter, ExprContext *econtext, bool *isnull)
 {
-	PresortSite *self = starter->evalfunc_private;
-	AggState *agg = self->agg;
-	AggStatePerGroup early = NULL;
+	Presort *self = starter->evalfunc_private;
 
-	if (self->sort.absorbed > 0 && econtext->ecxt_outertuple == agg->ss.ss_ScanTupleSlot)
-		early = find_early_states(self, econtext->ecxt_outertuple);
-	if (early != NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(agg->aggcontexts[0]->ecxt_per_tuple_memory);
-		Instrumentation *counts = self->base.site.node->instrument;
-
-		for (int transno = 0; transno < agg->numtrans; transno++)
-			install_state(agg, transno, &early[transno]);
-		/* The Sort would have returned the absorbed rows now. */
-		if (counts != NULL)
-			counts->tuplecount += (double) early[agg->numtrans].transValue;
-		MemoryContextSwitchTo(caller);
-	}
-	return self->transitions->evalfunc(self->transitions, econtext, isnull);
+	if (econtext->ecxt_outertuple == self->grouper.agg->ss.ss_ScanTupleSlot &&
+		has_early_states(self))
+		install_states(self, econtext->ecxt_outertuple);
+	return self->servers_transitions->evalfunc(self->servers_transitions, econtext, isnull);
 }
 
 static bool
-sorts_for_distinct(const PlanState *node)
+describe_aggregate(Presort *self, AggState *agg, ExprContext *memory)
 {
-	return IsA(node, AggState) && IsA(outerPlanState(node), SortState) &&
-		   has_distinct_aggregate((const AggState *) node) &&
-		   ((const Agg *) node->plan)->groupingSets == NIL;
+	bool *collects = palloc0(agg->numtrans + 1);
+	bool any_collects = false;
+
+	if (agg->numphases > 2 || agg->num_hashes > 0 ||
+		!grouper_describe_aggregate(&self->grouper, agg, 1, memory))
+		return false;
+	for (int transno = 0; transno < agg->numtrans; transno++)
+	{
+		collects[transno] = collector_of(&agg->pertrans[transno]) != NULL;
+		any_collects |= collects[transno];
+		self->library_absorbs &=
+			!waits_for_sort(&agg->pertrans[transno]) && transition_risk(agg, transno) == RISK_NONE;
+	}
+	if (any_collects)
+		self->collecting = transitions_prepare(agg, self->grouper.table.nsets, memory, collects);
+	/* The copy has the same steps, in which lowering looks for calls. */
+	self->servers_transitions = agg->phase->evaltrans;
+	self->starter = *agg->phase->evaltrans;
+	self->starter.evalfunc = run_transitions;
+	self->starter.evalfunc_private = self;
+	agg->phase->evaltrans = &self->starter;
+	return true;
 }
 
-bool
-presort_applies(const PlanState *node)
+/* The Sort's own keys are the node's, and any that settle which of a group's rows is first. */
+static bool
+describe_repeats(Presort *self, PlanState *node, const Sort *sort, ExprContext *memory)
 {
-	return settings.enable_distinct && sorts_for_distinct(node);
+	List *keys = NIL;
+
+	if (IsA(node, SetOpState) && (((const SetOp *) node->plan)->cmd == SETOPCMD_INTERSECT_ALL ||
+								  ((const SetOp *) node->plan)->cmd == SETOPCMD_EXCEPT_ALL))
+		return false;
+	for (int i = 0; i < sort->numCols; i++)
+	{
+		keys = lappend_int(
+			keys, grouper_add_key(&self->grouper, sort->sortColIdx[i],
+								  get_equality_op_for_ordering_op(sort->sortOperators[i], NULL),
+								  sort->collations[i], NULL));
+		if (llast_int(keys) < 0)
+			return false;
+	}
+	if (IsA(node, SetOpState) && set_operation_shape((const SetOp *) node->plan).flag != 0)
+		keys =
+			lappend_int(keys, grouper_add_key(&self->grouper,
+											  set_operation_shape((const SetOp *) node->plan).flag,
+											  Int4EqualOperator, InvalidOid, NULL));
+	grouper_finish(&self->grouper, list_make1(keys), 1, memory);
+	return true;
 }
 
+static void
+attach_to_sort(Execution *execution, PlanState *node, PlanState *sort)
+{
+	Presort *self = grouper_create(execution, sort, ExecGetResultType(sort), sizeof(Presort));
+	ExprContext *memory = CreateWorkExprContext(node->state);
+
+	self->grouper.early = self->library_absorbs = true;
+	self->grouper.start = start;
+	if (IsA(node, AggState) ? !describe_aggregate(self, (AggState *) node, memory)
+							: !describe_repeats(self, node, (const Sort *) sort->plan, memory))
+	{
+		site_skip(execution, sort, &presort_site,
+				  "a group key has no hash, or the rows are needed as they are");
+		return;
+	}
+	grouper_share_work_mem(&self->grouper, (SortState *) sort);
+	self->table_limit = self->grouper.table.limit;
+	feed_init(&self->feed, sort, run_feed, self);
+	self->sort = (SharedSort) {.hook = &self->grouper.hook, .feed = &self->feed};
+	node_hook(&self->grouper.hook, sort, RANK_GROUP, run_sort, self);
+}
+
+/* Only the left rows of a set operation are returned, so the ties on the right are never seen. */
 void
 presort_attach(Execution *execution, PlanState *node)
 {
-	AggState *agg = (AggState *) node;
-	PlanState *sort = outerPlanState(node);
-	PresortSite *self;
+	PlanState *inner = innerPlanState(node);
+	const char *reason;
 
-	if (!sorts_for_distinct(node))
-		return;
-	if (!settings.enable_distinct)
+	if (!may_group_before_sort(node, &reason))
 	{
-		site_skip(execution, sort, &presort_site, "specjit.enable_distinct is off");
+		if (reason != NULL)
+			site_skip(execution, outerPlanState(node), &presort_site, reason);
 		return;
 	}
-	self = site_create(execution, sort, &presort_site, sizeof(PresortSite));
-	self->base.site.steps += expression_steps(agg->phase->evaltrans);
-	self->agg = agg;
-	feed_init(&self->feed, sort, run_feed, self);
-	self->sort = (SharedSort) {.hook = &self->base.hook, .feed = &self->feed};
-	qual_hook(&self->on_group_end, &node->qual, end_group, self);
-	self->transitions = agg->phase->evaltrans;
-	self->starter =
-		(ExprState) {.type = T_ExprState, .evalfunc = run_transitions, .evalfunc_private = self};
-	agg->phase->evaltrans = &self->starter;
-	node_hook(&self->base.hook, sort, RANK_PRESORT, run_sort, self);
+	attach_to_sort(execution, node, outerPlanState(node));
+	if (inner != NULL && IsA(inner, SortState) && !((SortState *) inner)->randomAccess)
+		attach_to_sort(execution, node, inner);
 }

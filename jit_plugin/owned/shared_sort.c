@@ -6,10 +6,22 @@
  */
 #include "shared_sort.h"
 
-#include "ir_templates/runtime/sort_share.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
 
-/* The sort is measured at every such row, since it gives memory back when it spills. */
-#define MEASURED_ROWS 16
+#define LEAST_WORK_MEM 64 /* kB */
+
+static size_t
+work_mem_bytes(void)
+{
+	return (size_t) work_mem * 1024;
+}
+
+static size_t
+extra_bytes(void)
+{
+	return Max(work_mem_bytes() / 8, (size_t) LEAST_WORK_MEM * 1024);
+}
 
 static SortState *
 sort_node(const SharedSort *self)
@@ -17,87 +29,25 @@ sort_node(const SharedSort *self)
 	return (SortState *) self->hook->node;
 }
 
-static void
-measure_sort(SharedSort *self)
-{
-	size_t now = MemoryContextMemAllocated(self->sorting, true);
-
-	self->sorted_bytes = Max(self->sorted_bytes, now);
-}
-
-static size_t
-saved_bytes(const SharedSort *self)
-{
-	return self->absorbed_bytes +
-		   self->absorbed *
-			   (SORT_ENTRY_BYTES + (sort_node(self)->datumSort ? 0 : SORT_TUPLE_BYTES));
-}
-
-/*
- * Unique strings in ascending order cost the server hardly more than the merging of its runs.  A
- * smaller sort would make more runs, and only sets that held most of the values could repay that.
- */
-static bool
-is_better_sorted(const SharedSort *self, size_t needed, size_t most)
-{
-	return self->rising > self->absorbed - self->absorbed / 16 &&
-		   self->expected_values / (double) self->rising > 2.0 * (double) most / (double) needed;
-}
-
-/* Each grant begins the sort again, so it must be worth half as much again as the last. */
-static bool
-may_allocate(EarlyMemory *early, size_t size)
-{
-	SharedSort *self = (SharedSort *) early;
-	size_t needed = MemoryContextMemAllocated(early->context.ecxt_per_tuple_memory, false) + size;
-	size_t most = sets_greatest_share(self->sorted_bytes);
-	size_t grant = Min(Max(needed, self->granted + self->granted / 2), most);
-
-	if (likely(needed <= self->granted))
-		return true;
-	self->exhausted = needed > most || is_better_sorted(self, needed, most);
-	if (self->exhausted || grant > sets_extra() + saved_bytes(self))
-		return false;
-	self->granted = grant;
-	self->outgrown = true;
-	return true;
-}
-
-/* A smaller sort makes more runs, and may need another pass to merge them. */
+/* It is left a quarter at least.  Each yield must be half as much again as the last. */
 void
-shared_sort_give_back(SharedSort *self)
+shared_sort_yield(SharedSort *self, size_t bytes)
 {
-	size_t used = MemoryContextMemAllocated(self->early.context.ecxt_per_tuple_memory, false);
+	size_t kept;
 
-	if (sort_share(used) == sort_share(self->granted) ||
-		used > sets_greatest_share(self->sorted_bytes))
+	self->sorted_bytes = Max(self->sorted_bytes, MemoryContextMemAllocated(self->sorting, true));
+	kept = Min(Max(2 * self->sorted_bytes, work_mem_bytes() / 4), work_mem_bytes());
+	bytes = Min(bytes - Min(bytes, extra_bytes()), work_mem_bytes() - kept);
+	if (bytes < Max(self->yielded + self->yielded / 2, extra_bytes() / 2))
 		return;
-	self->granted = used;
+	self->yielded = bytes;
 	self->outgrown = true;
 }
 
-/* Memory is taken a block at a time, and so can pass its limit by one. */
-EarlyMemory *
-shared_sort_memory(SharedSort *self)
+size_t
+shared_sort_leaves(const SharedSort *self)
 {
-	size_t block = Min(MAXALIGN(sets_extra() / 8), ALLOCSET_DEFAULT_MAXSIZE);
-
-	self->early.may_allocate = may_allocate;
-	self->early.context.ecxt_per_tuple_memory =
-		AllocSetContextCreate(CurrentMemoryContext, "specjit early states", ALLOCSET_SMALL_MINSIZE,
-							  ALLOCSET_SMALL_INITSIZE, block);
-	return &self->early;
-}
-
-void
-shared_sort_reset(SharedSort *self)
-{
-	if (self->early.context.ecxt_per_tuple_memory != NULL)
-		MemoryContextReset(self->early.context.ecxt_per_tuple_memory);
-	self->absorbed_bytes = self->sorted_bytes = 0;
-	self->absorbed = self->rising = 0;
-	self->granted = sets_extra();
-	self->exhausted = false;
+	return extra_bytes() + work_mem_bytes() - Min(self->sorted_bytes, work_mem_bytes());
 }
 
 static void
@@ -116,7 +66,7 @@ run_within_share(SharedSort *self)
 
 	self->outgrown = self->paused = false;
 	self->saved_work_mem = work_mem;
-	work_mem = sort_share(self->granted);
+	work_mem = Max(work_mem - (int) (self->yielded / 1024), LEAST_WORK_MEM);
 	PG_TRY();
 	{
 		first = feed_run(self->feed, self->hook->node, self->hook);
@@ -138,6 +88,7 @@ shared_sort_fill(SharedSort *self)
 	if (self->sorting == NULL)
 		self->sorting = AllocSetContextCreate(node->ss.ps.state->es_query_cxt, "specjit sorting",
 											  ALLOCSET_SMALL_SIZES);
+	self->yielded = self->sorted_bytes = 0;
 	self->caller = MemoryContextSwitchTo(self->sorting);
 	for (first = run_within_share(self); self->paused; first = run_within_share(self))
 	{
@@ -188,8 +139,6 @@ shared_sort_input(SharedSort *self, ExecProcNodeMtd next)
 	self->paused = self->outgrown;
 	if (unlikely(self->paused))
 		return NULL;
-	if (self->rows++ % MEASURED_ROWS == 0)
-		measure_sort(self);
 	sorting = MemoryContextSwitchTo(self->caller);
 	row = next(self->feed);
 	MemoryContextSwitchTo(sorting);

@@ -1,60 +1,38 @@
 /*
- * A Sort node whose work_mem is shared with the early states in front of it, by the rules of
- * runtime/sort_share.h.  The states are granted no more than the rows that they have absorbed would
- * have taken in the sort, so it never spills where it would not have alone.
+ * A Sort node whose work_mem is shared with the early states in front of it.
+ *
+ * Those may always take a small extra.  What they take beyond that is taken from the sort, up to
+ * what the rows that they have absorbed would have taken there, so it never spills where it would
+ * not have alone.  A sort's limit is fixed when it begins, so it is then begun again with a lower
+ * one, and what it held is moved over.  There must be room for both copies.
  */
 #ifndef SPECJIT_SHARED_SORT_H
 #define SPECJIT_SHARED_SORT_H
 
-#include "ir_templates/operators/distinct.h"
 #include "jit_plugin/sites/node.h"
 
 typedef struct SharedSort
 {
-	EarlyMemory early;
 	const NodeHook *hook; /* on the Sort */
 	Feed *feed;
-	double expected_values; /* of the aggregate that has the most distinct ones */
-	int64 absorbed;			/* rows */
-	size_t absorbed_bytes;	/* that they are known to have held */
-	int64 rising;			/* those of them that brought a new greatest record */
-	size_t granted;			/* to the early states */
-	bool exhausted;			/* they will be granted no more */
 
 	/* Private. */
+	size_t yielded;		   /* to the early states */
 	MemoryContext caller;  /* in which the Sort's input runs */
 	MemoryContext sorting; /* holds the sort, so that it can be measured */
 	size_t sorted_bytes;   /* the most that it has been seen to take */
-	uint32 rows;
-	int saved_work_mem; /* while a sort is being begun; otherwise 0 */
-	bool outgrown;		/* it is to be begun again */
-	bool paused;		/* it has been told that its input has ended, though that has not */
+	int saved_work_mem;	   /* while a sort is being begun; otherwise 0 */
+	bool outgrown;		   /* it is to be begun again */
+	bool paused;		   /* it has been told that its input has ended, though that has not */
 	Tuplesortstate *old;
 	TupleTableSlot *old_row; /* that has been read from the old sort, and not yet passed on */
 } SharedSort;
 
-/* After each row that the early states have been given. */
-static inline void
-shared_sort_count_row(SharedSort *self, bool absorbed)
-{
-	if (likely(absorbed))
-	{
-		self->absorbed++;
-		self->absorbed_bytes += self->early.row_bytes;
-		self->rising += self->early.row_rises;
-	}
-	self->early.row_bytes = 0;
-	self->early.row_rises = false;
-}
+/* Call every so many sorted rows.  The sort gives up that much, if it is worth beginning again. */
+extern void shared_sort_yield(SharedSort *self, size_t bytes);
 
-/* Makes the early states' memory, in the current context. */
-extern EarlyMemory *shared_sort_memory(SharedSort *self);
-
-/* The early states will grow no more, so the sort may have whatever they have not used. */
-extern void shared_sort_give_back(SharedSort *self);
-
-/* Frees the early states, and takes back what they were granted. */
-extern void shared_sort_reset(SharedSort *self);
+/* What the early states may take beside the sort as it now is. */
+extern size_t shared_sort_leaves(const SharedSort *self);
 
 /* Runs a Sort that has yet to read its input, and returns its first row. */
 extern TupleTableSlot *shared_sort_fill(SharedSort *self);

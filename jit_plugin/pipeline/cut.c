@@ -8,8 +8,8 @@
 #include "pipeline.h"
 
 static const PartKind *const part_kinds[] = {
-	&aggregate_sink, &build_sink,  &append_stage,  &limit_stage,
-	&loop_stage,	 &probe_stage, &through_stage,
+	&group_sink,  &aggregate_sink, &build_sink,	 &append_stage,
+	&limit_stage, &loop_stage,	   &probe_stage, &through_stage,
 };
 
 /* Each says whether it has made the node a source. */
@@ -42,6 +42,8 @@ part_create(Execution *execution, PlanState *node, const PartKind *kind, size_t 
 Part *
 cut_consumer(Part *parent, const PlanState *child)
 {
+	if (parent != NULL && parent->for_inner != NULL && child == innerPlanState(parent->node))
+		return parent->for_inner;
 	return parent != NULL && parent->kind->reads_inner && child != innerPlanState(parent->node)
 			   ? NULL
 			   : parent;
@@ -73,6 +75,7 @@ cut_hook(Execution *execution, PlanState *node, Part *part, Part *consumer)
 			return;
 	}
 	expression_attach(execution, node, part != NULL ? &part->warming : NULL);
+	finish_attach(node, consumer);
 	/* A Hash node returns no rows: its join takes the whole table. */
 	if ((part == NULL || part->kind->role == ROLE_SINK) && !IsA(node, HashState))
 		resume_from(execution, node, consumer);
@@ -206,7 +209,7 @@ source_join(Source *source, Pipeline *pipeline)
 
 	source->pipeline = pipeline;
 	source->report = palloc0(sizeof(SiteReport));
-	source->report->node = source->hook.node;
+	source->report->node = source->inner_name != NULL ? source->consumer->node : source->hook.node;
 	pipeline->reports = lappend(pipeline->reports, source->report);
 	MemoryContextSwitchTo(caller);
 }

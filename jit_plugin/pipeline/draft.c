@@ -88,6 +88,18 @@ draft_form(Draft *draft, struct Formed *formed)
 	return lower_form(lowering, ExecGetResultType((PlanState *) draft->node), formed);
 }
 
+/* A replay, or an argument that the interpreter evaluates, would compute such a column afresh. */
+void
+draft_guard_settings(Draft *draft, const AggState *agg, const SpecNode *aggregate)
+{
+	for (int i = draft->passed; i < list_length(draft->statements); i++)
+	{
+		if ((((const SpecNode *) list_nth(draft->statements, i))->traits & SPEC_READS_SETTING) &&
+			aggregate_runs_users_code(agg, aggregate))
+			draft_split(draft, "a column may read a setting that an aggregate could change");
+	}
+}
+
 static void
 lower_source(Draft *draft, Source *source)
 {
@@ -201,7 +213,7 @@ works_early(const Draft *draft)
 		if (works && (statement->op == OP_EXPECT || statement->op == OP_QUOTA))
 			return true;
 		works |= (statement->traits & SPEC_COSTLY) != 0;
-		if (works && statement->op == OP_FIND_GROUP)
+		if (works && statement->op == OP_FIND_GROUP && !spec_immediate(statement, IMM_MAKES))
 			return true;
 	}
 	return false;

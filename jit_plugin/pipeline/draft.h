@@ -51,6 +51,9 @@ extern int draft_filter(Draft *draft, ExprState *filter);
 struct Formed;
 extern const SpecNode *draft_form(Draft *draft, struct Formed *formed);
 
+/* Declines if the aggregate could change a setting that has been read since the source's filter. */
+extern void draft_guard_settings(Draft *draft, const AggState *agg, const SpecNode *aggregate);
+
 /* sinks/emit.c */
 extern void lower_emit(Draft *draft);
 

@@ -47,6 +47,9 @@ typedef struct PartKind
 	/* After them, before the server has control again. */
 	void (*pause)(Part *part);
 
+	/* For a sink that judges the rows sent up to it by itself.  Why to end sooner, or NULL. */
+	const char *(*gives_up)(Pipeline *pipeline, Link *link);
+
 	/* If it were called now, would the node at once ask that child for a row? */
 	bool (*would_ask)(Part *part, const PlanState *child);
 } PartKind;
@@ -57,8 +60,9 @@ struct Part
 	const PartKind *kind;
 	Execution *execution;
 	PlanState *node;
-	Part *parent; /* that of the node above, or NULL */
-	Part *next;	  /* the same, if it takes this one's rows in a pipeline */
+	Part *parent;	 /* that of the node above, or NULL */
+	Part *next;		 /* the same, if it takes this one's rows in a pipeline */
+	Part *for_inner; /* of a sink that takes the rows of two children, each by a part of its own */
 	bool may_be_rescanned;
 	bool resumed;  /* another pipeline starts from its node */
 	Site *warming; /* a pipeline through it that has no kernel yet */
@@ -166,6 +170,7 @@ struct Source
 {
 	NodeHook hook;
 	const SourceKind *kind;
+	const char *inner_name; /* if its node is in no plan */
 	Execution *execution;
 	Part *consumer; /* or NULL */
 	Pipeline *pipeline;
@@ -175,6 +180,8 @@ struct Source
 
 extern const PartKind aggregate_sink;
 extern const PartKind build_sink;
+extern const PartKind group_sink;
+extern const PartKind presort_sink;
 extern const PartKind append_stage;
 extern const PartKind limit_stage;
 extern const PartKind loop_stage;
@@ -203,6 +210,11 @@ extern bool bitmap_attach(Execution *execution, PlanState *node, Part *consumer)
 extern bool material_attach(Execution *execution, PlanState *node, Part *consumer);
 extern void rows_attach(Execution *execution, PlanState *node, Part *consumer);
 extern void batches_attach(Part *join);
+extern void finish_attach(PlanState *node, Part *consumer);
+
+/* For a node that is in no plan, and stands for some of the work of the consumer's. */
+extern void inner_rows_attach(Execution *execution, PlanState *node, Part *consumer,
+							  const char *name, double rows);
 
 /* Finds a pipeline for a scan under that Append, from among those of the scans beside it. */
 extern void append_start_scan(Part *append, Source *source);

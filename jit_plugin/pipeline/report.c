@@ -12,7 +12,7 @@ scan_aggregates(const Pipeline *pipeline)
 		if (pipeline->links[i].part->kind->role == ROLE_JOIN)
 			return false;
 	}
-	return last_link(pipeline)->part->kind == &aggregate_sink;
+	return last_link(pipeline)->part->kind->kernel == KIND_AGGREGATE;
 }
 
 static SiteReport *
@@ -75,7 +75,9 @@ pipeline_report(Site *site)
 		SiteReport *report = lfirst(cell);
 
 		report->name = scan_aggregates(pipeline) ? "scan+aggregate" : kind->site;
-		report->part = kind->name;
+		report->part = pipeline->first_source->inner_name != NULL
+						   ? pipeline->first_source->inner_name
+						   : kind->name;
 	}
 	if (pipeline->failed_link >= 0 && pipeline->failed_link < pipeline->nlinks &&
 		!scan_aggregates(pipeline))

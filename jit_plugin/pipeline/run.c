@@ -59,6 +59,18 @@ review_sent_up(Pipeline *pipeline)
 }
 
 static void
+ask_sink(Pipeline *pipeline)
+{
+	const char *reason = last_link(pipeline)->part->kind->gives_up(pipeline, last_link(pipeline));
+
+	pipeline->sent_up++;
+	if (reason == NULL)
+		return;
+	site_decline(&pipeline->site, reason);
+	pipeline_give_way(pipeline, pipeline->nlinks - 1, false);
+}
+
+static void
 leave_sink(Pipeline *pipeline, Part *sink, int status)
 {
 	if (sink->kind->pause != NULL)
@@ -83,6 +95,11 @@ pipeline_leave(Pipeline *pipeline, Source *source, int status)
 		return status;
 	if (pipeline->ending == ENDS_AT_JOIN && source->kind->counts)
 		last_link(pipeline)->part->entry = source;
+	if (pipeline->ending == ENDS_IN_SINK && last_link(pipeline)->part->kind->gives_up != NULL)
+	{
+		ask_sink(pipeline);
+		return status;
+	}
 	pipeline->site.repeated += pipeline->site.works_early;
 	if (++pipeline->sent_up % SENT_UP_REVIEW_ROWS == 0 && pipeline->ending != ENDS_AT_SOURCE)
 		review_sent_up(pipeline);

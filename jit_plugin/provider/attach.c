@@ -4,11 +4,9 @@
 #include "nodes/nodeFuncs.h"
 
 #include "copy_run.h"
-#include "ir_templates/runtime/accumulators.h"
 #include "jit_plugin/base/settings.h"
-#include "jit_plugin/owned/distinct.h"
+#include "jit_plugin/owned/grouping.h"
 #include "jit_plugin/owned/index_scan.h"
-#include "jit_plugin/owned/presort.h"
 #include "jit_plugin/pipeline/cut.h"
 #include "jit_plugin/sites/prefetch.h"
 #include "jit_plugin/sites/sort.h"
@@ -21,7 +19,8 @@ typedef struct Walk
 	const PlanState *parent;
 	struct Part *part; /* the parent's */
 	bool may_be_rescanned;
-	List *setters; /* the nodes above that may set parameters for it, the nearest first */
+	List *setters;			/* the nodes above that may set parameters for it, the nearest first */
+	const Lineage *lineage; /* the parent's */
 } Walk;
 
 /* False for a node that has been visited. */
@@ -47,23 +46,17 @@ may_be_rescanned(const Walk *above, const PlanState *node, bool is_subplan)
 			(IsA(above->parent, NestLoopState) || IsA(above->parent, RecursiveUnionState)));
 }
 
-static void
-attach_aggregate(Execution *execution, PlanState *node)
-{
-	if (settings.enable_numeric)
-		accumulators_install((AggState *) node);
-	distinct_attach((AggState *) node);
-	presort_attach(execution, node);
-}
-
 static bool
 attach_node(PlanState *node, const Walk *above)
 {
 	Execution *execution = above->execution;
 	bool is_subplan = list_member_ptr(execution->estate->es_subplanstates, node);
 	struct Part *consumer = is_subplan ? NULL : cut_consumer(above->part, node);
-	Walk walk = {execution,		above->seen, node, NULL, may_be_rescanned(above, node, is_subplan),
-				 above->setters};
+	const Lineage lineage = {node, is_subplan ? NULL : above->lineage};
+	Walk walk = {execution,		 above->seen, node, NULL, may_be_rescanned(above, node, is_subplan),
+				 above->setters, &lineage};
+	const Grouper *grouper = grouper_fed_by(node);
+	bool is_owned;
 
 	if (!first_visit(above, node))
 		return false;
@@ -71,12 +64,13 @@ attach_node(PlanState *node, const Walk *above)
 		(is_subplan || IsA(above->parent, NestLoopState)))
 		walk.setters = lcons((void *) above->parent, list_copy(above->setters));
 	index_scan_attach(execution, node, walk.setters);
-	if (!presort_applies(node))
-		walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
+	is_owned = grouping_take_over(execution, &lineage);
+	walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
 	cut_hook(execution, node, walk.part, consumer);
-	if (IsA(node, AggState))
-		attach_aggregate(execution, node);
-	sort_attach(execution, node);
+	if (!is_owned)
+		presort_attach(execution, node);
+	if (grouper == NULL || grouper->early)
+		sort_attach(execution, node);
 	prefetch_attach(execution, node);
 	return planstate_tree_walker(node, attach_node, &walk);
 }

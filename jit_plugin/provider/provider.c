@@ -9,7 +9,6 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/library.h"
 #include "jit_plugin/cache/jobs.h"
-#include "jit_plugin/sites/expression.h"
 #include "jit_plugin/sites/heat.h"
 
 #pragma GCC visibility push(default)
@@ -71,10 +70,13 @@ _PG_init(void)
 		copy_command_install();
 }
 
-/*
- * When compile_expr is first called the plan is half built, so nearly every expression is left to
- * the interpreter there, and is hooked when the plan starts to run.
- */
+/* The plan is half built when this is called.  Expressions are hooked when it starts to run. */
+static bool
+compile_expr(ExprState *state)
+{
+	return false;
+}
+
 void
 _PG_jit_provider_init(JitProviderCallbacks *callbacks)
 {
@@ -87,6 +89,6 @@ _PG_jit_provider_init(JitProviderCallbacks *callbacks)
 	}
 	callbacks->reset_after_error = reset_after_error;
 	callbacks->release_context = execution_release_context;
-	callbacks->compile_expr = expression_attach_late;
+	callbacks->compile_expr = compile_expr;
 	is_provider = true;
 }

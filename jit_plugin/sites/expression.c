@@ -7,7 +7,6 @@ typedef struct ExpressionSite
 	Site site;
 	ExprState *state;
 	ExprStateEvalFunc interpreter;
-	bool spilled; /* a transition, over rows that were read back from disk */
 } ExpressionSite;
 
 static Lowered
@@ -25,9 +24,7 @@ lower_projection_site(Site *site)
 static Lowered
 lower_transition_site(Site *site)
 {
-	const ExpressionSite *self = (ExpressionSite *) site;
-
-	return lower_transitions((AggState *) site->node, self->state, self->spilled);
+	return lower_transitions((AggState *) site->node, ((ExpressionSite *) site)->state);
 }
 
 static const SiteType qual_site = {"qual", lower_qual_site, 1};
@@ -108,18 +105,18 @@ run_first(ExprState *state, ExprContext *econtext, bool *isnull)
 }
 
 /* A ready ExprState keeps its real function in evalfunc_private, and has no other use for that. */
-static ExpressionSite *
+static void
 hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *type,
 	 Site *const *cover)
 {
 	ExpressionSite *self;
 
 	if (state == NULL)
-		return NULL;
+		return;
 	if (!(state->flags & EEO_FLAG_DIRECT_THREADED) || state->steps_len <= 1)
 	{
 		site_skip(execution, node, type, "the expression is trivial");
-		return NULL;
+		return;
 	}
 	self = site_create(execution, node, type, sizeof(ExpressionSite));
 	self->site.steps = state->steps_len;
@@ -128,7 +125,6 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 	self->interpreter = (ExprStateEvalFunc) state->evalfunc_private;
 	state->evalfunc = run_first;
 	state->evalfunc_private = self;
-	return self;
 }
 
 /* In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo.
@@ -193,22 +189,4 @@ void
 expression_attach_recheck(Execution *execution, BitmapHeapScanState *node)
 {
 	hook(execution, &node->ss.ps, node->bitmapqualorig, &recheck_site, NULL);
-}
-
-bool
-expression_attach_late(ExprState *state)
-{
-	AggState *agg = (AggState *) state->parent;
-	Execution *execution;
-	ExpressionSite *self;
-
-	/* During ExecutorStart there is no execution yet, and the walk will find the first variant. */
-	if (state->expr != (Expr *) agg || agg->numtrans == 0 ||
-		(execution = execution_find(agg->ss.ps.state)) == NULL)
-		return false;
-	ExecReadyInterpretedExpr(state);
-	self = hook(execution, &agg->ss.ps, state, &transition_site, NULL);
-	if (self != NULL)
-		self->spilled = agg->table_filled;
-	return true;
 }

@@ -9,7 +9,4 @@ extern void expression_attach(Execution *execution, PlanState *node, Site *const
 
 extern void expression_attach_recheck(Execution *execution, BitmapHeapScanState *node);
 
-/* Hooks the transitions that a hashed aggregate builds when it spills.  False for anything else. */
-extern bool expression_attach_late(ExprState *state);
-
 #endif

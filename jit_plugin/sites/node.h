@@ -1,4 +1,4 @@
-/* Ways of standing in for part of a plan node: its ExecProcNode, its input, or one of its quals. */
+/* Ways of standing in for part of a plan node: its ExecProcNode, or its input. */
 #ifndef SPECJIT_NODE_H
 #define SPECJIT_NODE_H
 
@@ -11,10 +11,11 @@ typedef enum HookRank
 {
 	RANK_OWN,	  /* does the node's own work */
 	RANK_SCAN,	  /* does that for a pipeline, several rows at a time */
-	RANK_PRESORT, /* takes rows from a Sort's input */
+	RANK_GROUP,	  /* puts the rows of the node's input in a table of groups */
 	RANK_EMIT,	  /* has a pipeline make the node's next row */
 	RANK_SKIP,	  /* discards rows that a sink has had already */
-	RANK_ROWS	  /* gives the node's rows to a pipeline */
+	RANK_ROWS,	  /* gives the node's rows to a pipeline */
+	RANK_NEW_ROWS /* discards rows that a recursive UNION has had */
 } HookRank;
 
 typedef struct NodeHook
@@ -92,42 +93,6 @@ static inline TupleTableSlot *
 feed_next(const Feed *feed)
 {
 	return ExecProcNode(outerPlanState(feed));
-}
-
-/* Gives a site a call wherever the server evaluates a qual, even one that is absent. */
-typedef struct QualHook
-{
-	ExprState stand_in; /* its evalfunc_private is the site */
-	ExprState **place;
-	ExprState *original;
-} QualHook;
-
-static inline void
-qual_hook(QualHook *hook, ExprState **place, ExprStateEvalFunc function, void *site)
-{
-	hook->stand_in.type = T_ExprState;
-	hook->stand_in.flags = EEO_FLAG_IS_QUAL;
-	hook->stand_in.evalfunc = function;
-	hook->stand_in.evalfunc_private = site;
-	hook->place = place;
-	hook->original = *place;
-	*place = &hook->stand_in;
-}
-
-/* The server may have a copy of the pointer, so the function can still be called after this. */
-static inline void
-qual_unhook(const QualHook *hook)
-{
-	Assert(*hook->place == &hook->stand_in || *hook->place == hook->original);
-	*hook->place = hook->original;
-}
-
-static inline Datum
-qual_run_original(const QualHook *hook, ExprContext *econtext, bool *isnull)
-{
-	*isnull = false;
-	return hook->original != NULL ? ExecEvalExpr(hook->original, econtext, isnull)
-								  : BoolGetDatum(true);
 }
 
 /* Does the node always return tuples, rather than values from which one would have to be formed? */

@@ -1,9 +1,7 @@
 #include "prefetch.h"
 
-#include "catalog/pg_type_d.h"
 #include "utils/rel.h"
 
-#include "ir_templates/server/grouping.h"
 #include "ir_templates/server/scans.h"
 #include "ir_templates/runtime/buffers.h"
 #include "jit_plugin/base/tuning.h"
@@ -12,22 +10,12 @@
 /* The processor finds the rest of a page that has more. */
 #define ROWS_PER_PAGE 16
 
-/* How many entries of a hashed aggregate's table each of the two steps keeps ahead. */
-#define ENTRIES_AHEAD 16
-
 typedef struct BitmapSite
 {
 	NodeSite base;
 	BitmapCursor cursor; /* a second one, ahead of the server's */
 	BlockNumber refill_at;
 } BitmapSite;
-
-typedef struct GroupsSite
-{
-	Site site;
-	QualHook on_group;
-	uint32 position; /* the last that was seen; the server goes down from there */
-} GroupsSite;
 
 static const SiteType prefetch_site = {"prefetch", NULL, 1};
 
@@ -111,65 +99,9 @@ attach_bitmap_scan(Execution *execution, PlanState *node)
 	node_hook(&self->base.hook, node, RANK_OWN, run_bitmap_scan, self);
 }
 
-/* First an entry's key and states, and when those have come, what the states point to. */
-static void
-prefetch_group(const AggState *agg, TupleHashTable table, uint32 position)
-{
-	TupleHashEntry entries = table->hashtab->data;
-	TupleHashEntry far = &entries[(position - 2 * ENTRIES_AHEAD) & table->hashtab->sizemask];
-	TupleHashEntry near = &entries[(position - ENTRIES_AHEAD) & table->hashtab->sizemask];
-
-	if (far->status == tuplehash_SH_IN_USE)
-	{
-		__builtin_prefetch(far->firstTuple);
-		__builtin_prefetch(hash_entry_states(table, far));
-	}
-	for (int i = 0; i < agg->numtrans && near->status == tuplehash_SH_IN_USE; i++)
-	{
-		const char *state = DatumGetPointer(hash_entry_states(table, near)[i].transValue);
-
-		if (agg->pertrans[i].transtypeByVal && agg->pertrans[i].aggtranstype != INTERNALOID)
-			continue;
-		__builtin_prefetch(state);
-		__builtin_prefetch(state + 32);
-	}
-}
-
-static Datum
-on_group(ExprState *stand_in, ExprContext *econtext, bool *isnull)
-{
-	GroupsSite *self = stand_in->evalfunc_private;
-	const AggState *agg = (AggState *) self->site.node;
-	TupleHashTable table = agg->perhash[0].hashtable;
-	uint32 position = agg->perhash[0].hashiter.cur;
-	uint32 passed = Min((self->position - position) & table->hashtab->sizemask, ENTRIES_AHEAD);
-
-	if (table->hashtab->members < LOOK_AHEAD_ENTRIES && !agg->hash_ever_spilled &&
-		!self->site.execution->eager)
-		qual_unhook(&self->on_group);
-	else
-	{
-		for (uint32 i = passed; i-- > 0;)
-			prefetch_group(agg, table, position + i);
-		self->site.rows++;
-	}
-	self->position = position;
-	return qual_run_original(&self->on_group, econtext, isnull);
-}
-
 void
 prefetch_attach(Execution *execution, PlanState *node)
 {
-	GroupsSite *self;
-
-	if (!settings.enable_batching)
-		return;
-	if (IsA(node, BitmapHeapScanState))
+	if (settings.enable_batching && IsA(node, BitmapHeapScanState))
 		attach_bitmap_scan(execution, node);
-	if (!IsA(node, AggState) || ((AggState *) node)->aggstrategy != AGG_HASHED ||
-		((const Agg *) node->plan)->groupingSets != NIL)
-		return;
-	self = site_create(execution, node, &prefetch_site, sizeof(GroupsSite));
-	site_use_library(&self->site);
-	qual_hook(&self->on_group, &node->qual, on_group, self);
 }

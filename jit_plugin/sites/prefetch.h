@@ -1,7 +1,6 @@
 /*
- * Nodes that visit memory in an order that is known in advance, but that the processor cannot
- * guess: a bitmap scan's heap rows, and a hashed aggregate's finished groups.  Nothing here is
- * compiled, and nothing that it reads decides an answer.
+ * A bitmap scan visits heap rows in an order that is known in advance, but that the processor
+ * cannot guess.  Nothing here is compiled, and nothing that it reads decides an answer.
  */
 #ifndef SPECJIT_PREFETCH_H
 #define SPECJIT_PREFETCH_H

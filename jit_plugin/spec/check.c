@@ -18,7 +18,6 @@ typedef struct Checker
 	int natts[SPEC_MAX_INPUTS]; /* 0: there is no such input */
 	SpecFormat formats[SPEC_MAX_INPUTS];
 	bool probed[SPEC_MAX_INPUTS]; /* a join's inner row can be read from there on */
-	SpecKind kind;
 	SpecError *error;
 } Checker;
 
@@ -181,7 +180,8 @@ static bool
 may_return_row(const SpecNode *statement)
 {
 	return (statement->traits & SPEC_FALLIBLE) || statement->op == OP_EXPECT ||
-		   statement->op == OP_QUOTA || statement->op == OP_FIND_GROUP;
+		   statement->op == OP_QUOTA ||
+		   (statement->op == OP_FIND_GROUP && !spec_immediate(statement, IMM_MAKES));
 }
 
 static bool
@@ -190,8 +190,7 @@ check_kernel(Checker *checker, const SpecNode *node)
 	int i = 0;
 	bool after_opaque = false;
 
-	checker->kind = (SpecKind) spec_immediate(node, IMM_KIND);
-	if (checker->kind == KIND_SEARCH)
+	if (spec_immediate(node, IMM_KIND) == KIND_SEARCH)
 		return check_count(checker, node, 1, 1) && check_parts(checker, node, 0, OP_SEARCH);
 	for (; i < node->nchildren && node->children[i]->op == OP_INPUT; i++)
 	{
@@ -215,16 +214,6 @@ check_kernel(Checker *checker, const SpecNode *node)
 			statement->op != OP_PASSED && (after_opaque || (statement->traits & SPEC_OPAQUE));
 	}
 	return true;
-}
-
-static bool
-check_aggregate(Checker *checker, const SpecNode *node)
-{
-	bool grouped =
-		node->nchildren > 0 && node->children[0]->op == OP_GROUP && checker->kind == KIND_PRESORT;
-
-	return (!grouped || check_node(checker, node->children[0])) &&
-		   check_parts(checker, node, grouped, OP_TRANSITION);
 }
 
 /* A hash, and then statements that neither loop nor end the row. */
@@ -270,6 +259,8 @@ check_find_group(Checker *checker, const SpecNode *node)
 {
 	if (node->traits & SPEC_OPAQUE)
 		return complain(checker, node, "cannot hold an opaque call");
+	if (spec_immediate(node, IMM_SETS) > 1 && spec_immediate(node, IMM_COUNT) > MAX_KEYS_OF_SETS)
+		return complain(checker, node, "has too many keys for grouping sets");
 	return check_count(checker, node, 1 + spec_immediate(node, IMM_COUNT), ANY_NUMBER) &&
 		   check_child(checker, node, 0, SPEC_INT) && check_parts(checker, node, 1, OP_KEPT);
 }
@@ -345,7 +336,6 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_ASSIGN:
 		case OP_FIELD:
 		case OP_GUARD:
-		case OP_GROUP_KEY:
 			return check_children(checker, node, 1, 1, SPEC_DATUM);
 		case OP_FILL:
 			if (checker->formats[spec_immediate(node, IMM_SLOT)] != FORMAT_HEAP &&
@@ -353,10 +343,7 @@ check_form(Checker *checker, const SpecNode *node)
 				return complain(checker, node, "needs an input with a layout, in a slot");
 			return check_count(checker, node, 0, 0);
 		case OP_AGGREGATE:
-			return check_aggregate(checker, node);
-		case OP_GROUP:
-			return check_count(checker, node, 1, MAX_GROUP_KEYS) &&
-				   check_parts(checker, node, 0, OP_GROUP_KEY);
+			return check_parts(checker, node, 0, OP_TRANSITION);
 		case OP_TRANSITION:
 			return check_count(checker, node, 1, 2) &&
 				   (node->nchildren == 1 || check_child(checker, node, 0, SPEC_BOOL)) &&

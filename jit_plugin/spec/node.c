@@ -47,8 +47,7 @@ node_traits(const SpecNode *node)
 	if (node->op == OP_CALL && !spec_immediate(node, IMM_REPEATABLE))
 		traits |= SPEC_OPAQUE;
 	/* These deal with a failure themselves, and never repeat what came before it. */
-	if (node->op == OP_GUARD || node->op == OP_LOOK_AHEAD ||
-		(node->op == OP_AGGREGATE && spec_immediate(node, IMM_FALLBACK) != FALLBACK_RETURN))
+	if (node->op == OP_GUARD || node->op == OP_LOOK_AHEAD || node->op == OP_AGGREGATE)
 		traits &= ~SPEC_FALLIBLE;
 	return traits;
 }

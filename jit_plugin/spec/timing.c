@@ -2,8 +2,10 @@
  * The rules on when, and how often, a kernel may evaluate something.  They follow from the
  * operations' traits, so a new template is held to them as soon as it is declared.
  *
- * Early: a presort kernel, a sieve and a look ahead run before the server would have.  They must
- * not raise an error that it might never have met, nor read a setting that may change in between.
+ * Early: a sieve and a look ahead run before the server would have.  They must not raise an error
+ * that it might never have met, nor read a setting that may change in between.  The aggregate of a
+ * presort kernel runs early too.  Whether its calls can raise depends on their functions, which a
+ * spec does not name, but none may be opaque.
  *
  * Once: lowering repeats a subtree where the server computes a value once and uses it several
  * times, as in a simple CASE.  The emitter computes it once only if the first use is on every path
@@ -130,8 +132,11 @@ check_timing(const SpecNode *kernel, SpecError *error)
 	{
 		const SpecNode *statement = kernel->children[i];
 
-		if ((spec_immediate(kernel, IMM_KIND) == KIND_PRESORT || statement->op == OP_SIEVE ||
-			 statement->op == OP_LOOK_AHEAD) &&
+		if (spec_immediate(kernel, IMM_KIND) == KIND_PRESORT && statement->op == OP_AGGREGATE &&
+			(statement->traits & SPEC_OPAQUE))
+			return spec_fail(error, statement->line,
+							 "\"aggregate\" runs early, so it cannot hold an opaque call");
+		if ((statement->op == OP_SIEVE || statement->op == OP_LOOK_AHEAD) &&
 			!spec_may_run_early(statement))
 			return spec_fail(error, statement->line,
 							 "\"%s\" runs early, so it must not raise an error or read a setting",

@@ -64,7 +64,7 @@ check_template(SpecOp op, bool greatest)
 		operands[count] = wrap(OP_NULL, (int32_t) info->operands[count], NULL);
 	node = spec_node(allocate, op, immediates, operands, count);
 	if (info->result == SPEC_STATE)
-		node = wrap(OP_AGGREGATE, FALLBACK_RETURN, wrap(OP_TRANSITION, 0, node));
+		node = wrap(OP_AGGREGATE, FALLBACK_REST, wrap(OP_TRANSITION, 0, node));
 	else
 		node = wrap(OP_REQUIRE, 0, wrap(OP_IS_NULL, 0, node));
 

@@ -93,7 +93,8 @@ lower_membership(Lowering *lowering, InList *list, Term value)
 	SpecOp op = membership_template(list->type);
 
 	return NODE(op,
-				IMMEDIATES(bind_pointer(lowering, list), list->size, type_bytes_kind(list->type)),
+				IMMEDIATES(bind_pointer(lowering, list), list->size,
+						   equality_bytes_kind(list->type->equality)),
 				as(lowering, value, spec_ops[op].operands[0]));
 }
 

@@ -11,8 +11,8 @@
 /* A product with room for fewer digits than this before its point is left to the server. */
 #define LEAST_WHOLE_DIGITS 6
 
-static void
-decode_typmod(int32 typmod, int *precision, int *scale)
+void
+numeric_decode_typmod(int32 typmod, int *precision, int *scale)
 {
 	typmod -= VARHDRSZ;
 	*precision = typmod >> 16 & 0xffff;
@@ -51,7 +51,7 @@ numeric_describe(Term *value)
 	}
 	else if (!value->is_constant && typmod >= VARHDRSZ)
 	{
-		decode_typmod(typmod, &precision, &scale);
+		numeric_decode_typmod(typmod, &precision, &scale);
 		value->digits = precision + Max(-scale, 0);
 		value->scale = Max(scale, 0);
 	}
@@ -232,7 +232,7 @@ lower_typmod_cast(Lowering *lowering, const Term *arguments, Term *result)
 
 	if (!arguments[1].is_constant || DatumGetInt32(arguments[1].constant) < VARHDRSZ)
 		return NULL;
-	decode_typmod(DatumGetInt32(arguments[1].constant), &precision, &scale);
+	numeric_decode_typmod(DatumGetInt32(arguments[1].constant), &precision, &scale);
 	precision += Max(-scale, 0);
 	rounded = lower_rounding(lowering, &arguments[0], scale, false, result);
 	if (rounded == NULL || precision < 1 || precision > FIXED_WIDE_DIGITS)

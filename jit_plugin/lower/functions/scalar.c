@@ -134,7 +134,7 @@ find_equality(const SqlType *type, Oid function, Oid collation, Inline *found)
 			return true;
 		case EQUAL_BYTES:
 		case EQUAL_BPCHAR:
-			*found = (Inline) {function, OP_text_equal, type_bytes_kind(type),
+			*found = (Inline) {function, OP_text_equal, equality_bytes_kind(type->equality),
 							   negated ? RULE_NEGATED : RULE_NONE};
 			return !(type->traits & TYPE_COLLATED) || collation_equates_bytes(collation);
 		case EQUAL_CALL:

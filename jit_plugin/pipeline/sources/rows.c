@@ -91,3 +91,14 @@ rows_attach(Execution *execution, PlanState *node, Part *consumer)
 	source_start(source);
 	source->pipeline->site.expected_rows = node->plan->plan_rows;
 }
+
+void
+inner_rows_attach(Execution *execution, PlanState *node, Part *consumer, const char *name,
+				  double rows)
+{
+	Source *source = source_create(execution, node, &rows_source, consumer, sizeof(RowsSource));
+
+	source->inner_name = name;
+	source_start(source);
+	source->pipeline->site.expected_rows = rows;
+}

@@ -1,0 +1,31 @@
+/*
+ * The nodes that group rows, and how each is served by a table of ours.
+ *
+ *   A node that hashes             is taken over.
+ *   One that reads from a Sort     is taken over too, if nothing can see the order of its rows.
+ *                                  The Sort then passes its input to the table, and sorts nothing.
+ *   Any other that reads a Sort    stays the server's, and its rows are aggregated before the Sort.
+ */
+#ifndef SPECJIT_GROUPING_H
+#define SPECJIT_GROUPING_H
+
+#include "grouper.h"
+#include "order.h"
+
+/* Call before the node's expressions are hooked, and then the second afterwards. */
+extern bool grouping_take_over(Execution *execution, const Lineage *lineage);
+extern void presort_attach(Execution *execution, PlanState *node);
+
+/* Does the node read from a Sort that could be spared some of its rows?  If not, says why, or NULL.
+ */
+extern bool may_group_before_sort(PlanState *node, const char **reason);
+
+/* For the files of this family.  Each returns false, having changed nothing, if it cannot. */
+extern bool hash_aggregate_attach(Execution *execution, const Lineage *lineage, bool is_sorted);
+extern bool set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorted);
+extern bool recursive_union_attach(Execution *execution, PlanState *node);
+
+/* Has the Sort give all of its input to the grouper whenever it is called, and return nothing. */
+extern void sort_bypass(Grouper *grouper, PlanState *sort);
+
+#endif
