@@ -103,7 +103,8 @@ forming_finish(const Forming *forming, int natts)
 	size_t header = MAXALIGN(SizeofMinimalTupleHeader + (has_nulls ? BITMAPLEN(natts) : 0));
 	MinimalTuple tuple = (MinimalTuple) (forming->data - header);
 
-	memset(forming->data - FORM_HEADER_BYTES, 0, FORM_HEADER_BYTES);
+	memset(tuple, 0, MAXALIGN(SizeofMinimalTupleHeader));
+	memset(forming->data - sizeof(uint64), 0, sizeof(uint64));
 	tuple->t_len = header + forming->offset;
 	tuple->t_infomask2 = natts;
 	tuple->t_infomask = forming->flags | (has_nulls ? HEAP_HASNULL : 0);

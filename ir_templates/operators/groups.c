@@ -83,18 +83,25 @@ set_failed(Frame *frame, int set)
 	frame->grouping.failed_set = set;
 }
 
-/* The first group whose slot has the hash's tag, or NULL. */
-MinimalTuple
-group_candidate(Datum binding, int64 hash)
+/* The first slot that has the hash's tag, or is free. */
+uint64 *
+group_slot(Datum binding, int64 hash)
 {
-	const uint64 *slot;
+	uint64 *slot;
 
 	hash_table_probe(slot, &GROUPS(binding)->table, sizeof(uint64), (uint64) hash << 32)
 	{
-		if (likely((*slot ^ slot_tag(hash)) >> SLOT_ADDRESS_BITS == 0))
-			return slot_group(*slot);
+		if (likely((*slot ^ slot_tag(hash)) >> (SLOT_ADDRESS_BITS + 1) == 0))
+			break;
 	}
-	return NULL;
+	return slot;
+}
+
+/* NULL if it is free or hidden. */
+MinimalTuple
+group_candidate(const uint64 *slot)
+{
+	return likely((*slot & SLOT_HIDDEN) == 0) ? slot_group(*slot) : NULL;
 }
 
 bool
@@ -134,9 +141,9 @@ group_set_column(Datum binding, int number, Datum value, bool isnull)
 }
 
 AggStatePerGroup
-group_missed(Datum binding, int64 hash)
+group_missed(Datum binding, int64 hash, uint64 *slot)
 {
-	return specjit_group_missed(GROUPS(binding), (uint32) hash);
+	return specjit_group_missed(GROUPS(binding), (uint32) hash, *slot == 0 ? slot : NULL);
 }
 
 AggStatePerGroup

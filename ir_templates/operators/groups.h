@@ -41,8 +41,11 @@ typedef struct Groups
 	uint64 keys_of_set;
 } Groups;
 
-/* Finds the row's group, or makes it.  NULL if the row has been spilled, or has no use for one. */
-RUNTIME AggStatePerGroup specjit_group_missed(Groups *groups, uint32 hash);
+/*
+ * Finds the row's group, or makes it.  NULL if the row has been spilled, or has no use for one.
+ * "vacancy" is the free slot at which a search has ended, if that met no likely group; or NULL.
+ */
+RUNTIME AggStatePerGroup specjit_group_missed(Groups *groups, uint32 hash, uint64 *vacancy);
 
 /* The server has no use for these bytes of a minimal tuple. */
 typedef struct GroupHeader

@@ -45,7 +45,7 @@ text_extreme_advance(AggStatePerGroup *group, Datum value, Datum binding, Keep k
 
 STATE_STAYS_IN_PLACE(string_append, Datum binding)
 
-/* The delimiter is never NULL here: an empty one does the same. */
+/* The delimiter is never NULL here: an empty one does the same.  On 15, a state may be 0. */
 void
 string_append_advance(AggStatePerGroup *group, Datum value, Datum delimiter, Datum binding)
 {
@@ -54,7 +54,7 @@ string_append_advance(AggStatePerGroup *group, Datum value, Datum delimiter, Dat
 	Bytes bytes;
 	char *end;
 
-	if (unlikely((*group)->transValueIsNull) || unlikely(!bytes_in_place(value, &bytes)) ||
+	if (unlikely((*group)->transValueIsNull || state == NULL) || unlikely(!bytes_in_place(value, &bytes)) ||
 		unlikely(!bytes_in_place(delimiter, &between)) ||
 		unlikely(between.length + bytes.length >= (size_t) (state->maxlen - state->len)))
 	{

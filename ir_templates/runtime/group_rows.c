@@ -106,12 +106,15 @@ static pg_noinline MinimalTuple
 form_by_server(const GroupLayout *layout, const Groups *groups, int count, bool whole)
 {
 	MemoryContext caller = MemoryContextSwitchTo(layout->scratch);
-	bool *nulls = palloc(layout->ncolumns);
+	bool *nulls;
 	MinimalTuple tuple;
 
+	MemoryContextReset(layout->scratch);
+	nulls = palloc(layout->ncolumns);
 	for (int i = 0; i < layout->ncolumns; i++)
 		nulls[i] = i >= count || (whole ? groups->nulls[i] : is_null_in_set(layout, groups, i));
 	tuple = form_minimal_tuple(layout->row->tts_tupleDescriptor, groups->values, nulls);
+	tuple = memcpy(palloc0(MAXALIGN(tuple->t_len)), tuple, tuple->t_len);
 	MemoryContextSwitchTo(caller);
 	return tuple;
 }
@@ -131,21 +134,25 @@ put_column(Forming *forming, int number, const GroupColumn *column, Datum value)
 	return forming_put(forming, number, value, column->length, column->align, column->byval, false);
 }
 
+/* The bytes that round a tuple up to a word are cleared too. */
 MinimalTuple
-row_form(GroupLayout *layout, const Groups *groups, bool whole)
+row_form(GroupLayout *layout, const Groups *groups, bool whole, char *place, const char *end)
 {
 	int count = whole ? layout->ncolumns : layout->nkept;
 	Forming forming = forming_begin(&layout->formed);
+	uint64 nulls = 0;
 
-	reset_if_used(layout->scratch);
 	if (unlikely(count == 0 || count > MAX_FORMED_COLUMNS))
 		return form_by_server(layout, groups, count, whole);
 	for (int i = 0; i < count; i++)
+		nulls |= (uint64) (whole ? groups->nulls[i] : is_null_in_set(layout, groups, i)) << i;
+	if (likely(end - place >= (ptrdiff_t) sizeof(FormBuffer)))
+		forming.data = place + MAXALIGN(SizeofMinimalTupleHeader + (nulls != 0 ? BITMAPLEN(count) : 0));
+	for (int i = 0; i < count; i++)
 	{
-		if (whole ? groups->nulls[i] : is_null_in_set(layout, groups, i))
-			continue;
-		if (unlikely(!put_column(&forming, i, &layout->columns[i], groups->values[i])))
+		if ((nulls >> i & 1) == 0 && unlikely(!put_column(&forming, i, &layout->columns[i], groups->values[i])))
 			return form_by_server(layout, groups, count, whole);
 	}
+	memset(forming.data + forming.offset, 0, sizeof(uint64));
 	return forming_finish(&forming, count);
 }

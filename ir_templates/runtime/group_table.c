@@ -49,6 +49,18 @@ group_table_bytes(const GroupTable *table)
 	return bytes;
 }
 
+/*
+ * Among n rows drawn evenly from g groups, about n * n / 2g repeat an earlier one.  Far fewer hits
+ * than that, for the most groups that could be kept, mean that there are more.
+ */
+bool
+group_table_is_hopeless(const GroupTable *table, int64 misses, int64 hits)
+{
+	double most_groups = (double) table->count * (double) table->limit / (double) group_table_bytes(table);
+
+	return (double) hits < (double) misses * Min((double) misses / (4 * most_groups), 0.25);
+}
+
 static void
 for_each_order(GroupTable *table, void (*function)(GroupOrder *order))
 {
@@ -193,7 +205,7 @@ group_table_begin(GroupTable *table)
 	table->groups.rows = table->count = 0;
 	table->tuple_bytes = table->own_bytes = 0;
 	table->first_chunk = table->last_chunk = NULL;
-	table->cursor = table->end = NULL;
+	table->cursor = table->end = table->prototype;
 	table->full = false;
 	table->admits = true;
 	table->ordered = table->batch == NULL && table->sets[table->nsets - 1].order != NULL;
@@ -338,28 +350,35 @@ note_in_order(GroupTable *table, MinimalTuple group)
 
 /* NULL if there is no room. */
 static AggStatePerGroup
-add_group(GroupTable *table, uint32 hash)
+add_group(GroupTable *table, uint32 hash, uint64 *vacancy)
 {
 	Groups *groups = &table->groups;
-	MinimalTuple formed = row_form(&table->layout, groups, false);
+	MinimalTuple formed = row_form(&table->layout, groups, false, table->cursor + table->prototype_size, table->end);
 	size_t length = MAXALIGN(formed->t_len);
 	size_t size = table->prototype_size + length;
 	MinimalTuple group;
 
 	if (unlikely(table->states_allocate || table->count >= table->grow_at ||
-				 size > (size_t) (table->end - table->cursor)) &&
-		!make_room(table, size))
-		return NULL;
+				 size > (size_t) (table->end - table->cursor)))
+	{
+		bool may_grow = table->count >= table->grow_at;
+
+		if (!make_room(table, size))
+			return NULL;
+		if (may_grow)
+			vacancy = hash_table_free_entry(&groups->table, sizeof(uint64), (uint64) hash << 32);
+	}
 	group = (MinimalTuple) (table->cursor + table->prototype_size);
 	start_states(table, table->cursor, group_states(groups, group));
-	copy_words((char *) group, (char *) formed, length);
+	if (unlikely(formed != group))
+		memcpy(group, formed, length);
 	group_header(group)->hash = hash;
 	group_header(group)->set = groups->set;
 	table->cursor += size;
 	table->count++;
 	table->tuple_bytes += length;
 	table->tuple_reach = Min(length, PG_CACHE_LINE_SIZE / 2) - 1;
-	fill_slot(groups, group);
+	*vacancy = slot_tag(hash) | (uint64) group;
 	if (table->ordered)
 		note_in_order(table, group);
 	return group_states(groups, group);
@@ -382,14 +401,20 @@ open_partitions(GroupTable *table)
 static void
 spill_row(GroupTable *table, uint32 hash)
 {
-	MinimalTuple formed = row_form(&table->layout, &table->groups, true);
-	size_t length = MAXALIGN(formed->t_len);
+	Partition *partition;
+	MinimalTuple formed;
 	MinimalTuple copy;
+	size_t length;
 
 	if (unlikely(table->spill.open == NULL))
 		open_partitions(table);
-	copy = spill_reserve(&table->spill, hash, length);
-	copy_words((char *) copy, (char *) formed, length);
+	partition = partition_of(&table->spill, hash);
+	formed = row_form(&table->layout, &table->groups, true, partition->cursor, partition->end);
+	length = MAXALIGN(formed->t_len);
+	copy = partition_reserve(&table->spill, partition, length);
+	if (unlikely(formed != copy))
+		memcpy(copy, formed, length);
+	__builtin_prefetch(partition->cursor + PG_CACHE_LINE_SIZE / 2, 1);
 	group_header(copy)->hash = hash;
 	group_header(copy)->set = table->layout.has_sets ? table->groups.set : table->mark;
 	if (table->batch == NULL)
@@ -397,11 +422,12 @@ spill_row(GroupTable *table, uint32 hash)
 			(double) (table->servers_row_bytes + length - SizeofMinimalTupleHeader);
 }
 
+/* If there is none, says which slot it would have. */
 static inline AggStatePerGroup
-find_group(GroupTable *table, uint32 hash)
+find_group(GroupTable *table, uint32 hash, uint64 **vacancy)
 {
 	Groups *groups = &table->groups;
-	const uint64 *slot;
+	uint64 *slot;
 
 	hash_table_probe(slot, &groups->table, sizeof(uint64), (uint64) hash << 32)
 	{
@@ -415,19 +441,20 @@ find_group(GroupTable *table, uint32 hash)
 			note_in_order(table, group);
 		return group_states(groups, group);
 	}
+	*vacancy = slot;
 	return NULL;
 }
 
 /* A row that may not make a group is still spilled, if its group may have been. */
 AggStatePerGroup
-specjit_group_missed(Groups *groups, uint32 hash)
+specjit_group_missed(Groups *groups, uint32 hash, uint64 *vacancy)
 {
 	GroupTable *table = (GroupTable *) groups;
-	AggStatePerGroup states = find_group(table, hash);
+	AggStatePerGroup states = vacancy == NULL ? find_group(table, hash, &vacancy) : NULL;
 
 	if (states == NULL && table->admits && !table->full)
 	{
-		states = add_group(table, hash);
+		states = add_group(table, hash, vacancy);
 		table->full = states == NULL;
 	}
 	if (states == NULL && table->full && table->spills)

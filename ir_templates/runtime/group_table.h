@@ -87,6 +87,9 @@ extern void group_table_begin(GroupTable *table);
 /* Call after the last row that may make a group. */
 extern void group_table_close(GroupTable *table);
 
+/* After so many rows that made groups or found no room, and so many others: could all fit? */
+extern bool group_table_is_hopeless(const GroupTable *table, int64 misses, int64 hits);
+
 extern size_t group_table_bytes(const GroupTable *table);
 
 /* In the server's order if that was wanted and nothing has spilled.  Otherwise as they were made.

@@ -10,6 +10,7 @@
 
 #include "ir_templates/values/bytes.h"
 
+#include "access/htup_details.h"
 #include "common/hashfn.h"
 #include "storage/fd.h"
 
@@ -81,6 +82,17 @@ extern bool spill_read(Spill *spill, SpillReader *reader, Bytes *entries);
 
 extern void spill_turn_page(Spill *spill, Partition *partition, size_t size);
 
+/* The first of the entries, which are minimal tuples. */
+INLINE MinimalTuple
+take_tuple(Bytes *entries)
+{
+	MinimalTuple tuple = (MinimalTuple) entries->data;
+
+	entries->data += MAXALIGN(tuple->t_len);
+	entries->length -= MAXALIGN(tuple->t_len);
+	return tuple;
+}
+
 /* Room for an entry, which is aligned if all sizes are. */
 INLINE void *
 partition_reserve(Spill *spill, Partition *partition, size_t size)
@@ -93,11 +105,16 @@ partition_reserve(Spill *spill, Partition *partition, size_t size)
 }
 
 /* Each depth divides by other bits, and none by those that place an entry in a table. */
+INLINE Partition *
+partition_of(const Spill *spill, uint32 hash)
+{
+	return &spill->open[murmurhash32(hash + spill->salt) & spill->mask];
+}
+
 INLINE void *
 spill_reserve(Spill *spill, uint32 hash, size_t size)
 {
-	return partition_reserve(spill, &spill->open[murmurhash32(hash + spill->salt) & spill->mask],
-							 size);
+	return partition_reserve(spill, partition_of(spill, hash), size);
 }
 
 #endif

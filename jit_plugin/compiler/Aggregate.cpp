@@ -85,7 +85,8 @@ private:
     BasicBlock *Miss =
         K.MaySpill ? B.block("group.miss") : K.leave(KERNEL_SEND_UP);
     Value *Hash = K.Values.emit(Statement->children[0]).Value;
-    Value *Group = call("group_candidate", {Hash});
+    Value *Slot = call("group_slot", {Hash});
+    Value *Group = B.call("group_candidate", {Slot}, "group");
     B.require(B.CreateIsNotNull(Group), Miss, "group.compare", Odds::Likely);
     requireKeys(Group, Miss);
     Value *Hit = call("group_found", {Group});
@@ -98,7 +99,7 @@ private:
     B.CreateBr(Found);
     B.enter(Miss);
     K.Values.conditionally([&] { passColumns(); });
-    B.CreateStore(call("group_missed", {Hash}), States);
+    B.CreateStore(call("group_missed", {Hash, Slot}), States);
     B.fallInto(Found);
     return B.load(States);
   }

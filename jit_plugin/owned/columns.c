@@ -67,8 +67,8 @@ find_hash_function(const SqlType *type, Oid equality)
 	return function;
 }
 
-int
-grouper_add_key(Grouper *grouper, AttrNumber attno, Oid equality, Oid collation, FmgrInfo *hash)
+static int
+add_key(Grouper *grouper, AttrNumber attno, Oid equality, Oid collation, FmgrInfo *hash)
 {
 	GroupLayout *layout = &grouper->table.layout;
 	Oid function = get_opcode(equality);
@@ -94,6 +94,32 @@ grouper_add_key(Grouper *grouper, AttrNumber attno, Oid equality, Oid collation,
 		fmgr_info(function, &key->equal);
 	layout->nkept = ++layout->nkeys;
 	return layout->nkeys - 1;
+}
+
+List *
+grouper_add_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *equalities,
+				 const Oid *collations, FmgrInfo *hashes)
+{
+	List *keys = NIL;
+
+	for (int i = 0; i < count; i++)
+	{
+		keys = lappend_int(keys, add_key(grouper, columns[i], equalities[i], collations[i], hashes != NULL ? &hashes[i] : NULL));
+		if (llast_int(keys) < 0)
+			return NIL;
+	}
+	return keys;
+}
+
+List *
+grouper_add_sort_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *orderings,
+					  const Oid *collations)
+{
+	Oid *equalities = palloc(count * sizeof(Oid));
+
+	for (int i = 0; i < count; i++)
+		equalities[i] = get_equality_op_for_ordering_op(orderings[i], NULL);
+	return grouper_add_keys(grouper, count, columns, equalities, collations, NULL);
 }
 
 bool
@@ -160,18 +186,11 @@ add_sets(Grouper *grouper, const AggState *agg, List **sets)
 		{
 			const Agg *plan = is_hashed ? agg->perhash[set].aggnode : phase->aggnode;
 			int count = is_hashed || phase->numsets == 0 ? plan->numCols : phase->gset_lengths[set];
-			List *keys = NIL;
 
-			for (int i = 0; i < count; i++)
-			{
-				keys = lappend_int(
-					keys, grouper_add_key(grouper, plan->grpColIdx[i], plan->grpOperators[i],
-										  plan->grpCollations[i],
-										  is_hashed ? &agg->perhash[set].hashfunctions[i] : NULL));
-				if (llast_int(keys) < 0)
-					return false;
-			}
-			*sets = lappend(*sets, keys);
+			*sets = lappend(*sets, grouper_add_keys(grouper, count, plan->grpColIdx, plan->grpOperators, plan->grpCollations,
+													is_hashed ? agg->perhash[set].hashfunctions : NULL));
+			if (count > 0 && llast(*sets) == NIL)
+				return false;
 		}
 	}
 	return list_length(*sets) == 1 || grouper->table.layout.nkeys <= MAX_KEYS_OF_SETS;

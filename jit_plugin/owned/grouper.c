@@ -54,9 +54,7 @@ next_spilled_row(PlanState *node)
 
 	if (unlikely(grouper->page.length == 0) && !read_page(grouper))
 		return NULL;
-	row = (MinimalTuple) grouper->page.data;
-	grouper->page.data += MAXALIGN(row->t_len);
-	grouper->page.length -= MAXALIGN(row->t_len);
+	row = take_tuple(&grouper->page);
 	grouper->spilled_hash = group_header(row)->hash;
 	if (grouper->table.layout.has_sets)
 	{
@@ -232,7 +230,7 @@ grouper_begin(Grouper *grouper)
 	{
 		groups_enter_set(&table->groups, set);
 		if (table->sets[set].keys == NIL)
-			(void) specjit_group_missed(&table->groups, row_hash(&table->layout, &table->groups));
+			(void) specjit_group_missed(&table->groups, row_hash(&table->layout, &table->groups), NULL);
 	}
 	grouper->taking = true;
 	if (grouper->execution->inspecting && grouper->site == NULL)
@@ -256,7 +254,7 @@ find_in_sets(Grouper *grouper, const uint32 *hash)
 	{
 		groups_enter_set(groups, set);
 		groups->found[set] =
-			specjit_group_missed(groups, hash != NULL ? *hash : row_hash(&table->layout, groups));
+			specjit_group_missed(groups, hash != NULL ? *hash : row_hash(&table->layout, groups), NULL);
 		all &= groups->found[set] != NULL;
 	}
 	MemoryContextSwitchTo(caller);
@@ -276,6 +274,22 @@ grouper_find(Grouper *grouper, TupleTableSlot *row)
 		table->groups.nulls[i] = row->tts_isnull[table->layout.columns[i].attno - 1];
 	}
 	return find_in_sets(grouper, NULL);
+}
+
+void
+grouper_count_absorbed(Grouper *grouper, TupleTableSlot *row, int64 *uncounted)
+{
+	Groups *groups = &grouper->table.groups;
+
+	node_count_rows(grouper->node, *uncounted);
+	*uncounted = 0;
+	if (TupIsNull(row))
+		return;
+	(void) grouper_find(grouper, row);
+	if (groups->found[0] == NULL)
+		return;
+	*uncounted = DatumGetInt64(groups->found[0][groups->nstates - 1].transValue);
+	groups->found[0][groups->nstates - 1].transValue = 0;
 }
 
 void

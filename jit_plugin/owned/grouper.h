@@ -76,9 +76,16 @@ struct Grouper
 /* columns.c.  Call these in order.  The result is zeroed memory of that size, with no hook yet. */
 extern void *grouper_create(Execution *execution, PlanState *node, TupleDesc input, size_t size);
 
-/* Returns the key's number, or -1 if it cannot be one.  "hash" is NULL unless the node has it. */
-extern int grouper_add_key(Grouper *grouper, AttrNumber attno, Oid equality, Oid collation,
-						   FmgrInfo *hash);
+/*
+ * Returns the keys' numbers, or NIL if there are none or any cannot be one.  "hashes" is NULL
+ * unless the node has them.
+ */
+extern List *grouper_add_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *equalities,
+							  const Oid *collations, FmgrInfo *hashes);
+
+/* The same for the keys of a Sort or of a node that compares as one does. */
+extern List *grouper_add_sort_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *orderings,
+								   const Oid *collations);
 
 /* One that is not a key may be added as often as it is read.  False if it cannot be stored. */
 extern bool grouper_add_column(Grouper *grouper, AttrNumber attno, bool is_kept);
@@ -114,6 +121,12 @@ extern bool grouper_find(Grouper *grouper, TupleTableSlot *row);
 
 extern void grouper_run_transitions(Grouper *grouper, ExprState *transitions, TupleTableSlot *row);
 extern void grouper_set_side(Grouper *grouper, int side);
+
+/*
+ * For a Sort whose rows have been absorbed, as counted in their groups' last states.  Call with each
+ * row that it returns.  A group's count as returned once its first row has been, and more is asked for.
+ */
+extern void grouper_count_absorbed(Grouper *grouper, TupleTableSlot *row, int64 *uncounted);
 
 /* Takes all of the node's rows. */
 extern void grouper_read(Grouper *grouper, PlanState *child);

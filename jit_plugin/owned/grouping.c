@@ -87,6 +87,16 @@ may_group_before_sort(PlanState *node, const char **reason)
 	return *reason == NULL;
 }
 
+bool
+is_distinct_on(const PlanState *node)
+{
+	const PlanState *sort = outer_node(node);
+
+	return IsA(node, UniqueState) && IsA(sort, SortState) && settings.enable_grouping &&
+		   ((const Unique *) node->plan)->numCols < list_length(sort->plan->targetlist) &&
+		   sort->plan->plan_rows >= LEAST_UNSORTED_ROWS && sort_is_needed(sort) == NULL;
+}
+
 /* A Sort that has not sorted does not pass a rescan on to its input. */
 static TupleTableSlot *
 run_bypass(PlanState *sort)

@@ -20,10 +20,14 @@ extern void presort_attach(Execution *execution, PlanState *node);
  */
 extern bool may_group_before_sort(PlanState *node, const char **reason);
 
+/* Is it a Unique that keeps one of several different rows, from a Sort that could be spared some? */
+extern bool is_distinct_on(const PlanState *node);
+
 /* For the files of this family.  Each returns false, having changed nothing, if it cannot. */
 extern bool hash_aggregate_attach(Execution *execution, const Lineage *lineage, bool is_sorted);
 extern bool set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorted);
 extern bool recursive_union_attach(Execution *execution, PlanState *node);
+extern bool distinct_on_attach(Execution *execution, PlanState *node);
 
 /* Has the Sort give all of its input to the grouper whenever it is called, and return nothing. */
 extern void sort_bypass(Grouper *grouper, PlanState *sort);

@@ -51,6 +51,16 @@ columns_are_identical(const PlanState *node)
 	return true;
 }
 
+static bool
+sorts_by_all_columns(const Sort *sort)
+{
+	Bitmapset *keys = NULL;
+
+	for (int i = 0; i < sort->numCols; i++)
+		keys = bms_add_member(keys, sort->sortColIdx[i]);
+	return bms_num_members(keys) == list_length(sort->plan.targetlist);
+}
+
 bool
 ignores_ties(const PlanState *node)
 {
@@ -61,9 +71,7 @@ ignores_ties(const PlanState *node)
 		case T_GroupState:
 			return first_row_is_unseen(node);
 		case T_UniqueState:
-			return ((const Sort *) outer_node(node)->plan)->numCols >=
-					   list_length(outer_node(node)->plan->targetlist) &&
-				   columns_are_identical(node);
+			return sorts_by_all_columns((const Sort *) outer_node(node)->plan) && columns_are_identical(node);
 		case T_SetOpState:
 			return columns_are_identical(node);
 		default:

@@ -15,8 +15,8 @@ typedef struct Lineage
 } Lineage;
 
 /*
- * For a node that groups its input by those columns, and returns one row for each group.  With no
- * columns, nothing is known to tell its rows apart.
+ * For a node that groups its input by those columns, and returns one row for each group, or
+ * copies of one.  With no columns, nothing is known to tell its rows apart.
  */
 extern bool order_is_seen(const Lineage *lineage, const AttrNumber *keys, int nkeys);
 

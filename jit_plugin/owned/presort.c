@@ -84,28 +84,13 @@ start(Grouper *grouper)
 	grouper_begin(grouper);
 }
 
-/*
- * Among n rows drawn evenly from g groups, about n * n / 2g repeat an earlier one.  Fewer hits than
- * that, for the most groups that could be kept, mean that there are more.
- */
-static bool
-is_hopeless(const Presort *self, int64 hits)
-{
-	const GroupTable *table = &self->grouper.table;
-	double most_groups =
-		(double) table->count * (double) self->table_limit / (double) group_table_bytes(table);
-
-	return (double) hits <
-		   (double) self->misses * Min((double) self->misses / (4 * most_groups), 0.25);
-}
-
 static void
 review(Presort *self)
 {
 	GroupTable *table = &self->grouper.table;
 	int64 hits = table->groups.rows + self->sorted - self->misses;
 
-	if (!table->full && is_hopeless(self, hits))
+	if (!table->full && group_table_is_hopeless(table, self->misses, hits))
 		table->full = true;
 	if (table->full && hits - self->reviewed < PRESORT_REVIEW_ROWS / PRESORT_LEAST_SHARE)
 	{
@@ -210,7 +195,6 @@ has_early_states(const Presort *self)
 	return self->started && (self->grouper.table.groups.rows > 0 || self->collecting != NULL);
 }
 
-/* A group's absorbed rows count as returned once its first row has been, and more is asked for. */
 static TupleTableSlot *
 run_sort(PlanState *node)
 {
@@ -218,18 +202,8 @@ run_sort(PlanState *node)
 	TupleTableSlot *row =
 		likely(((SortState *) node)->sort_Done) ? self->grouper.hook.original(node) : fill(self);
 
-	if (likely(node->instrument == NULL))
-		return row;
-	node_count_rows(node, self->uncounted);
-	self->uncounted = 0;
-	if (TupIsNull(row) || !has_early_states(self))
-		return row;
-	(void) grouper_find(&self->grouper, row);
-	if (absorbed_rows(self, 0) != NULL)
-	{
-		self->uncounted = DatumGetInt64(absorbed_rows(self, 0)->transValue);
-		absorbed_rows(self, 0)->transValue = 0;
-	}
+	if (unlikely(node->instrument != NULL) && has_early_states(self))
+		grouper_count_absorbed(&self->grouper, row, &self->uncounted);
 	return row;
 }
 
@@ -294,29 +268,18 @@ describe_aggregate(Presort *self, AggState *agg, ExprContext *memory)
 	return true;
 }
 
-/* The Sort's own keys are the node's, and any that settle which of a group's rows is first. */
+/* The Sort has the node's keys, and any that settle which of a group's rows is first. */
 static bool
 describe_repeats(Presort *self, PlanState *node, const Sort *sort, ExprContext *memory)
 {
-	List *keys = NIL;
+	const SetOp *plan = (const SetOp *) node->plan;
+	AttrNumber flag = IsA(plan, SetOp) ? set_operation_shape(plan).flag : 0;
+	List *keys = grouper_add_sort_keys(&self->grouper, sort->numCols, sort->sortColIdx, sort->sortOperators, sort->collations);
 
-	if (IsA(node, SetOpState) && (((const SetOp *) node->plan)->cmd == SETOPCMD_INTERSECT_ALL ||
-								  ((const SetOp *) node->plan)->cmd == SETOPCMD_EXCEPT_ALL))
+	if (keys == NIL || (IsA(plan, SetOp) && (plan->cmd == SETOPCMD_INTERSECT_ALL || plan->cmd == SETOPCMD_EXCEPT_ALL)))
 		return false;
-	for (int i = 0; i < sort->numCols; i++)
-	{
-		keys = lappend_int(
-			keys, grouper_add_key(&self->grouper, sort->sortColIdx[i],
-								  get_equality_op_for_ordering_op(sort->sortOperators[i], NULL),
-								  sort->collations[i], NULL));
-		if (llast_int(keys) < 0)
-			return false;
-	}
-	if (IsA(node, SetOpState) && set_operation_shape((const SetOp *) node->plan).flag != 0)
-		keys =
-			lappend_int(keys, grouper_add_key(&self->grouper,
-											  set_operation_shape((const SetOp *) node->plan).flag,
-											  Int4EqualOperator, InvalidOid, NULL));
+	if (flag != 0)
+		keys = list_concat(keys, grouper_add_keys(&self->grouper, 1, &flag, &(Oid) {Int4EqualOperator}, &(Oid) {InvalidOid}, NULL));
 	grouper_finish(&self->grouper, list_make1(keys), 1, memory);
 	return true;
 }
@@ -350,6 +313,8 @@ presort_attach(Execution *execution, PlanState *node)
 	PlanState *inner = innerPlanState(node);
 	const char *reason;
 
+	if (is_distinct_on(node) && distinct_on_attach(execution, node))
+		return;
 	if (!may_group_before_sort(node, &reason))
 	{
 		if (reason != NULL)

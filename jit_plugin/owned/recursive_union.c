@@ -58,20 +58,15 @@ recursive_union_attach(Execution *execution, PlanState *node)
 	RecursiveUnionState *state = (RecursiveUnionState *) node;
 	const RecursiveUnion *plan = (const RecursiveUnion *) node->plan;
 	RecursiveTable *self;
-	List *keys = NIL;
+	List *keys;
 
 	if (plan->numCols == 0)
 		return false;
 	self = grouper_create(execution, node, ExecGetResultType(outerPlanState(node)),
 						  sizeof(RecursiveTable));
-	for (int i = 0; i < plan->numCols; i++)
-	{
-		keys = lappend_int(keys, grouper_add_key(&self->grouper, plan->dupColIdx[i],
-												 plan->dupOperators[i], plan->dupCollations[i],
-												 &state->hashfunctions[i]));
-		if (llast_int(keys) < 0)
-			return false;
-	}
+	keys = grouper_add_keys(&self->grouper, plan->numCols, plan->dupColIdx, plan->dupOperators, plan->dupCollations, state->hashfunctions);
+	if (keys == NIL)
+		return false;
 	self->grouper.early = true;
 	self->union_all = *plan;
 	self->union_all.numCols = 0;

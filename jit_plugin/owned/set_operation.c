@@ -4,8 +4,6 @@
  */
 #include "grouping.h"
 
-#include "utils/lsyscache.h"
-
 #include "ir_templates/server/grouping.h"
 
 static void
@@ -111,22 +109,16 @@ set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorte
 	Grouper *grouper = grouper_create(execution, node, input, sizeof(Grouper));
 	int nkeys;
 	SetOpShape shape = shape_of(node, &nkeys);
-	bool is_seen = order_is_seen(lineage, shape.columns, IsA(node, UniqueState) ? nkeys : 0);
-	List *keys = NIL;
+	bool is_seen = order_is_seen(lineage, shape.columns, nkeys);
+	List *keys;
 
-	if ((is_sorted && is_seen) || nkeys == 0 || nkeys + (shape.flag != 0) != input->natts)
+	if ((is_sorted && is_seen) || nkeys + (shape.flag != 0) != input->natts)
 		return false;
-	for (int i = 0; i < nkeys; i++)
-	{
-		Oid equality = shape.by_ordering ? get_equality_op_for_ordering_op(shape.operators[i], NULL)
-										 : shape.operators[i];
-
-		keys = lappend_int(keys,
-						   grouper_add_key(grouper, shape.columns[i], equality, shape.collations[i],
-										   is_sorted ? NULL : &state->hashfunctions[i]));
-		if (llast_int(keys) < 0)
-			return false;
-	}
+	keys = shape.by_ordering ? grouper_add_sort_keys(grouper, nkeys, shape.columns, shape.operators, shape.collations)
+							 : grouper_add_keys(grouper, nkeys, shape.columns, shape.operators, shape.collations,
+												is_sorted ? NULL : state->hashfunctions);
+	if (keys == NIL)
+		return false;
 	if (shape.flag != 0)
 		(void) grouper_add_column(grouper, shape.flag, true);
 	grouper->has_sides = IsA(node, SetOpState);

@@ -9,8 +9,8 @@ from fuzzing.schema import Table, random_tables
 #: A table with more rows than this can fill the buffers and filters that smaller ones never reach.
 LARGE = 2400
 
-#: What a shape must have: hash joins; or else index scans, nested loops or subplans.
-Focus = Literal["joins", "indexes"] | None
+#: What a shape must have: hash joins; index scans, nested loops or subplans; or groups.
+Focus = Literal["joins", "indexes", "groups"] | None
 
 
 class Draft:
@@ -21,7 +21,9 @@ class Draft:
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
-        self.may_spill = self.chance(0.25 if joins_only else 0.16)
+        if focus == "groups" and self.chance(0.6):
+            self.size = rng.randint(300, LARGE)
+        self.may_spill = self.chance({"joins": 0.25, "groups": 0.45}.get(focus or "", 0.16))
         self.parallel = self.chance((0.3 if self.may_spill else 0.15) if joins_only else 0.07)
         self.huge_memory = not self.may_spill and self.chance(0.15)
         self._choose_memory()

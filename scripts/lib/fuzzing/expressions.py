@@ -128,13 +128,22 @@ _AGGREGATES_OF_ORDERED_ROWS = (
     *(f"«min¦max»({{{family}}})" for family in ("numeric", "numeric", "float", "text")),
     "string_agg({text}, ',')",
     "array_agg({int}«¦ order by {int}»)",
+    "«string_agg({text}, {text})¦array_agg({text})¦array_agg({numeric})»",
+    "«corr¦covar_samp¦regr_slope¦regr_sxx¦regr_r2»({float}, {float})",
     "sum({interval})",
 )
+_RANKED = ("int", "numeric", "float", "date")
+_ORDERED_SET = "«mode()¦percentile_disc(0.5)¦percentile_disc(array[1, 0, null, 0.31])»"
+_CONTINUOUS = "percentile_cont(«0.5¦0.93¦array[0.75, 0.25, 0.251]»)"
 _DISTINCT_AGGREGATES = (
     "«sum¦avg»(distinct {int})",
     "«sum¦avg¦array_agg»(distinct {numeric})",
     "«sum¦array_agg»(distinct {float})",
     "array_agg(distinct {text})",
+    "string_agg(distinct {text}, ',')",
+    *(f"{_ORDERED_SET} within group (order by {{{family}}}«¦ desc»)" for family in _RANKED),
+    *(f"mode() within group (order by {{{family}}}«¦ desc»)" for family in ("text", "uuid")),
+    *(f"{_CONTINUOUS} within group (order by {{{family}}}«¦ desc»)" for family in _RANKED[:3]),
 )
 _PLACE = re.compile(r"\{(\w+)(!?)\}")
 _LIKE_SHAPES = ("@%", "%@", "%@%", "@%@", "%@%@%", "@_%", "%", "@", "%\\%%", "%\\\\", "@%@%@")
@@ -205,7 +214,7 @@ class Expressions:
         rng = self.rng
         count = f"count({'distinct ' * distinct}{{{self.column().family}}})"
         if distinct:
-            rules = [count] * 3 + ([] if any_order else self._usable(_DISTINCT_AGGREGATES))
+            rules = [count] * 6 + ([] if any_order else self._usable(_DISTINCT_AGGREGATES))
         else:
             rules = [count, *self._usable(_AGGREGATES)]
             rules += [] if any_order else self._usable(_AGGREGATES_OF_ORDERED_ROWS)

@@ -16,7 +16,11 @@ def main() -> int:
     add("--shapes", type=count, default=100, help="each has the next seed; default: 100")
     add("--sets", type=count, default=50, help="of values, for each shape; default: 50")
     only = parser.add_mutually_exclusive_group().add_argument
-    for focus, has in (("joins", "hash joins"), ("indexes", "indexes, nested loops or subplans")):
+    for focus, has in (
+        ("joins", "hash joins"),
+        ("indexes", "indexes, nested loops or subplans"),
+        ("groups", "grouping sets, set operations, DISTINCT or GROUP BY"),
+    ):
         only(f"--{focus}", dest="focus", action="store_const", const=focus, help=f"only with {has}")
     add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")
     add("--out", type=Path, default=cli.ROOT / "build" / "fuzz", help="default: build/fuzz")

@@ -12,20 +12,21 @@ from fuzzing.arrival import random_arrival, random_hand_back_interval
 from fuzzing.cases import Shape, Trial
 from fuzzing.draft import LARGE, Draft, Focus
 from fuzzing.expressions import Expressions
+from fuzzing.groupings import Groupings
 from fuzzing.readers import Readers
 from fuzzing.schema import random_change, zero_bytes
 from fuzzing.sources import random_source
 from fuzzing.tree import Sql, listed, number, optional, sql
 
 _SETS_FOR_LARGE_TABLES = 8
-#: Without a focus, one seed in so many has that on indexes.
-_INDEX_SEEDS = 5
+#: Without a focus, seeds take these in turn.
+_FOCUSES: tuple[Focus, ...] = ("indexes", None, "groups", None, None)
 
 
 def generate(seed: int, sets: int, focus: Focus = None) -> tuple[Shape, list[Trial]]:
     """A shape depends only on its seed, and more sets only add to its trials."""
     rng = Random(seed)
-    draft = Draft(rng, "indexes" if focus is None and seed % _INDEX_SEEDS == 0 else focus)
+    draft = Draft(rng, focus or _FOCUSES[seed % len(_FOCUSES)])
     query = _Builder(draft).query()
     shape = Shape(draft.tables, tuple(draft.settings), query)
     usual = _usual_delivery(draft)
@@ -71,6 +72,8 @@ class _Builder:
     def query(self) -> Sql:
         tops = [self._projection] * (1 if self.draft.may_spill else 3)
         tops += [self._aggregation] * 5 + [self._sort]
+        if self.draft.focus == "groups":
+            tops = [Groupings(self.draft, self.make, self.id, self._calls).query]
         query = self.rng.choice(tops)(sql(" from ", self.source.clause, self._where()))
         if self.draft.ordered and self.chance(0.15):
             return sql(query, optional(" limit ", number(0, 40), " offset ", number(0, 3)))
@@ -156,6 +159,9 @@ class _Builder:
             having,
         )
 
+    def _calls(self, distinct: bool) -> Sql:  # noqa: FBT001
+        return self._aggregates(distinct=distinct)
+
     def _group_keys(self) -> list[Sql]:
         rng, scope = self.rng, self.make.scope
         count = rng.choice((0, 1, 1, 1, 2, 3, *[0] * self.draft.joins))
@@ -173,10 +179,14 @@ class _Builder:
     def _aggregates(self, *, distinct: bool) -> Sql:
         rng, draft = self.rng, self.draft
         depth = 0 if self.must_not_raise else rng.choice((0, 1, 1, 2))
+        # Only such aggregates, of plain arguments, are computed before a sort.
+        any_order = draft.parallel or (draft.focus == "groups" and self.chance(0.6))
+        if any_order and draft.focus == "groups" and self.chance(0.7):
+            depth = -1
         calls = [
-            self.make.aggregate(
-                depth, any_order=draft.parallel, distinct=distinct and self.chance(0.6)
-            )
+            self.make.aggregate(depth, any_order=draft.parallel, distinct=True)
+            if distinct and self.chance(0.6)
+            else self.make.aggregate(depth, any_order=any_order, distinct=False)
             # Mostly few, as one that cannot be compiled keeps the others from a fused kernel.
             for _ in range(rng.choice((1, 1, 2, 3, 4, 5)))
         ]
@@ -186,7 +196,8 @@ class _Builder:
         if distinct:
             unique = [reference for reference in self.make.scope if reference.column.ascending]
             counted = rng.choice(unique) if unique and self.chance(0.5) else self.make.column()
-            calls.append(sql("count(distinct ", counted.sql(), ")"))
+            pair = sql("(", counted.sql(), ", ", self.make.column().sql(), ")")
+            calls.append(sql("count(distinct ", pair if self.chance(0.2) else counted.sql(), ")"))
         if draft.joins and self.chance(0.5):
             calls.append(self._witness())
         if not draft.ordered:

@@ -20,6 +20,7 @@ OCCASIONAL = {
     "extra_float_digits = 0": 0.04,
     "bytea_output = 'escape'": 0.04,
     "specjit.enable_batching = off": 0.08,
+    "specjit.enable_grouping = off": 0.02,
     "specjit.enable_numeric = off": 0.02,
     "jit_tuple_deforming = off": 0.03,
 }
@@ -64,7 +65,7 @@ READABLE = (
     _shown_as_text("extra_float_digits", ("1", "0", "-14"), "float"),
     _shown_as_text("bytea_output", ("hex", "escape"), "bytea"),
 )
-_SWITCHES = ("numeric", "batching", "btree", "distinct", "copy", "joins", "sorts")
+_SWITCHES = ("numeric", "batching", "btree", "grouping", "distinct", "copy", "joins", "sorts")
 #: Those that should change no answer. Both roles are built in, and pg_monitor may read no table.
 UNSEEN = (
     *[Changing("work_mem", ("64kB", "4MB", "64GB"))] * 3,
