@@ -54,7 +54,8 @@ string_append_advance(AggStatePerGroup *group, Datum value, Datum delimiter, Dat
 	Bytes bytes;
 	char *end;
 
-	if (unlikely((*group)->transValueIsNull || state == NULL) || unlikely(!bytes_in_place(value, &bytes)) ||
+	if (unlikely((*group)->transValueIsNull || state == NULL) ||
+		unlikely(!bytes_in_place(value, &bytes)) ||
 		unlikely(!bytes_in_place(delimiter, &between)) ||
 		unlikely(between.length + bytes.length >= (size_t) (state->maxlen - state->len)))
 	{

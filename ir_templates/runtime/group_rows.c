@@ -147,10 +147,12 @@ row_form(GroupLayout *layout, const Groups *groups, bool whole, char *place, con
 	for (int i = 0; i < count; i++)
 		nulls |= (uint64) (whole ? groups->nulls[i] : is_null_in_set(layout, groups, i)) << i;
 	if (likely(end - place >= (ptrdiff_t) sizeof(FormBuffer)))
-		forming.data = place + MAXALIGN(SizeofMinimalTupleHeader + (nulls != 0 ? BITMAPLEN(count) : 0));
+		forming.data =
+			place + MAXALIGN(SizeofMinimalTupleHeader + (nulls != 0 ? BITMAPLEN(count) : 0));
 	for (int i = 0; i < count; i++)
 	{
-		if ((nulls >> i & 1) == 0 && unlikely(!put_column(&forming, i, &layout->columns[i], groups->values[i])))
+		if ((nulls >> i & 1) == 0 &&
+			unlikely(!put_column(&forming, i, &layout->columns[i], groups->values[i])))
 			return form_by_server(layout, groups, count, whole);
 	}
 	memset(forming.data + forming.offset, 0, sizeof(uint64));

@@ -55,9 +55,10 @@ extern uint32 row_servers_hash(const GroupLayout *layout, const Groups *groups, 
 extern bool row_is_in_group(const GroupLayout *layout, const Groups *groups, MinimalTuple group);
 
 /*
- * As a group, or whole.  The tuple is at "place" if there was ample room before "end".  Otherwise it
- * is good until the next of these calls.
+ * As a group, or whole.  The tuple is at "place" if there was ample room before "end".  Otherwise
+ * it is good until the next of these calls.
  */
-extern MinimalTuple row_form(GroupLayout *layout, const Groups *groups, bool whole, char *place, const char *end);
+extern MinimalTuple row_form(GroupLayout *layout, const Groups *groups, bool whole, char *place,
+							 const char *end);
 
 #endif

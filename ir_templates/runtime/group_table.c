@@ -56,7 +56,8 @@ group_table_bytes(const GroupTable *table)
 bool
 group_table_is_hopeless(const GroupTable *table, int64 misses, int64 hits)
 {
-	double most_groups = (double) table->count * (double) table->limit / (double) group_table_bytes(table);
+	double most_groups =
+		(double) table->count * (double) table->limit / (double) group_table_bytes(table);
 
 	return (double) hits < (double) misses * Min((double) misses / (4 * most_groups), 0.25);
 }
@@ -207,6 +208,7 @@ group_table_begin(GroupTable *table)
 	table->first_chunk = table->last_chunk = NULL;
 	table->cursor = table->end = table->prototype;
 	table->full = false;
+	table->last_spilled = NULL;
 	table->admits = true;
 	table->ordered = table->batch == NULL && table->sets[table->nsets - 1].order != NULL;
 	for_each_order(table, group_order_reset);
@@ -353,7 +355,8 @@ static AggStatePerGroup
 add_group(GroupTable *table, uint32 hash, uint64 *vacancy)
 {
 	Groups *groups = &table->groups;
-	MinimalTuple formed = row_form(&table->layout, groups, false, table->cursor + table->prototype_size, table->end);
+	MinimalTuple formed =
+		row_form(&table->layout, groups, false, table->cursor + table->prototype_size, table->end);
 	size_t length = MAXALIGN(formed->t_len);
 	size_t size = table->prototype_size + length;
 	MinimalTuple group;
@@ -398,6 +401,17 @@ open_partitions(GroupTable *table)
 	table->spill.servers_bytes += (double) table->groups.rows * (double) table->servers_row_bytes;
 }
 
+/* Rows that are stored together often have the same keys. */
+static inline bool
+repeats_last_spilled(const GroupTable *table, uint32 hash)
+{
+	MinimalTuple last = table->last_spilled;
+
+	return last != NULL && group_header(last)->hash == hash &&
+		   group_header(last)->set == table->mark &&
+		   row_is_in_group(&table->layout, &table->groups, last);
+}
+
 static void
 spill_row(GroupTable *table, uint32 hash)
 {
@@ -415,6 +429,7 @@ spill_row(GroupTable *table, uint32 hash)
 	if (unlikely(formed != copy))
 		memcpy(copy, formed, length);
 	__builtin_prefetch(partition->cursor + PG_CACHE_LINE_SIZE / 2, 1);
+	table->last_spilled = table->ignores_repeats ? copy : NULL;
 	group_header(copy)->hash = hash;
 	group_header(copy)->set = table->layout.has_sets ? table->groups.set : table->mark;
 	if (table->batch == NULL)
@@ -457,7 +472,7 @@ specjit_group_missed(Groups *groups, uint32 hash, uint64 *vacancy)
 		states = add_group(table, hash, vacancy);
 		table->full = states == NULL;
 	}
-	if (states == NULL && table->full && table->spills)
+	if (states == NULL && table->full && table->spills && !repeats_last_spilled(table, hash))
 		spill_row(table, hash);
 	return states;
 }

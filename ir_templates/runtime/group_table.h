@@ -51,8 +51,9 @@ typedef struct GroupTable
 	int64 most_groups;	  /* since their states may grow */
 	double expected_groups;
 
-	bool admits; /* new groups */
-	bool spills; /* the rows of those that it has no room for */
+	bool admits;		  /* new groups */
+	bool spills;		  /* the rows of those that it has no room for */
+	bool ignores_repeats; /* a group comes out the same, however many rows it has with one mark */
 	bool full;
 	uint16 mark; /* for a spilled row of a table that has no sets */
 	Spill spill;
@@ -66,6 +67,7 @@ typedef struct GroupTable
 
 	/* Private. */
 	int64 grow_at;
+	MinimalTuple last_spilled;
 	size_t tuple_reach; /* about how far into a tuple its keys go */
 	GroupChunk *first_chunk;
 	GroupChunk *last_chunk;

@@ -104,7 +104,8 @@ grouper_add_keys(Grouper *grouper, int count, const AttrNumber *columns, const O
 
 	for (int i = 0; i < count; i++)
 	{
-		keys = lappend_int(keys, add_key(grouper, columns[i], equalities[i], collations[i], hashes != NULL ? &hashes[i] : NULL));
+		keys = lappend_int(keys, add_key(grouper, columns[i], equalities[i], collations[i],
+										 hashes != NULL ? &hashes[i] : NULL));
 		if (llast_int(keys) < 0)
 			return NIL;
 	}
@@ -167,6 +168,7 @@ grouper_finish(Grouper *grouper, const List *sets, int nstates, ExprContext *mem
 	table->groups.nulls = layout->row->tts_isnull;
 	table->groups.found = palloc0(table->nsets * sizeof(AggStatePerGroup));
 	table->groups.nstates = nstates;
+	table->ignores_repeats = nstates == 0 && !layout->has_sets;
 	table->prototype_size = nstates * sizeof(AggStatePerGroupData);
 	table->prototype = palloc0(table->prototype_size);
 	grouper_make_inner_nodes(grouper);
@@ -187,8 +189,10 @@ add_sets(Grouper *grouper, const AggState *agg, List **sets)
 			const Agg *plan = is_hashed ? agg->perhash[set].aggnode : phase->aggnode;
 			int count = is_hashed || phase->numsets == 0 ? plan->numCols : phase->gset_lengths[set];
 
-			*sets = lappend(*sets, grouper_add_keys(grouper, count, plan->grpColIdx, plan->grpOperators, plan->grpCollations,
-													is_hashed ? agg->perhash[set].hashfunctions : NULL));
+			*sets = lappend(*sets,
+							grouper_add_keys(grouper, count, plan->grpColIdx, plan->grpOperators,
+											 plan->grpCollations,
+											 is_hashed ? agg->perhash[set].hashfunctions : NULL));
 			if (count > 0 && llast(*sets) == NIL)
 				return false;
 		}

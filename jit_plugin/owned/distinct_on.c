@@ -43,7 +43,7 @@ typedef struct DistinctOn
 	Step step;
 	bool has_winners;
 	TupleTableSlot *last_row; /* of the input, that was not taken */
-	int64 tied; /* groups */
+	int64 tied;				  /* groups */
 	GroupScan winners;
 	SpillReader reader;
 	Bytes page;
@@ -103,15 +103,18 @@ have_same_data(MinimalTuple a, MinimalTuple b)
 {
 	size_t start = offsetof(MinimalTupleData, t_hoff);
 
-	return a->t_len == b->t_len && memcmp((char *) a + start, (char *) b + start, a->t_len - start) == 0;
+	return a->t_len == b->t_len &&
+		   memcmp((char *) a + start, (char *) b + start, a->t_len - start) == 0;
 }
 
 /* False if its group does not fit.  The row has then been neither kept nor recorded. */
 static bool
 take(DistinctOn *self, TupleTableSlot *row)
 {
-	AggStatePerGroup states = grouper_find(&self->grouper, row) ? self->grouper.table.groups.found[0] : NULL;
-	MinimalTuple best = states != NULL ? (MinimalTuple) DatumGetPointer(states[BEST_ROW].transValue) : NULL;
+	AggStatePerGroup states =
+		grouper_find(&self->grouper, row) ? self->grouper.table.groups.found[0] : NULL;
+	MinimalTuple best =
+		states != NULL ? (MinimalTuple) DatumGetPointer(states[BEST_ROW].transValue) : NULL;
 	int order = best != NULL ? compare_with_best(self, row, best) : -1;
 	MinimalTuple tuple = NULL;
 	bool is_copy = false;
@@ -143,7 +146,8 @@ is_hopeless(const DistinctOn *self)
 	const GroupTable *table = &self->grouper.table;
 
 	return table->groups.rows % PRESORT_REVIEW_ROWS == PRESORT_REVIEW_ROWS - 1 &&
-		   (self->tied > 0 || group_table_is_hopeless(table, table->count, table->groups.rows - table->count));
+		   (self->tied > 0 ||
+			group_table_is_hopeless(table, table->count, table->groups.rows - table->count));
 }
 
 /* Returns the row that did not fit, if one has not. */
@@ -179,8 +183,10 @@ next_kept(DistinctOn *self)
 	MinimalTuple tuple;
 
 	if (self->step == GIVING_WINNERS && (tuple = group_table_next(table, &self->winners)) != NULL)
-		return (MinimalTuple) DatumGetPointer(group_states(&table->groups, tuple)[BEST_ROW].transValue);
-	if (self->step == GIVING_RECORD && (self->page.length > 0 || spill_read(&table->spill, &self->reader, &self->page)))
+		return (MinimalTuple) DatumGetPointer(
+			group_states(&table->groups, tuple)[BEST_ROW].transValue);
+	if (self->step == GIVING_RECORD &&
+		(self->page.length > 0 || spill_read(&table->spill, &self->reader, &self->page)))
 		return take_tuple(&self->page);
 	spill_reset(&table->spill);
 	return NULL;
@@ -255,7 +261,8 @@ distinct_on_attach(Execution *execution, PlanState *node)
 	const Unique *plan = (const Unique *) node->plan;
 	PlanState *sort = outerPlanState(node);
 	DistinctOn *self = grouper_create(execution, sort, ExecGetResultType(sort), sizeof(DistinctOn));
-	List *keys = grouper_add_keys(&self->grouper, plan->numCols, plan->uniqColIdx, plan->uniqOperators, plan->uniqCollations, NULL);
+	List *keys = grouper_add_keys(&self->grouper, plan->numCols, plan->uniqColIdx,
+								  plan->uniqOperators, plan->uniqCollations, NULL);
 
 	self->records = !ignores_ties(node);
 	if (keys == NIL || !describe_order(self, plan, (const Sort *) sort->plan) ||

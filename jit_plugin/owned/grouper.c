@@ -230,7 +230,8 @@ grouper_begin(Grouper *grouper)
 	{
 		groups_enter_set(&table->groups, set);
 		if (table->sets[set].keys == NIL)
-			(void) specjit_group_missed(&table->groups, row_hash(&table->layout, &table->groups), NULL);
+			(void) specjit_group_missed(&table->groups, row_hash(&table->layout, &table->groups),
+										NULL);
 	}
 	grouper->taking = true;
 	if (grouper->execution->inspecting && grouper->site == NULL)
@@ -253,8 +254,8 @@ find_in_sets(Grouper *grouper, const uint32 *hash)
 	for (int set = groups->first_set; set < groups->end_set; set++)
 	{
 		groups_enter_set(groups, set);
-		groups->found[set] =
-			specjit_group_missed(groups, hash != NULL ? *hash : row_hash(&table->layout, groups), NULL);
+		groups->found[set] = specjit_group_missed(
+			groups, hash != NULL ? *hash : row_hash(&table->layout, groups), NULL);
 		all &= groups->found[set] != NULL;
 	}
 	MemoryContextSwitchTo(caller);

@@ -80,12 +80,12 @@ extern void *grouper_create(Execution *execution, PlanState *node, TupleDesc inp
  * Returns the keys' numbers, or NIL if there are none or any cannot be one.  "hashes" is NULL
  * unless the node has them.
  */
-extern List *grouper_add_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *equalities,
-							  const Oid *collations, FmgrInfo *hashes);
+extern List *grouper_add_keys(Grouper *grouper, int count, const AttrNumber *columns,
+							  const Oid *equalities, const Oid *collations, FmgrInfo *hashes);
 
 /* The same for the keys of a Sort or of a node that compares as one does. */
-extern List *grouper_add_sort_keys(Grouper *grouper, int count, const AttrNumber *columns, const Oid *orderings,
-								   const Oid *collations);
+extern List *grouper_add_sort_keys(Grouper *grouper, int count, const AttrNumber *columns,
+								   const Oid *orderings, const Oid *collations);
 
 /* One that is not a key may be added as often as it is read.  False if it cannot be stored. */
 extern bool grouper_add_column(Grouper *grouper, AttrNumber attno, bool is_kept);
@@ -123,8 +123,9 @@ extern void grouper_run_transitions(Grouper *grouper, ExprState *transitions, Tu
 extern void grouper_set_side(Grouper *grouper, int side);
 
 /*
- * For a Sort whose rows have been absorbed, as counted in their groups' last states.  Call with each
- * row that it returns.  A group's count as returned once its first row has been, and more is asked for.
+ * For a Sort whose rows have been absorbed, as counted in their groups' last states.  Call with
+ * each row that it returns.  A group's count as returned once its first row has been, and more is
+ * asked for.
  */
 extern void grouper_count_absorbed(Grouper *grouper, TupleTableSlot *row, int64 *uncounted);
 

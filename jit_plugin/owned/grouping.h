@@ -20,8 +20,12 @@ extern void presort_attach(Execution *execution, PlanState *node);
  */
 extern bool may_group_before_sort(PlanState *node, const char **reason);
 
-/* Is it a Unique that keeps one of several different rows, from a Sort that could be spared some? */
+/* Is it a Unique that keeps one of several different rows, from a Sort that could be spared some?
+ */
 extern bool is_distinct_on(const PlanState *node);
+
+/* Is it an INTERSECT ALL or an EXCEPT ALL? */
+extern bool counts_copies(const PlanState *node);
 
 /* For the files of this family.  Each returns false, having changed nothing, if it cannot. */
 extern bool hash_aggregate_attach(Execution *execution, const Lineage *lineage, bool is_sorted);

@@ -71,7 +71,8 @@ ignores_ties(const PlanState *node)
 		case T_GroupState:
 			return first_row_is_unseen(node);
 		case T_UniqueState:
-			return sorts_by_all_columns((const Sort *) outer_node(node)->plan) && columns_are_identical(node);
+			return sorts_by_all_columns((const Sort *) outer_node(node)->plan) &&
+				   columns_are_identical(node);
 		case T_SetOpState:
 			return columns_are_identical(node);
 		default:

@@ -274,12 +274,15 @@ describe_repeats(Presort *self, PlanState *node, const Sort *sort, ExprContext *
 {
 	const SetOp *plan = (const SetOp *) node->plan;
 	AttrNumber flag = IsA(plan, SetOp) ? set_operation_shape(plan).flag : 0;
-	List *keys = grouper_add_sort_keys(&self->grouper, sort->numCols, sort->sortColIdx, sort->sortOperators, sort->collations);
+	List *keys = grouper_add_sort_keys(&self->grouper, sort->numCols, sort->sortColIdx,
+									   sort->sortOperators, sort->collations);
 
-	if (keys == NIL || (IsA(plan, SetOp) && (plan->cmd == SETOPCMD_INTERSECT_ALL || plan->cmd == SETOPCMD_EXCEPT_ALL)))
+	if (keys == NIL || counts_copies(node))
 		return false;
 	if (flag != 0)
-		keys = list_concat(keys, grouper_add_keys(&self->grouper, 1, &flag, &(Oid) {Int4EqualOperator}, &(Oid) {InvalidOid}, NULL));
+		keys =
+			list_concat(keys, grouper_add_keys(&self->grouper, 1, &flag, &(Oid) {Int4EqualOperator},
+											   &(Oid) {InvalidOid}, NULL));
 	grouper_finish(&self->grouper, list_make1(keys), 1, memory);
 	return true;
 }

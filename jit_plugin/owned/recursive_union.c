@@ -64,7 +64,8 @@ recursive_union_attach(Execution *execution, PlanState *node)
 		return false;
 	self = grouper_create(execution, node, ExecGetResultType(outerPlanState(node)),
 						  sizeof(RecursiveTable));
-	keys = grouper_add_keys(&self->grouper, plan->numCols, plan->dupColIdx, plan->dupOperators, plan->dupCollations, state->hashfunctions);
+	keys = grouper_add_keys(&self->grouper, plan->numCols, plan->dupColIdx, plan->dupOperators,
+							plan->dupCollations, state->hashfunctions);
 	if (keys == NIL)
 		return false;
 	self->grouper.early = true;

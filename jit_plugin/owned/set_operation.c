@@ -84,6 +84,15 @@ run_unique(PlanState *node)
 	return grouper_next(grouper, node->ps_ResultTupleSlot);
 }
 
+bool
+counts_copies(const PlanState *node)
+{
+	const SetOp *plan = (const SetOp *) node->plan;
+
+	return IsA(plan, SetOp) &&
+		   (plan->cmd == SETOPCMD_INTERSECT_ALL || plan->cmd == SETOPCMD_EXCEPT_ALL);
+}
+
 static SetOpShape
 shape_of(const PlanState *node, int *nkeys)
 {
@@ -114,9 +123,11 @@ set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorte
 
 	if ((is_sorted && is_seen) || nkeys + (shape.flag != 0) != input->natts)
 		return false;
-	keys = shape.by_ordering ? grouper_add_sort_keys(grouper, nkeys, shape.columns, shape.operators, shape.collations)
-							 : grouper_add_keys(grouper, nkeys, shape.columns, shape.operators, shape.collations,
-												is_sorted ? NULL : state->hashfunctions);
+	keys = shape.by_ordering
+			   ? grouper_add_sort_keys(grouper, nkeys, shape.columns, shape.operators,
+									   shape.collations)
+			   : grouper_add_keys(grouper, nkeys, shape.columns, shape.operators, shape.collations,
+								  is_sorted ? NULL : state->hashfunctions);
 	if (keys == NIL)
 		return false;
 	if (shape.flag != 0)
@@ -126,6 +137,7 @@ set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorte
 	grouper->first_side = shape.first_side;
 	grouper_finish(grouper, list_make1(keys), grouper->has_sides ? 2 : 0,
 				   CreateWorkExprContext(node->state));
+	grouper->table.ignores_repeats = !counts_copies(node);
 	grouper->table.expected_groups = node->plan->plan_rows;
 	if (!is_sorted)
 		grouper_replace_table(grouper, 0, state->hashtable, is_seen);

@@ -9,14 +9,14 @@
  */
 typedef enum HookRank
 {
-	RANK_OWN,	  /* does the node's own work */
-	RANK_SCAN,	  /* does that for a pipeline, several rows at a time */
-	RANK_GROUP,	  /* puts the rows of the node's input in a table of groups */
+	RANK_OWN,		 /* does the node's own work */
+	RANK_SCAN,		 /* does that for a pipeline, several rows at a time */
+	RANK_GROUP,		 /* puts the rows of the node's input in a table of groups */
 	RANK_FIRST_ROWS, /* keeps all but the first of each group from a Sort */
-	RANK_EMIT,	  /* has a pipeline make the node's next row */
-	RANK_SKIP,	  /* discards rows that a sink has had already */
-	RANK_ROWS,	  /* gives the node's rows to a pipeline */
-	RANK_NEW_ROWS /* discards rows that a recursive UNION has had */
+	RANK_EMIT,		 /* has a pipeline make the node's next row */
+	RANK_SKIP,		 /* discards rows that a sink has had already */
+	RANK_ROWS,		 /* gives the node's rows to a pipeline */
+	RANK_NEW_ROWS	 /* discards rows that a recursive UNION has had */
 } HookRank;
 
 typedef struct NodeHook

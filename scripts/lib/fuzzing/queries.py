@@ -159,7 +159,7 @@ class _Builder:
             having,
         )
 
-    def _calls(self, distinct: bool) -> Sql:  # noqa: FBT001
+    def _calls(self, distinct: bool) -> Sql:
         return self._aggregates(distinct=distinct)
 
     def _group_keys(self) -> list[Sql]:
