@@ -7,15 +7,15 @@
 #define QUAL "(kernel kind=qual\n"
 #define HEAP QUAL "(input slot=scan format=heap binding=0 "
 #define PAGE "(kernel kind=aggregate (input slot=scan format=page binding=0)\n"
-#define GROUP(keys) "(kernel kind=presort\n(aggregate fallback=call (group " keys ")))"
-#define GROUP_KEY "(group_key length=0 (null type=datum))"
 #define SEARCH(bounds) "(kernel kind=search\n(search backward=no " bounds "))"
 #define BOUND(keys) "(bound strict=no " keys ")"
 #define KEY(layout) "(key number=0 order=int " layout " byval=yes descending=no nulls_first=no)"
 #define FORM(puts) "(kernel kind=form\n(form binding=0 " puts "))"
 #define PUT(length, value) "(put length=" length " align=1 byval=no packable=no " value ")"
 #define TIMES_4(text) text text text text
-#define PRESORT(value) "(kernel kind=presort\n(evaluate " value "))"
+#define PRESORT(value) \
+	"(kernel kind=presort\n(aggregate fallback=call (transition number=0 (advance binding=0 " value \
+	"))))"
 #define SHIFT "(timestamp_shift binding=1 subtract=no (null type=int))"
 #define CALL(repeatable) "(call binding=2 strict=no tracked=no repeatable=" repeatable ")"
 #define GUARDED(binding, value) "(is_null (guard binding=" binding " (int_datum " value ")))"
@@ -28,7 +28,9 @@
 #define INNER(slot) "(input slot=" slot " format=tuple binding=0 " LAYOUT ")"
 #define READ(slot) "(as_oid (column slot=" slot " attno=1))"
 #define PROBE(slot, parts) "(probe binding=0 slot=" slot " matches=all yields=both " parts ")"
-#define FIND_GROUP(count, parts) "(find_group binding=0 count=" count " " parts ")"
+#define FIND_IN_SETS(count, sets, makes, parts) \
+	"(find_group binding=0 count=" count " sets=" sets " makes=" makes " " parts ")"
+#define FIND_GROUP(count, parts) FIND_IN_SETS(count, "1", "no", parts)
 #define KEPT(length, value) "(kept length=" length " align=1 byval=no " value ")"
 #define KEPT_NULL KEPT("-1", "(null type=datum)")
 
@@ -82,8 +84,7 @@ static const struct
 		  "(attributes count=1 length=4 align=4 byval=yes default=no))\n"
 		  "(input slot=scan format=deformed binding=0))",
 	 4, "repeats a slot"},
-	{PRESORT(SHIFT), 2, "runs early"},
-	{PRESORT(CALL("yes")), 2, "runs early"},
+	{PRESORT(CALL("no")), 2, "runs early"},
 	{PAGE "(sieve binding=0 " SHIFT "))", 2, "runs early"},
 	{PAGE "(look_ahead binding=0 " SHIFT "))", 2, "runs early"},
 	{REQUIRE("(or " GUARDED("3", SHIFT) "(is_null " CALL("no") ")\n" GUARDED("4", SHIFT) ")"), 3,
@@ -96,20 +97,13 @@ static const struct
 	 2, "must be the last"},
 	{QUAL "(aggregate fallback=call (transition number=0 (null type=int))))", 2,
 	 "must be transition"},
+	{QUAL "(aggregate fallback=rest\n" KEPT_NULL "))", 3, "\"kept\" is not allowed here"},
 	{REQUIRE("(is_null (int_abs width=int4 (as_oid (interpret binding=0))))"), 2, "needs a guard"},
 	{REQUIRE("(is_null (guard binding=0 (interpret binding=1)))"), 2, "cannot hold an opaque call"},
 	{QUAL "(input slot=outer format=page binding=0))", 2, "only for the scan slot"},
 	{PAGE "(input slot=scan format=page binding=0))", 2, "repeats a slot"},
 	{PAGE "(fill slot=scan))", 2, "with a layout, in a slot"},
 	{PAGE "(require (is_null (column slot=scan attno=1))))", 2, "not among the inputs"},
-	{QUAL "(aggregate fallback=call (group " GROUP_KEY ")))", 2, "\"group\" is not allowed here"},
-	{PAGE "(aggregate fallback=call (group " GROUP_KEY ")))", 2, "\"group\" is not allowed here"},
-	{GROUP(GROUP_KEY ")\n(group " GROUP_KEY), 3, "\"group\" is not allowed here"},
-	{GROUP(""), 2, "cannot have 0 operands"},
-	{GROUP(TIMES_4(TIMES_4(GROUP_KEY)) GROUP_KEY), 2, "cannot have 17 operands"},
-	{GROUP("(null type=datum)"), 2, "not allowed here"},
-	{GROUP("(group_key length=0)"), 2, "cannot have 0 operands"},
-	{GROUP("(group_key length=0 (null type=int))"), 2, "must be datum, not int"},
 	{FORM(""), 2, "cannot have 0 operands"},
 	{FORM("(null type=datum)"), 2, "not allowed here"},
 	{FORM(PUT("-1", "")), 2, "cannot have 0 operands"},
@@ -149,10 +143,14 @@ static const struct
 	 "comes before the probe"},
 	{PAGE FIND_GROUP("2", HASH KEPT_NULL) ")", 2, "cannot have 2 operands"},
 	{PAGE FIND_GROUP("1", KEPT_NULL KEPT_NULL) ")", 2, "must be int, not structure"},
-	{PAGE FIND_GROUP("1", HASH GROUP_KEY) ")", 2, "not allowed here"},
+	{PAGE FIND_GROUP("1", HASH "(null type=datum)") ")", 2, "not allowed here"},
 	{PAGE FIND_GROUP("1", OPAQUE_HASH KEPT_NULL) ")", 2, "cannot hold an opaque call"},
 	{PAGE FIND_GROUP("1", HASH KEPT("-1", HASH)) ")", 2, "must be datum, not int"},
 	{PAGE FIND_GROUP("1", HASH KEPT("-2", "(null type=datum)")) ")", 2, "cannot hold a C string"},
+	{PAGE FIND_IN_SETS("1", "0", "yes", HASH KEPT_NULL) ")", 2, "must be from 1 to 4096"},
+	{PAGE FIND_IN_SETS("65", "2", "yes", HASH KEPT_NULL) ")", 2, "too many keys for grouping sets"},
+	{PAGE FIND_IN_SETS("64", "2", "yes", HASH KEPT_NULL) ")", 2, "cannot have 2 operands"},
+	{PAGE FIND_IN_SETS("65", "1", "yes", HASH KEPT_NULL) ")", 2, "cannot have 2 operands"},
 	{QUAL "(order binding=0 number=0 order=int length=4 (null type=datum)))", 2,
 	 "cannot have 1 operands"},
 	{"(kernel kind=search)", 1, "cannot have 0 operands"},
@@ -160,7 +158,7 @@ static const struct
 	{QUAL "(search backward=no " BOUND("") BOUND("") "))", 2, "must be statement, not structure"},
 	{SEARCH(BOUND("")), 2, "cannot have 1 operands"},
 	{SEARCH(BOUND("") KEY("length=4 align=4")), 2, "\"key\" is not allowed here"},
-	{SEARCH(BOUND("") BOUND(GROUP_KEY)), 2, "not allowed here"},
+	{SEARCH(BOUND("") BOUND(KEPT_NULL)), 2, "not allowed here"},
 	{SEARCH(BOUND("") BOUND(KEY("length=4 align=3"))), 2, "must be aligned"},
 	{SEARCH(BOUND("") BOUND(KEY("length=16 align=4"))), 2, "impossible length"},
 	{SEARCH(BOUND("") BOUND(TIMES_4(TIMES_4(BOUND("") BOUND(""))) BOUND(""))), 2,
@@ -175,7 +173,8 @@ static const char *const accepted[] = {
 	PAGE "(look_ahead binding=0 (key_hash_in_place of=text (null type=datum))))",
 	PAGE INNER("31") PROBE("31", HASH "(evaluate " READ("31") ")") ")",
 	PAGE FIND_GROUP("1", HASH KEPT_NULL KEPT_NULL) ")",
-	GROUP(TIMES_4(TIMES_4(GROUP_KEY))),
+	QUAL OPAQUE FIND_IN_SETS("1", "1", "yes", HASH KEPT_NULL) ")",
+	PRESORT(CALL("yes")),
 };
 
 void

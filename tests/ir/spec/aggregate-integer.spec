@@ -4,7 +4,7 @@
 
 (kernel kind=transition
   (input slot=outer format=deformed binding=0)
-  (aggregate fallback=return
+  (aggregate fallback=rest
     (transition number=0
       (count (bool value=true)))
     (transition number=1

@@ -5,7 +5,7 @@
 
 (kernel kind=transition
   (input slot=outer format=deformed binding=0)
-  (aggregate fallback=return
+  (aggregate fallback=rest
     (transition number=0
       (fixed_sum scale=4 squares=no
         (fixed_multiply wide=no

@@ -4,7 +4,7 @@
 
 (kernel kind=transition
   (input slot=outer format=deformed binding=0)
-  (aggregate fallback=return
+  (aggregate fallback=rest
     (transition number=0
       (fixed_extreme keep=greatest scale=2 wide=no (fixed_unpack scale=2 wide=no (column slot=outer attno=1))))
     (transition number=1

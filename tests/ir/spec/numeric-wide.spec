@@ -4,7 +4,7 @@
 
 (kernel kind=transition
   (input slot=outer format=deformed binding=0)
-  (aggregate fallback=return
+  (aggregate fallback=rest
     (transition number=0
       (fixed_sum scale=2 squares=yes (fixed_unpack scale=2 wide=yes (column slot=outer attno=1))))))
 

@@ -3,7 +3,7 @@
 
 (kernel kind=aggregate
   (input slot=scan format=page binding=0)
-  (aggregate fallback=return (transition number=0 (count (bool value=true))))
+  (aggregate fallback=rest (transition number=0 (count (bool value=true))))
   (consume emits=no))
 
 ; CHECK-LABEL: define {{.*}}@specjit_aggregate(

@@ -31,8 +31,9 @@ select specjit.ir('select array[i], s is null from t', 'spec');
 -- CHECK: (fill slot=scan)
 -- CHECK: (interpret binding=
 
+-- A Sort in the plan can serve only one of these orders, so the Agg node must sort for the other.
 \echo deforming
-select specjit.ir('select array_agg(s order by i) from t', 'spec');
+select specjit.ir('select array_agg(s order by i), array_agg(i order by s) from t', 'spec');
 -- CHECK-LABEL: {{^}}deforming
 -- CHECK: (kernel kind=deform
 -- CHECK: (fill slot=outer))

@@ -35,4 +35,4 @@ where ir ~ '^; Seq Scan on fact';
 -- SPEC-NEXT: (consume emits=no)
 
 -- OPT-LABEL: define {{.*}}@specjit_aggregate(
--- OPT: call ptr @specjit_find_group(
+-- OPT: call ptr @specjit_group_missed(

@@ -16,7 +16,7 @@ select specjit.ir('select k + 1 from t where f > 0', 'spec');
 -- CHECK-NOT: (kernel
 
 \echo plain
-select specjit.ir('select sum(k), stddev(f) from t where k > 0', 'spec');
+select specjit.ir('select sum(k), stddev(f), bit_or(k) from t where k > 0', 'spec');
 -- CHECK-LABEL: {{^}}plain
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
 -- CHECK-NEXT: ; heap: Seq Scan on t
@@ -25,6 +25,7 @@ select specjit.ir('select sum(k), stddev(f) from t where k > 0', 'spec');
 -- CHECK: (require
 -- CHECK-NOT: (find_group
 -- CHECK: (int_sum
+-- CHECK: (float_average
 -- CHECK: (advance binding=
 
 \echo grouped
@@ -33,9 +34,9 @@ select specjit.ir('select count(*) from t group by k, s, u, n, round(n)', 'spec'
 -- CHECK-LABEL: {{^}}grouped
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
 -- CHECK: (find_group binding={{[0-9]+}} count=5
--- CHECK: (key_hash_int
--- CHECK: (key_hash_string of=text
--- CHECK: (key_hash_uuid
+-- CHECK: (group_hash_word binding={{[0-9]+}} number=0 length=4
+-- CHECK: (group_hash_bytes binding={{[0-9]+}} number=1 of=text
+-- CHECK: (group_hash_bytes binding={{[0-9]+}} number=2 of=uuid
 -- CHECK-COUNT-2: (key_hash_numeric
 -- CHECK: (kept length=4
 -- CHECK: (kept length=-1
