@@ -1,4 +1,5 @@
-/* Sizes that the templates are built for and the spec's checker enforces.  No server header here.
+/*
+ * Sizes that the templates are built for and the spec's checker enforces.  No server header here.
  */
 #ifndef SPECJIT_BOUNDS_H
 #define SPECJIT_BOUNDS_H

@@ -5,7 +5,8 @@
 #ifndef SPECJIT_STATUS_H
 #define SPECJIT_STATUS_H
 
-/* A page's kernel goes on while rows are rejected or consumed, and reports on the one it stops at.
+/*
+ * A page's kernel goes on while rows are rejected or consumed, and reports on the one it stops at.
  */
 typedef enum KernelStatus
 {

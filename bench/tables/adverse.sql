@@ -61,6 +61,12 @@ create table visits as
   select 1 + (hashint4(n) & 2147483647) % 3000 as page from generate_series(1, 100000) n;
 create table strided as
   select (hashint4(n) & 2147483647) % 8000 * 46368 as k from generate_series(1, 300000) n;
+create table high_bits as
+  select (hashint4(n) & 2147483647) % 8000::int8 << 48 as k from generate_series(1, 300000) n;
+create table documents as
+  select n, hashint4(n) & 32767 as k,
+         (select jsonb_object_agg(i, n + i) from generate_series(1, 20) i) as body
+  from generate_series(1, 30000) n;
 
 create table parts (id int, v int) partition by list (id);
 select format('create table parts%s partition of parts for values in (%1$s)', n)

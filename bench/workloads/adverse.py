@@ -38,6 +38,7 @@ def _queries() -> dict[str, str]:
     strings = ("code", "token", "number", "login")
     accounts = _listed(4000000000000000 + n * 499 for n in range(1, 1001))
     arms = " ".join(f"when g = {n} then amount * {n}" for n in range(60))
+    fractions = ", ".join(str(n / 100) for n in range(101))
     fill = "for i in 1..1000000 loop {}[i] := {}; end loop;"
     matching = "select count(*) from history where note ~ '[a-f]{2}.*[0-9]{3}' and "
     return {
@@ -85,6 +86,20 @@ def _queries() -> dict[str, str]:
         "long group keys": """
             select count(*) from (select distinct body from pages join visits on page = id) s""",
         "strided group keys": "select count(n) from (select count(*) n from strided group by k) s",
+        "group keys in high bits": """
+            select count(n) from (select count(*) n from high_bits group by k) s""",
+        "unique jsonb keys, in order": "select body from documents group by body offset 30000",
+        "unique compressed keys": "select body from compressed group by body offset 1000000",
+        "unique keys, already sorted": """
+            select count(*) from (select distinct serial, made from ascending order by 1, 2) s""",
+        "DISTINCT ON, a late tie": """
+            select count(*), sum(serial) from (
+                select distinct on (scattered & 4095) serial from ascending
+                order by scattered & 4095, (serial < 998000)::int * scattered) s""",
+        "101 percentiles of small groups": f"""
+            select count(p) from (
+                select percentile_disc(array[{fractions}]) within group (order by n desc)
+                from documents group by k) s (p)""",
         "a list in 300 partitions": f"""
             select count(*) filter (where v in ({_listed(range(3, 60001, 3))})) from parts""",
         "first of many entries": """

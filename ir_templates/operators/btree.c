@@ -240,7 +240,8 @@ make_guesses(Frame *frame, Bound bound)
 	} while (left != 0);
 }
 
-/* If the hint has a place on the leaf too, and the tuples on both sides bear it out, that is all.
+/*
+ * If the hint has a place on the leaf too, and the tuples on both sides bear it out, that is all.
  */
 INLINE uint32
 search_page(Frame *frame, Bound bound, Page page, uint32 first, uint32 end)

@@ -125,6 +125,9 @@ bytes_entry_fill(BytesEntry *entry, uint32 owner, uint32 hash, Bytes bytes, bool
 
 #define RANKED_ENTRY_BYTES (sizeof(uint32) + sizeof(int64))
 
+/* Negative NaNs would have the least keys.  Taking this from every key makes them the greatest. */
+#define FLOAT_KEY_SHIFT ((UINT64CONST(1) << 52) - 1)
+
 /* Makes a float's bits ascend with it, and undoes that. */
 INLINE int64
 flip_if_negative(int64 bits)
@@ -144,7 +147,7 @@ order_key(Datum value, KeyOrder order, int length, int scale, int64 *key)
 	Fixed fixed;
 
 	if (order == ORDER_FLOAT)
-		*key = isnan(real) ? PG_INT64_MAX : flip_if_negative((int64) Float8GetDatum(real));
+		*key = (int64) (flip_if_negative((int64) Float8GetDatum(real)) - FLOAT_KEY_SHIFT);
 	else if (order == ORDER_OID)
 		*key = DatumGetObjectId(value);
 	else if (order != ORDER_NUMERIC)

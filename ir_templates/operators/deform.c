@@ -97,7 +97,8 @@ deform_data(HeapTupleHeader tuple)
 	return tuple_data(tuple);
 }
 
-/* A bit for each of the 64 attributes after the first "skipped": set if it is stored, and not NULL.
+/*
+ * A bit for each of the 64 attributes after the first "skipped": set if it is stored, and not NULL.
  */
 uint64
 deform_presence(HeapTupleHeader tuple, int skipped)

@@ -40,7 +40,8 @@ tuple_has_attribute(HeapTupleHeader tuple, int attno)
 		   (!(tuple->t_infomask & HEAP_HASNULL) || !att_isnull(attno - 1, tuple->t_bits));
 }
 
-/* A varlena with a one-byte header is not aligned.  Padding is zeros, which such a header is not.
+/*
+ * A varlena with a one-byte header is not aligned.  Padding is zeros, which such a header is not.
  */
 INLINE uint64
 attribute_start(const char *data, uint64 offset, int length, int align)

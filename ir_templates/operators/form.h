@@ -1,4 +1,5 @@
-/* Forming a minimal tuple, byte for byte as the server would, in memory that the library provides.
+/*
+ * Forming a minimal tuple, byte for byte as the server would, in memory that the library provides.
  */
 #ifndef SPECJIT_FORM_H
 #define SPECJIT_FORM_H
@@ -12,7 +13,8 @@
 /* A row whose values are longer than this is handed back. */
 #define FORM_DATA_BYTES 2048
 
-/* The header's length depends on whether there are NULLs, so it is written last, before the data.
+/*
+ * The header's length depends on whether there are NULLs, so it is written last, before the data.
  */
 #define FORM_HEADER_BYTES MAXALIGN(SizeofMinimalTupleHeader + MAX_FORMED_COLUMNS / 8)
 

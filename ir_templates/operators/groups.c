@@ -11,6 +11,13 @@ group_hash_word(Datum value, Datum binding, int number, int length)
 	return (int64) key_word_hash(GROUPS(binding), number, value, length);
 }
 
+int64
+group_hash_called(int64 hash, Datum binding, int number)
+{
+	GROUPS(binding)->dear_hashes[number] = (uint32) hash;
+	return (int64) key_word_hash(GROUPS(binding), number, hash, sizeof(uint32));
+}
+
 bool
 group_hash_bytes(Datum value, Datum binding, int number, BytesKind kind, int64 *hash)
 {

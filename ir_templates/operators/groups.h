@@ -31,6 +31,7 @@ typedef struct Groups
 	/* The columns of a row for the library. */
 	Datum *values;
 	bool *nulls;
+	uint32 *dear_hashes; /* the server's, of the keys that took a call or were toasted */
 
 	/* A row is looked up in each of these sets, and "found" gets its states there, or NULL. */
 	int first_set;

@@ -17,7 +17,8 @@
 
 typedef struct InList
 {
-	/* Of int64s, Bytes or numerics.  It has no entries until it is built.  A short list's are bare.
+	/*
+	 * Of int64s, Bytes or numerics.  It has no entries until it is built.  A short list's are bare.
 	 */
 	HashTable table;
 	uint64 seed;

@@ -1,4 +1,5 @@
-/* Comparing two tuples of a sort, whose first keys the server has found equal or cannot tell apart.
+/*
+ * Comparing two tuples of a sort, whose first keys the server has found equal or cannot tell apart.
  */
 #ifndef SPECJIT_SORT_H
 #define SPECJIT_SORT_H

@@ -39,7 +39,8 @@ typedef struct Final
 	PGFunction function;
 } Final;
 
-/* What a replaced function finds in its fn_extra, which the functions that it replaces do not use.
+/*
+ * What a replaced function finds in its fn_extra, which the functions that it replaces do not use.
  */
 typedef struct Replacement
 {
@@ -49,7 +50,8 @@ typedef struct Replacement
 	int64 overflows; /* those that have had an input which did not fit */
 } Replacement;
 
-/* In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
+/*
+ * In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
  */
 #define MOST_DOUBLE_STATES 64
 
@@ -152,7 +154,8 @@ specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, 
 	*group = (AggStatePerGroupData) {.transValue = PointerGetDatum(to)};
 }
 
-/* Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL.
+/*
+ * Calls one of the server's support functions, which insist on an aggregate's context.  0 is NULL.
  */
 static Datum
 call_stock(PGFunction function, FunctionCallInfo caller, Datum first, Datum second)

@@ -11,7 +11,8 @@
 /* ReadBuffer, with the same effect on statistics and on which pages are evicted. */
 extern Buffer read_remembered_buffer(Relation relation, BlockNumber block);
 
-/* Only if that is cheap, or else InvalidBuffer.  It counts a hit in EXPLAIN, but not the table's.
+/*
+ * Only if that is cheap, or else InvalidBuffer.  It counts a hit in EXPLAIN, but not the table's.
  */
 extern Buffer pin_remembered_buffer(Relation relation, BlockNumber block);
 

@@ -3,9 +3,7 @@
 
 #include "catalog/pg_type_d.h"
 #include "miscadmin.h"
-#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
-#include "utils/numeric.h"
 
 #include "ir_templates/server/aggregates.h"
 #include "ir_templates/server/grouping.h"
@@ -43,7 +41,7 @@ store_for_value(Collector *collector, Datum *state, int set, uint32 *owner)
 	if (collector->singles[set] == NULL)
 		collector->singles[set] =
 			store_create(&collector->contents, collector->contents.estate->es_query_cxt,
-						 (size_t) work_mem * 1024, SORT_ENTRY_BYTES, SET_FROM_ONE);
+						 (size_t) work_mem * 1024, SET_FROM_ONE);
 	store = collector->singles[set];
 	if (*state == 0)
 	{
@@ -53,30 +51,6 @@ store_for_value(Collector *collector, Datum *state, int set, uint32 *owner)
 	}
 	*owner = 1;
 	return store;
-}
-
-/* Bytes that are equal exactly when the values are. */
-static Bytes
-identity_of(Datum value, Member member)
-{
-	if (member == MEMBER_NUMERIC)
-		return numeric_identity(value);
-	return bytes_of(value, (BytesKind) (member - MEMBER_TEXT));
-}
-
-/* A mode is made again from its bytes.  Adding zero gives a numeric the one form that it can have.
- */
-static Bytes
-bytes_for_mode(const SqlType *type, Datum value, uint64 *word)
-{
-	if (type->byval)
-	{
-		*word = (int64) (value << (64 - 8 * type->length)) >> (64 - 8 * type->length);
-		return (Bytes) {(const char *) word, sizeof(*word)};
-	}
-	if (type->member == MEMBER_NUMERIC)
-		value = DirectFunctionCall2(numeric_add, value, NumericGetDatum(int64_to_numeric(0)));
-	return bytes_of(value, type->member == MEMBER_UUID ? BYTES_UUID : BYTES_TEXT);
 }
 
 /* "stored" is the varlena, if it is to be kept as it came, since the server's sort would. */
@@ -92,7 +66,10 @@ put_bytes(Store *store, uint32 owner, Bytes bytes, const char *stored)
 
 	bytes_entry_fill((BytesEntry *) entry, owner, hash, kept, stored != NULL);
 	if (store->contents->purpose == TO_FIND_MODE)
+	{
 		memcpy(entry + size - sizeof(rows), &rows, sizeof(rows));
+		store->longest = Max(store->longest, store->contents->type->byval ? 0 : size);
+	}
 	if (fits)
 		store->inbox.cursor += size;
 	else
@@ -115,17 +92,21 @@ static void
 put_value(Store *store, uint32 owner, Datum value)
 {
 	const SqlType *type = store->contents->type;
-	const char *string = DatumGetPointer(value);
-	bool is_toasted = type->length < 0 && type->member != MEMBER_NUMERIC &&
-					  (VARATT_IS_COMPRESSED(string) || VARATT_IS_EXTERNAL_ONDISK(string));
-	uint64 words[2];
+	bool is_for_mode = store->contents->purpose == TO_FIND_MODE;
+	const char *stored = DatumGetPointer(value);
 
+	if (type->length >= 0 || !(VARATT_IS_COMPRESSED(stored) || VARATT_IS_EXTERNAL_ONDISK(stored)))
+		stored = NULL;
 	if (store->contents->purpose == TO_RANK)
 		put_ranked(store, owner, value);
-	else if (store->contents->purpose == TO_FIND_MODE)
-		put_bytes(store, owner, bytes_for_mode(type, value, &words[1]), is_toasted ? string : NULL);
+	else if (is_for_mode && type->byval)
+	{
+		int64 word = (int64) (value << (64 - 8 * type->length)) >> (64 - 8 * type->length);
+
+		put_bytes(store, owner, (Bytes) {(const char *) &word, sizeof(word)}, NULL);
+	}
 	else if (store->contents->entry_size == 0)
-		put_bytes(store, owner, identity_of(value, type->member), is_toasted ? string : NULL);
+		put_bytes(store, owner, member_identity(type, value, is_for_mode), stored);
 	else
 	{
 		(void) store_make_room(store, store->contents->entry_size);
@@ -133,21 +114,23 @@ put_value(Store *store, uint32 owner, Datum value)
 	}
 }
 
-/* The member follows room for an entry's header.  Each field is its length, or -1, and its bytes.
+/*
+ * The member follows room for an entry's header.  Each field is its length, or -1, and its bytes.
  */
 void
 specjit_join_field(Collecting *collecting, int number, Datum value, bool isnull)
 {
 	Collector *collector = (Collector *) collecting;
 	StringInfo joined = &collector->joined;
-	Member member = ((const SqlType *) list_nth(collector->fields, number))->member;
+	const SqlType *type = list_nth(collector->fields, number);
+	Member member = type->member;
 	MemoryContext caller = MemoryContextSwitchTo(collector->scratch);
 	uint64 word = member_word(value, member);
 	Bytes bytes = {(const char *) &word, isnull ? 0 : sizeof(word)};
 	int32 length;
 
 	if (member >= MEMBER_TEXT && !isnull)
-		bytes = identity_of(value, member);
+		bytes = member_identity(type, value, false);
 	length = isnull ? -1 : (int32) bytes.length;
 	if (number == 0)
 		joined->len = sizeof(BytesEntry);
@@ -286,14 +269,14 @@ static Datum
 percentile(const Store *store, uint32 owner, int number)
 {
 	const Fraction *fraction = &store->contents->fractions[number];
-	const Datum *around =
-		&store->answers[(size_t) owner * answers_per_owner(store->contents) + 2L * number];
 	double place = fraction->value * (double) (store->counts[owner] - 1);
-	double low = DatumGetFloat8(around[0]);
+	Datum lower = ranks_answer(store, owner, number, 0);
+	double low = DatumGetFloat8(lower);
 
 	if (!fraction->continuous || place == floor(place))
-		return around[0];
-	return Float8GetDatum(low + (place - floor(place)) * (DatumGetFloat8(around[1]) - low));
+		return lower;
+	return Float8GetDatum(low + (place - floor(place)) *
+									(DatumGetFloat8(ranks_answer(store, owner, number, 1)) - low));
 }
 
 static Datum
@@ -428,7 +411,7 @@ void
 collector_start_filter(Collector *collector, size_t limit)
 {
 	equip(collector);
-	collector_begin_batch(collector, collector->contents.estate->es_query_cxt, 2 * limit, 0);
+	collector_begin_batch(collector, collector->contents.estate->es_query_cxt, 2 * limit);
 }
 
 Collector *
@@ -438,12 +421,10 @@ collector_of(const AggStatePerTransData *pertrans)
 }
 
 void
-collector_begin_batch(Collector *collector, MemoryContext parent, size_t limit,
-					  size_t servers_row_bytes)
+collector_begin_batch(Collector *collector, MemoryContext parent, size_t limit)
 {
 	if (collector->batch != NULL)
 		store_destroy(collector->batch);
 	collector->collecting.inbox = &no_inbox;
-	collector->batch =
-		store_create(&collector->contents, parent, limit, servers_row_bytes, OWNER_IN_BATCH);
+	collector->batch = store_create(&collector->contents, parent, limit, OWNER_IN_BATCH);
 }

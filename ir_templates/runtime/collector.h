@@ -44,8 +44,7 @@ extern void collector_start_filter(Collector *collector, size_t limit);
 extern Collector *collector_of(const AggStatePerTransData *pertrans);
 
 /* Any earlier batch is freed. */
-extern void collector_begin_batch(Collector *collector, MemoryContext parent, size_t limit,
-								  size_t servers_row_bytes);
+extern void collector_begin_batch(Collector *collector, MemoryContext parent, size_t limit);
 
 /* The fractions of a percentile, in the current memory context.  False if they are not usable. */
 extern bool percentile_fractions(const AggStatePerAggData *reader, Fraction **fractions,

@@ -87,6 +87,12 @@ group_order_drop(GroupOrder *order)
 	order->table = NULL;
 }
 
+uint64
+group_order_size(const GroupOrder *order)
+{
+	return order->size;
+}
+
 size_t
 group_order_bytes(const GroupOrder *order)
 {

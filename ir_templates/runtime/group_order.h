@@ -23,6 +23,8 @@ extern void group_order_reset(GroupOrder *order);
 /* Frees its entries, until it is next reset. */
 extern void group_order_drop(GroupOrder *order);
 
+/* How many entries the server's table would have by now, and what ours take. */
+extern uint64 group_order_size(const GroupOrder *order);
 extern size_t group_order_bytes(const GroupOrder *order);
 
 /* For a new group, or a row of a hidden one.  "hash" is the server's. */

@@ -16,17 +16,35 @@ servers_hash(const GroupColumn *key, Datum value)
 	return DatumGetUInt32(FunctionCall1Coll(key->hash, key->collation, value));
 }
 
+static inline bool
+is_dear(const GroupColumn *key, Datum value)
+{
+	Bytes bytes;
+
+	return key->equality == EQUAL_CALL ||
+		   (key->length < 0 && key_hashes_bits(key) && !bytes_in_place(value, &bytes));
+}
+
 static inline uint64
 key_hash(const GroupColumn *key, const Groups *groups, int number)
 {
 	Datum value = groups->values[number];
+	Bytes bytes;
 
 	if (key->equality == EQUAL_INT)
 		return key_word_hash(groups, number, value, key->length);
 	if (!key_hashes_bits(key))
-		return key_word_hash(groups, number, servers_hash(key, value), sizeof(uint32));
-	return seeded_bytes_hash(key_seed(groups, number),
-							 bytes_of(value, equality_bytes_kind(key->equality)));
+	{
+		groups->dear_hashes[number] = servers_hash(key, value);
+		return key_word_hash(groups, number, groups->dear_hashes[number], sizeof(uint32));
+	}
+	if (unlikely(is_dear(key, value)))
+	{
+		value = PointerGetDatum(PG_DETOAST_DATUM(value));
+		groups->dear_hashes[number] = servers_hash(key, value);
+	}
+	bytes = bytes_of(value, equality_bytes_kind(key->equality));
+	return seeded_bytes_hash(key_seed(groups, number), bytes);
 }
 
 uint32
@@ -52,10 +70,13 @@ row_servers_hash(const GroupLayout *layout, const Groups *groups, const List *ke
 	foreach(cell, keys)
 	{
 		int number = lfirst_int(cell);
+		const GroupColumn *key = &layout->columns[number];
 
 		hash = pg_rotate_left32(hash, 1);
 		if (!groups->nulls[number])
-			hash ^= servers_hash(&layout->columns[number], groups->values[number]);
+			hash ^= is_dear(key, groups->values[number])
+						? groups->dear_hashes[number]
+						: servers_hash(key, groups->values[number]);
 	}
 	MemoryContextSwitchTo(caller);
 	reset_if_used(layout->scratch);

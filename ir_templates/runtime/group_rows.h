@@ -48,7 +48,7 @@ key_hashes_bits(const GroupColumn *key)
 
 extern uint32 row_hash(const GroupLayout *layout, const Groups *groups);
 
-/* As the server's table computes it, from those keys in that order. */
+/* As the server's table computes it, from those keys in that order.  Call after the other. */
 extern uint32 row_servers_hash(const GroupLayout *layout, const Groups *groups, const List *keys,
 							   uint32 seed);
 

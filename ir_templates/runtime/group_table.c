@@ -3,6 +3,7 @@
 
 #include "utils/datum.h"
 
+#include "store.h"
 #include "table.h"
 
 #define FIRST_CAPACITY 32
@@ -41,6 +42,8 @@ group_table_bytes(const GroupTable *table)
 {
 	size_t bytes = MemoryContextMemAllocated(memory_of(table), true);
 
+	for (int i = 0; i < list_length(table->stores); i++)
+		bytes += table->count * store_owner_bytes(list_nth(table->stores, i));
 	for (int set = 0; table->ordered && set < table->nsets; set++)
 	{
 		if (table->sets[set].order != NULL)
@@ -398,7 +401,7 @@ open_partitions(GroupTable *table)
 	table->ordered = false;
 	spill_open(&table->spill, Max(wanted, table->batch != NULL ? 4 : LEAST_PARTITIONS),
 			   table->batch);
-	table->spill.servers_bytes += (double) table->groups.rows * (double) table->servers_row_bytes;
+	spill_charge(&table->spill, table->groups.rows, 0);
 }
 
 /* Rows that are stored together often have the same keys. */
@@ -433,8 +436,7 @@ spill_row(GroupTable *table, uint32 hash)
 	group_header(copy)->hash = hash;
 	group_header(copy)->set = table->layout.has_sets ? table->groups.set : table->mark;
 	if (table->batch == NULL)
-		table->spill.servers_bytes +=
-			(double) (table->servers_row_bytes + length - SizeofMinimalTupleHeader);
+		spill_charge(&table->spill, 1, copy->t_len - SizeofMinimalTupleHeader);
 }
 
 /* If there is none, says which slot it would have. */

@@ -50,6 +50,7 @@ typedef struct GroupTable
 	bool states_allocate; /* so the memory is measured for each new group */
 	int64 most_groups;	  /* since their states may grow */
 	double expected_groups;
+	List *stores; /* of its groups' values, whose answers count too */
 
 	bool admits;		  /* new groups */
 	bool spills;		  /* the rows of those that it has no room for */
@@ -57,8 +58,7 @@ typedef struct GroupTable
 	bool full;
 	uint16 mark; /* for a spilled row of a table that has no sets */
 	Spill spill;
-	size_t servers_row_bytes; /* that the server would hold for each row, at least */
-	Partition *batch;		  /* that is being read; NULL for the first */
+	Partition *batch; /* that is being read; NULL for the first */
 
 	int64 count;
 	size_t tuple_bytes;
@@ -94,7 +94,8 @@ extern bool group_table_is_hopeless(const GroupTable *table, int64 misses, int64
 
 extern size_t group_table_bytes(const GroupTable *table);
 
-/* In the server's order if that was wanted and nothing has spilled.  Otherwise as they were made.
+/*
+ * In the server's order if that was wanted and nothing has spilled.  Otherwise as they were made.
  */
 extern GroupScan group_table_scan(GroupTable *table);
 extern MinimalTuple group_table_next(GroupTable *table, GroupScan *scan);

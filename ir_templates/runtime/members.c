@@ -6,11 +6,13 @@
  *
  * When the table can grow no more, its members are moved to partitions, and so is every value that
  * comes later.  Each partition then goes through the table by itself, and is divided again if need
- * be.  A value takes less room in a partition than it would have in the server's sort.
+ * be.
  */
 #include "store.h"
 
 #include "utils/datum.h"
+#include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
 
 #include "table.h"
 
@@ -110,13 +112,29 @@ record_of(const Store *store, const void *slot)
 	return (BytesEntry *) (store->records + (uint32) load_word(slot));
 }
 
+/*
+ * A mode is made again from its bytes.  Adding zero gives a numeric the one form that it can have.
+ */
+Bytes
+member_identity(const SqlType *type, Datum value, bool is_for_mode)
+{
+	if (type->member != MEMBER_NUMERIC)
+		return bytes_of(value, is_for_mode && type->length < 0
+								   ? BYTES_TEXT
+								   : (BytesKind) (type->member - MEMBER_TEXT));
+	if (!is_for_mode)
+		return numeric_identity(value);
+	return bytes_of(DirectFunctionCall2(numeric_add, value, NumericGetDatum(int64_to_numeric(0))),
+					BYTES_TEXT);
+}
+
 static Bytes
 entry_bytes(const Store *store, const BytesEntry *entry)
 {
-	bool trims =
-		store->contents->purpose != TO_FIND_MODE && store->contents->type->member == MEMBER_BPCHAR;
-
-	return bytes_of(PointerGetDatum(entry->bytes), trims ? BYTES_BPCHAR : BYTES_TEXT);
+	if (!entry->toasted)
+		return (Bytes) {entry->bytes, entry->length};
+	return member_identity(store->contents->type, PointerGetDatum(entry->bytes),
+						   store->contents->purpose == TO_FIND_MODE);
 }
 
 static pg_noinline bool
@@ -124,8 +142,7 @@ equal_when_detoasted(Store *store, const BytesEntry *a, const BytesEntry *b)
 {
 	MemoryContext caller = MemoryContextSwitchTo(
 		AllocSetContextCreate(store->work, "specjit detoasting", ALLOCSET_SMALL_SIZES));
-	bool equal = bytes_equal(a->toasted ? entry_bytes(store, a) : (Bytes) {a->bytes, a->length},
-							 b->toasted ? entry_bytes(store, b) : (Bytes) {b->bytes, b->length});
+	bool equal = bytes_equal(entry_bytes(store, a), entry_bytes(store, b));
 
 	MemoryContextDelete(MemoryContextSwitchTo(caller));
 	return equal;
@@ -358,14 +375,13 @@ take(Store *store, Bytes entries, size_t size)
 {
 	const char *entry = entries.data;
 	const char *end = entry + entries.length;
+	bool by_reference = !store->contents->type->byval;
 
 	for (const char *each = entry; size == 0 && store->partition == NULL && each < end;
 		 each += size_of(store, each, size))
-		store->spill.servers_bytes +=
-			(double) store->servers_row_bytes + ((const BytesEntry *) each)->length / 2.0;
+		spill_charge(&store->spill, 1, by_reference ? ((const BytesEntry *) each)->length / 2 : 0);
 	if (size > 0 && store->partition == NULL)
-		store->spill.servers_bytes +=
-			(double) store->servers_row_bytes * (double) entries.length / (double) size;
+		spill_charge(&store->spill, (int64) (entries.length / size), 0);
 	while (entry < end && store->spill.open == NULL)
 		entry = take_some(store, entry, end, size);
 	for (; entry < end; entry += size_of(store, entry, size))

@@ -38,6 +38,7 @@ typedef struct Wanted
 	int count;
 	int64 *ranks;
 	int64 *keys;
+	int *numbers; /* of their answers */
 } Wanted;
 
 static inline bool
@@ -70,6 +71,13 @@ next_page(const Entries *entries, SpillReader *reader, Bytes *page)
 			} \
 	} while (0)
 
+/* Is it the key of the float 0, or of -0? */
+static inline bool
+is_zero(int64 key)
+{
+	return key + FLOAT_KEY_SHIFT + 1 <= 1;
+}
+
 static void
 survey(Store *store, Bytes few)
 {
@@ -79,8 +87,8 @@ survey(Store *store, Bytes few)
 		store->counts[owner]++;
 		store->least = Min(store->least, key);
 		store->greatest = Max(store->greatest, key);
-		if (unlikely(key == 0 || key == -1))
-			store->has_zero[-key] = true;
+		if (unlikely(is_zero(key)))
+			store->has_zero[key & 1] = true;
 	});
 }
 
@@ -92,14 +100,15 @@ ranks_take(Store *store, Bytes few)
 	survey(store, few);
 	if (spill->open == NULL)
 		spill_open(spill, store->inbox.kind == OWNER_IN_BATCH ? MOST_PARTITIONS : 1, NULL);
-	spill->servers_bytes += (double) (store->servers_row_bytes * few.length) / RANKED_ENTRY_BYTES;
+	spill_charge(spill, (int64) (few.length / RANKED_ENTRY_BYTES), 0);
 	for (const char *entry = few.data; entry < few.data + few.length; entry += RANKED_ENTRY_BYTES)
 		memcpy(partition_reserve(spill, &spill->open[*(const uint32 *) entry & spill->mask],
 								 RANKED_ENTRY_BYTES),
 			   entry, RANKED_ENTRY_BYTES);
 }
 
-/* Counting from 0 in ascending order.  Each fraction has two, which are the same if it is discrete.
+/*
+ * Counting from 0 in ascending order.  Each fraction has two, which are the same if it is discrete.
  */
 static int64
 wanted_rank(const Contents *contents, int number, int64 count)
@@ -113,18 +122,24 @@ wanted_rank(const Contents *contents, int number, int64 count)
 	return contents->descending ? count - 1 - rank : rank;
 }
 
+/* The answers stay in the last owner's order, which is all but right for this one. */
 static void
 want(const Store *store, Wanted *wanted, uint32 owner)
 {
 	wanted->owner = owner;
 	for (int i = 0; i < wanted->count; i++)
 	{
-		int64 rank = wanted_rank(store->contents, i, store->counts[owner]);
+		int number = wanted->numbers[i];
+		int64 rank = wanted_rank(store->contents, number, store->counts[owner]);
 		int at = i;
 
 		for (; at > 0 && wanted->ranks[at - 1] > rank; at--)
+		{
 			wanted->ranks[at] = wanted->ranks[at - 1];
+			wanted->numbers[at] = wanted->numbers[at - 1];
+		}
 		wanted->ranks[at] = rank;
+		wanted->numbers[at] = number;
 	}
 }
 
@@ -134,12 +149,20 @@ value_of(const Contents *contents, int64 key)
 	Fixed fixed = {.value = key, .scale = contents->scale};
 
 	if (contents->type->order == ORDER_FLOAT)
-		return float_to_datum(DatumGetFloat8((Datum) flip_if_negative(key)),
-							  type_precision(contents->type));
-	if (contents->type->order != ORDER_NUMERIC)
-		return Int64GetDatum(key);
-	return key == PG_INT64_MIN || key == PG_INT64_MAX ? (Datum) (key > 0)
-													  : specjit_fixed_pack(&fixed);
+		return float_to_datum(
+			DatumGetFloat8((Datum) flip_if_negative((int64) (key + FLOAT_KEY_SHIFT))),
+			type_precision(contents->type));
+	return contents->type->order == ORDER_NUMERIC ? specjit_fixed_pack(&fixed) : Int64GetDatum(key);
+}
+
+Datum
+ranks_answer(const Store *store, uint32 owner, int fraction, int side)
+{
+	size_t at = (size_t) owner * answers_per_owner(store->contents) + 2L * fraction + side;
+
+	if (store->odd_answers != NULL && store->odd_answers[at] != 0)
+		return store->odd_answers[at];
+	return value_of(store->contents, DatumGetInt64(store->answers[at]));
 }
 
 /* Which of 0 and -0 is at a rank is up to the server's sort, so that is given the same input. */
@@ -173,26 +196,15 @@ static void
 keep_answers(const Entries *entries, Wanted *wanted)
 {
 	Store *store = entries->store;
-	bool is_zero = false;
-	MemoryContext caller;
+	bool wants_zero = false;
 
-	for (int i = 0; i < wanted->count; i++)
-		is_zero |= wanted->keys[i] == 0 || wanted->keys[i] == -1;
-	if (is_zero && store->contents->type->order == ORDER_FLOAT && store->has_zero[0] &&
-		store->has_zero[1])
+	for (int i = 0; store->has_zero[0] && store->has_zero[1] && i < wanted->count; i++)
+		wants_zero |= is_zero(wanted->keys[i]);
+	if (wants_zero && store->contents->type->order == ORDER_FLOAT)
 		sort_as_server(entries, wanted);
-	caller = MemoryContextSwitchTo(store->kept);
 	for (int i = 0; i < wanted->count; i++)
-	{
-		int64 rank = wanted_rank(store->contents, i, store->counts[wanted->owner]);
-		int at = 0;
-
-		while (wanted->ranks[at] != rank)
-			at++;
-		store->answers[(size_t) wanted->owner * wanted->count + i] =
-			value_of(store->contents, wanted->keys[at]);
-	}
-	MemoryContextSwitchTo(caller);
+		store->answers[(size_t) wanted->owner * wanted->count + wanted->numbers[i]] =
+			Int64GetDatum(wanted->keys[i]);
 }
 
 /* A division of the keys from "least" to "greatest", with the rank at which each range starts. */
@@ -202,6 +214,8 @@ typedef struct Ranges
 	int64 greatest;
 	int shift;
 	int64 starts[RANGES + 1];
+	int64 lowest[RANGES]; /* of the keys that are there */
+	int64 highest[RANGES];
 	int64 places[RANGES]; /* in memory, of those that are being gathered; otherwise -1 */
 } Ranges;
 
@@ -216,6 +230,16 @@ static inline int
 range_of_key(const Ranges *ranges, int64 key)
 {
 	return (int) (((uint64) key - (uint64) ranges->least) >> ranges->shift);
+}
+
+static inline void
+count_key(Ranges *ranges, int64 key)
+{
+	int range = range_of_key(ranges, key);
+	bool is_first = ranges->starts[range + 1]++ == 0;
+
+	ranges->lowest[range] = is_first ? key : Min(ranges->lowest[range], key);
+	ranges->highest[range] = is_first ? key : Max(ranges->highest[range], key);
 }
 
 static int
@@ -278,25 +302,25 @@ narrow(const Entries *entries, Wanted wanted, int64 least, int64 greatest, int64
 	ranges->least = least;
 	ranges->greatest = greatest;
 	ranges->shift = Max(pg_leftmost_one_pos64(width) + 1 - RANGE_BITS, 0);
-	FOR_EACH_ENTRY(entries, if (owner == wanted.owner && is_in_ranges(ranges, key))
-								ranges->starts[range_of_key(ranges, key) + 1]++);
+	FOR_EACH_ENTRY(entries,
+				   if (owner == wanted.owner && is_in_ranges(ranges, key)) count_key(ranges, key));
 	ranges->starts[0] = below;
 	for (int range = 0; range < RANGES; range++)
 		ranges->starts[range + 1] += ranges->starts[range];
 	for (Wanted some = wanted; wanted.count > 0; wanted.count -= some.count)
 	{
 		int range = range_of_rank(ranges, wanted.ranks[0]);
-		uint64 offset = (uint64) range << ranges->shift;
-		uint64 last = Min(offset + ((UINT64CONST(1) << ranges->shift) - 1), width);
 
 		some = wanted;
-		some.count = gather_ranges(entries, ranges, wanted);
+		some.count = ranges->lowest[range] < ranges->highest[range]
+						 ? gather_ranges(entries, ranges, wanted)
+						 : 0;
 		if (some.count == 0)
 		{
 			while (some.count < wanted.count &&
 				   wanted.ranks[some.count] < ranges->starts[range + 1])
 				some.count++;
-			narrow(entries, some, (int64) (least + offset), (int64) (least + last),
+			narrow(entries, some, ranges->lowest[range], ranges->highest[range],
 				   ranges->starts[range]);
 		}
 		wanted.ranks += some.count;
@@ -342,6 +366,16 @@ settle_owners(const Entries *entries, Wanted *wanted, uint32 first, uint32 step,
 	return end;
 }
 
+static void
+end_odd(Datum argument)
+{
+	Store *store = (Store *) DatumGetPointer(argument);
+
+	tuplesort_end(store->odd);
+	store->odd = NULL;
+}
+
+/* A query can end before the store is settled. */
 int64
 ranks_keep_odd(Store *store, uint32 owner, Datum value)
 {
@@ -358,6 +392,8 @@ ranks_keep_odd(Store *store, uint32 owner, Datum value)
 		store->odd =
 			tuplesort_begin_heap(descriptor, 2, (AttrNumber[]) {1, 2}, operators, (Oid[2]) {0},
 								 (bool[2]) {0}, work_mem, NULL, TUPLESORT_RANDOMACCESS);
+		store->odd_closer = CreateExprContext(store->contents->estate);
+		RegisterExprContextCallback(store->odd_closer, end_odd, PointerGetDatum(store));
 		MemoryContextSwitchTo(caller);
 	}
 	ExecClearTuple(store->odd_slot);
@@ -384,7 +420,7 @@ next_odd(Store *store, uint32 *owner, Datum *value)
 	return true;
 }
 
-/* An owner's odd numerics are its least and its greatest, whose answers are 0 and 1 so far. */
+/* An owner's odd numerics are its least and its greatest. */
 static void
 answer_from_odd(Store *store)
 {
@@ -400,17 +436,20 @@ answer_from_odd(Store *store)
 		counts[owner]++;
 	tuplesort_rescan(store->odd);
 	MemoryContextSwitchTo(store->kept);
+	store->odd_answers = palloc_extended((store->nowners + 1L) * each * sizeof(Datum),
+										 MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	for (int64 place = 0; next_odd(store, &owner, &value); place++, last = owner)
 	{
 		place = owner == last ? place : 0;
 		for (int i = 0; i < each; i++)
 		{
-			Datum *answer = &store->answers[(size_t) owner * each + i];
+			size_t at = (size_t) owner * each + i;
+			int64 key = DatumGetInt64(store->answers[at]);
 			int64 rank = wanted_rank(store->contents, i, store->counts[owner]);
 
-			if (*answer <= 1 &&
-				place == rank - (int64) *answer * (store->counts[owner] - counts[owner]))
-				*answer = datumCopy(value, false, -1);
+			if ((key == PG_INT64_MIN && place == rank) ||
+				(key == PG_INT64_MAX && place == rank - (store->counts[owner] - counts[owner])))
+				store->odd_answers[at] = datumCopy(value, false, -1);
 		}
 	}
 }
@@ -421,11 +460,14 @@ ranks_settle(Store *store, Bytes last_entries)
 	MemoryContext caller = MemoryContextSwitchTo(store->work);
 	int each = answers_per_owner(store->contents);
 	Entries entries = {store, NULL, last_entries, (int64) (store->limit / 2 / sizeof(int64))};
-	Wanted wanted = {0, each, palloc(each * sizeof(int64)), palloc(each * sizeof(int64))};
+	Wanted wanted = {0, each, palloc(each * sizeof(int64)), palloc(each * sizeof(int64)),
+					 palloc(each * sizeof(int))};
 	int64 *ends = MemoryContextAllocHuge(store->work, (store->nowners + 1) * sizeof(int64));
 	Partition *partitions = store->spill.open;
 	uint32 step = partitions != NULL ? store->spill.mask + 1 : 1;
 
+	for (int i = 0; i < each; i++)
+		wanted.numbers[i] = store->contents->descending ? each - 1 - i : i;
 	(partitions != NULL ? ranks_take : survey)(store, last_entries);
 	(void) spill_close(&store->spill);
 	for (uint32 first = 1; first <= step; first++)

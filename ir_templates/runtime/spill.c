@@ -52,7 +52,7 @@ spill_reset(Spill *spill)
 		MemoryContextDelete(spill->memory);
 	spill->closer = NULL;
 	spill->memory = NULL;
-	spill->open = NULL;
+	spill->open = spill->oversized = NULL;
 	spill->waiting = spill->free_blocks = NIL;
 	spill->held = 0;
 	spill->nblocks = 0;
@@ -150,6 +150,12 @@ spill_turn_page(Spill *spill, Partition *partition, size_t size)
 	seal_page(partition);
 	if (partition->first != NULL && needs_disk(spill, page_bytes(spill, size)))
 		write_pages(spill, partition);
+	if (spill->oversized != NULL && needs_disk(spill, page_bytes(spill, size)))
+	{
+		seal_page(spill->oversized);
+		write_pages(spill, spill->oversized);
+	}
+	spill->oversized = page_bytes(spill, size) > spill->block_size ? partition : NULL;
 	page = new_page(spill, size);
 	*(partition->first == NULL ? &partition->first : &partition->last->next) = page;
 	partition->last = page;
@@ -197,7 +203,7 @@ spill_close(Spill *spill)
 		spill->waiting = lappend(spill->waiting, partition);
 	}
 	MemoryContextSwitchTo(caller);
-	spill->open = NULL;
+	spill->open = spill->oversized = NULL;
 	return list_length(spill->waiting) - before;
 }
 

@@ -35,6 +35,8 @@ typedef struct Spill
 	/* The disk is not used until the first is past the second.  The user adds to it. */
 	double servers_bytes;
 	double servers_limit;
+	size_t servers_row_bytes;	/* that it would hold for each row, at least */
+	bool servers_counts_values; /* besides */
 
 	Partition *open; /* a power of two of them; NULL while none are being filled */
 	uint32 mask;
@@ -50,6 +52,7 @@ typedef struct Spill
 	File file;
 	int nblocks;
 	List *free_blocks;
+	Partition *oversized; /* whose last page is of several blocks */
 } Spill;
 
 typedef struct SpillReader
@@ -81,6 +84,14 @@ extern SpillReader spill_reader(Partition *partition, bool keeps);
 extern bool spill_read(Spill *spill, SpillReader *reader, Bytes *entries);
 
 extern void spill_turn_page(Spill *spill, Partition *partition, size_t size);
+
+/* Counts rows as the server would have, whose values have so many bytes in all. */
+INLINE void
+spill_charge(Spill *spill, int64 rows, size_t bytes)
+{
+	spill->servers_bytes +=
+		(double) (rows * spill->servers_row_bytes + (spill->servers_counts_values ? bytes : 0));
+}
 
 /* The first of the entries, which are minimal tuples. */
 INLINE MinimalTuple

@@ -1,6 +1,8 @@
 /* A store's memory, its owners and its inbox. */
 #include "store.h"
 
+#include "ir_templates/server/grouping.h"
+#include "ir_templates/server/sorting.h"
 #include "table.h"
 
 #define INBOX_BYTES 3072
@@ -11,8 +13,7 @@
 
 /* Half of its limit is for working on values, and half for the pages of those that must wait. */
 Store *
-store_create(Contents *contents, MemoryContext parent, size_t limit, size_t servers_row_bytes,
-			 Datum kind)
+store_create(Contents *contents, MemoryContext parent, size_t limit, Datum kind)
 {
 	MemoryContext memory = AllocSetContextCreate(parent, "specjit store", ALLOCSET_SMALL_SIZES);
 	Store *store = MemoryContextAllocZero(memory, sizeof(Store));
@@ -21,7 +22,6 @@ store_create(Contents *contents, MemoryContext parent, size_t limit, size_t serv
 	store->inbox.seed = hash_table_new_seed();
 	store->contents = contents;
 	store->limit = Min(limit, MOST_STORE_BYTES);
-	store->servers_row_bytes = servers_row_bytes;
 	store->memory = memory;
 	store->work = AllocSetContextCreate(memory, "specjit values", 0, ALLOCSET_DEFAULT_INITSIZE,
 										ALLOCSET_DEFAULT_INITSIZE);
@@ -31,6 +31,8 @@ store_create(Contents *contents, MemoryContext parent, size_t limit, size_t serv
 	store->buffer = MemoryContextAlloc(memory, INBOX_BYTES);
 	spill_init(&store->spill, contents->estate, limit / 2, limit / 3);
 	store->spill.servers_limit = (double) work_mem * 1024;
+	store->spill.servers_row_bytes = SORT_ENTRY_BYTES;
+	store->spill.servers_counts_values = DATUM_SORT_COUNTS_BYTES;
 	store_reset(store);
 	return store;
 }
@@ -39,8 +41,7 @@ static void
 free_values(Store *store)
 {
 	if (store->odd != NULL)
-		tuplesort_end(store->odd);
-	store->odd = NULL;
+		FreeExprContext(store->odd_closer, true);
 	spill_reset(&store->spill);
 	reset_if_used(store->work);
 	store->table.entries = store->records = NULL;
@@ -64,7 +65,7 @@ store_reset(Store *store)
 	store->inbox.end = store->buffer + INBOX_BYTES;
 	store->settled = store->has_zero[0] = store->has_zero[1] = false;
 	store->counts[0] = store->nowners = 0;
-	store->answers = NULL;
+	store->answers = store->odd_answers = NULL;
 	store->least = PG_INT64_MAX;
 	store->greatest = PG_INT64_MIN;
 }

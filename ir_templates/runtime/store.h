@@ -63,13 +63,13 @@ typedef struct Store
 	Inbox inbox;
 	Contents *contents;
 	size_t limit;
-	size_t servers_row_bytes; /* that a sort would hold for each value, at least */
 	bool settled;
 
-	/* For each owner, how many values count; and its mode, or two values for each fraction. */
+	/* For each owner, how many values count; and its mode, or two keys for each fraction. */
 	uint32 nowners;
 	int64 *counts;
 	Datum *answers;
+	size_t longest; /* of the values that could be a mode */
 
 	/* Private. */
 	MemoryContext memory;
@@ -93,10 +93,12 @@ typedef struct Store
 	bool has_zero[2]; /* by its sign */
 	Tuplesortstate *odd;
 	TupleTableSlot *odd_slot;
+	ExprContext *odd_closer;
+	Datum *odd_answers; /* beside the others, for those that have no key */
 } Store;
 
-extern Store *store_create(Contents *contents, MemoryContext parent, size_t limit,
-						   size_t servers_row_bytes, Datum kind);
+/* It stands in for a sort of lone values, unless the caller changes what its spill charges. */
+extern Store *store_create(Contents *contents, MemoryContext parent, size_t limit, Datum kind);
 extern void store_destroy(Store *store);
 
 /* Back to no owners, at little cost if it has held little. */
@@ -117,7 +119,15 @@ answers_per_owner(const Contents *contents)
 										: contents->purpose == TO_FIND_MODE;
 }
 
-/* members.c */
+/* What it will keep for each owner. */
+static inline size_t
+store_owner_bytes(const Store *store)
+{
+	return (1 + answers_per_owner(store->contents)) * sizeof(Datum) + store->longest;
+}
+
+/* members.c.  The first gives bytes that are equal exactly when the values, not by value, are. */
+extern Bytes member_identity(const SqlType *type, Datum value, bool is_for_mode);
 extern void members_take(Store *store, Bytes entries);
 extern void members_settle(Store *store);
 extern size_t member_size(const Contents *contents, size_t length);
@@ -128,6 +138,9 @@ extern bool members_see(Store *store, const BytesEntry *entry);
 /* ranks.c */
 extern void ranks_take(Store *store, Bytes entries);
 extern void ranks_settle(Store *store, Bytes last_entries);
+
+/* Of a settled store: the lower (0) or the upper (1) value around a fraction's place. */
+extern Datum ranks_answer(const Store *store, uint32 owner, int fraction, int side);
 
 /* Keeps a numeric that has no key.  Returns the one that stands for it. */
 extern int64 ranks_keep_odd(Store *store, uint32 owner, Datum value);

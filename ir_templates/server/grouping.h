@@ -1,4 +1,5 @@
-/* The server's nodes that group rows: the differences between versions, and what they keep private.
+/*
+ * The server's nodes that group rows: the differences between versions, and what they keep private.
  */
 #ifndef SPECJIT_SERVER_GROUPING_H
 #define SPECJIT_SERVER_GROUPING_H
@@ -29,7 +30,8 @@ group_hash_seed(const AggState *agg)
 	return DO_AGGSPLIT_SKIPFINAL(agg->aggsplit) ? murmurhash32(ParallelWorkerNumber) : 0;
 }
 
-/* Returns the zeroed entries of an empty table.  The node's rescan still has a tiny one to reset.
+/*
+ * Returns the zeroed entries of an empty table.  The node's rescan still has a tiny one to reset.
  */
 static inline void *
 hash_table_take_entries(TupleHashTable table)
@@ -51,7 +53,8 @@ form_minimal_tuple(TupleDesc descriptor, Datum *values, bool *nulls)
 #endif
 }
 
-/* A SetOp's plan.  Before 18 it has one child, in whose rows a flag tells the left from the right.
+/*
+ * A SetOp's plan.  Before 18 it has one child, in whose rows a flag tells the left from the right.
  */
 typedef struct SetOpShape
 {

@@ -1,4 +1,5 @@
-/* Steps of the server's hash join whose own functions are private to it.  joins.h describes them.
+/*
+ * Steps of the server's hash join whose own functions are private to it.  joins.h describes them.
  */
 #include "joins.h"
 

@@ -18,6 +18,9 @@ sort_next_value(Tuplesortstate *sort, Datum *value, bool *isnull)
 #endif
 }
 
+/* From 17, a sort of lone values does not count the bytes that they point to against work_mem. */
+#define DATUM_SORT_COUNTS_BYTES (PG_VERSION_NUM < 170000)
+
 #define SORT_COMPARISON_IS_PUBLIC (PG_VERSION_NUM >= 160000)
 
 /* From 17, the sorts that have compared the first keys themselves call a second function. */

@@ -45,7 +45,8 @@ tag_block(BufferTag *tag, Relation relation, BlockNumber block)
 #endif
 }
 
-/* An iterator over a bitmap that is not shared.  It can be closed after the bitmap has been freed.
+/*
+ * An iterator over a bitmap that is not shared.  It can be closed after the bitmap has been freed.
  */
 #if PG_VERSION_NUM >= 180000
 typedef TBMPrivateIterator *BitmapCursor;

@@ -13,7 +13,8 @@
 
 #define DAYS_PER_ERA 146097 /* 400 years */
 
-/* Counting starts on 1 March of this year, before the server's first date, so nothing is negative.
+/*
+ * Counting starts on 1 March of this year, before the server's first date, so nothing is negative.
  */
 #define FIRST_YEAR (-4800)
 #define DAYS_BEFORE_2000 ((2000 - FIRST_YEAR) / 400 * DAYS_PER_ERA - 60)

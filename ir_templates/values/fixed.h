@@ -98,7 +98,8 @@ digits_value(uint64 word, int count)
 	return (uint32) pairs * (uint64) (PACKED_BASE * PACKED_BASE) + (pairs >> 32);
 }
 
-/* Divides by 1, 10, 100 or 1000 when no remainder is possible: a shift and an inverse modulo 2^64.
+/*
+ * Divides by 1, 10, 100 or 1000 when no remainder is possible: a shift and an inverse modulo 2^64.
  */
 INLINE uint64
 drop_zeros(uint64 value, int zeros)

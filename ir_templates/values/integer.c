@@ -1,4 +1,5 @@
-/* Booleans and integers.  Overflow and division by zero are handed back, for the server to raise.
+/*
+ * Booleans and integers.  Overflow and division by zero are handed back, for the server to raise.
  */
 #include "integer.h"
 

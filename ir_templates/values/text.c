@@ -23,13 +23,6 @@ text_equal(Datum a, Datum b, BytesKind kind)
 	return bytes_equal(left, right);
 }
 
-/* Gives equal values of "char" equal bytes. */
-Datum
-bpchar_trim(Datum value)
-{
-	return DirectFunctionCall1(rtrim1, value);
-}
-
 bool
 uuid_compare(Datum a, Datum b, Test test)
 {

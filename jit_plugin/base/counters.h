@@ -1,5 +1,7 @@
-/* The counters behind specjit.stats: the cluster's if the library is preloaded, else this
- * backend's. */
+/*
+ * The counters behind specjit.stats: the cluster's if the library is preloaded, else this
+ * backend's.
+ */
 #ifndef SPECJIT_COUNTERS_H
 #define SPECJIT_COUNTERS_H
 

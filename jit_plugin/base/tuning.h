@@ -14,7 +14,8 @@
 /* With nothing known of earlier runs, a query is left alone until it has done this much. */
 #define LOWERING_WORK 2000
 
-/* What it costs to lower a site and find its kernel, and more for each of the interpreter's steps.
+/*
+ * What it costs to lower a site and find its kernel, and more for each of the interpreter's steps.
  */
 #define LOWERING_COST 100
 #define STEP_COST 8
@@ -134,8 +135,10 @@
 /* Fewer groups than this are finished by the library, with no pipeline. */
 #define LEAST_FINISHED_GROUPS 256
 
-/* A Sort takes this many rows before the library groups any, and is passed by if as many are
- * expected. */
+/*
+ * A Sort takes this many rows before the library groups any, and is passed by if as many are
+ * expected.
+ */
 #define PRESORT_FIRST_ROWS 64
 #define LEAST_UNSORTED_ROWS 256
 
@@ -153,7 +156,8 @@
 #define SIEVE_LEAST_WORDS 512
 #define SIEVE_SHARE_OF_LIMIT 4
 
-/* Reading a tuple of the table into a sieve costs about this much less than a probe by the server.
+/*
+ * Reading a tuple of the table into a sieve costs about this much less than a probe by the server.
  */
 #define SIEVE_COST_RATIO 8
 

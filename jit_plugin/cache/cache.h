@@ -51,7 +51,8 @@ extern StringInfo kernel_render(const Kernel *kernel, const char *stage, char **
 
 extern bool kernel_is_loaded(const char *key);
 
-/* Empties the cache on disk and drops this backend's unpinned kernels.  Counts the files' kernels.
+/*
+ * Empties the cache on disk and drops this backend's unpinned kernels.  Counts the files' kernels.
  */
 extern int64 cache_reset(void);
 

@@ -41,14 +41,16 @@ extern DiskResult disk_read(const char *name, DiskEntry *entry, char **cause);
 /* The same for an entry that is to be run: it must have this key, and a private directory. */
 extern DiskResult disk_fetch(const char *name, const char *key, DiskEntry *entry, char **cause);
 
-/* Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster.
+/*
+ * Why this kernel lately failed to compile, or NULL.  *first is true for one caller in the cluster.
  */
 extern char *disk_failure(const char *name, bool *first);
 
 /* The names of this build's entries.  May raise errors. */
 extern List *disk_list(void);
 
-/* Removes every entry and record of failure, and returns the number of entries.  May raise errors.
+/*
+ * Removes every entry and record of failure, and returns the number of entries.  May raise errors.
  */
 extern int64 disk_clear(void);
 

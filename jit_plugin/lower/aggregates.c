@@ -5,7 +5,8 @@
 #include "facts.h"
 #include "ir_templates/runtime/accumulators.h"
 
-/* The filter, which may be NULL, and then the arguments, but for the keys of a sort that is done.
+/*
+ * The filter, which may be NULL, and then the arguments, but for the keys of a sort that is done.
  */
 static List *
 transition_exprs(const AggStatePerTransData *pertrans)
@@ -14,7 +15,8 @@ transition_exprs(const AggStatePerTransData *pertrans)
 				 list_truncate(target_exprs(pertrans->aggref->args), pertrans->numTransInputs));
 }
 
-/* NULL unless a kernel can give it values.  One for sorted input counts only what the node lets by.
+/*
+ * NULL unless a kernel can give it values.  One for sorted input counts only what the node lets by.
  */
 static Collector *
 open_collector(const Lowering *lowering, const AggStatePerTransData *pertrans)
@@ -72,7 +74,8 @@ lower_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments
 						nodes);
 }
 
-/* Before a sort, a DISTINCT aggregate that has no collector takes no rows: it only lets repeats go.
+/*
+ * Before a sort, a DISTINCT aggregate that has no collector takes no rows: it only lets repeats go.
  */
 static bool
 waits_for_sort(const Lowering *lowering, const AggStatePerTransData *pertrans)
@@ -190,7 +193,8 @@ aggregate_runs_users_code(const AggState *agg, const SpecNode *aggregate)
 	return (aggregate->traits & SPEC_OPAQUE) != 0;
 }
 
-/* The frame must have the states' memory.  The transitions of "more" cannot fail, and come first.
+/*
+ * The frame must have the states' memory.  The transitions of "more" cannot fail, and come first.
  */
 const SpecNode *
 lower_aggregate(Lowering *lowering, AggState *agg, List *more)

@@ -1,4 +1,5 @@
-/* The transitions of aggregates that collect their values, and the test for a DISTINCT's repeats.
+/*
+ * The transitions of aggregates that collect their values, and the test for a DISTINCT's repeats.
  */
 #include "collectors.h"
 

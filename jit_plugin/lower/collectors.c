@@ -14,8 +14,8 @@
 #include "ir_templates/runtime/readers.h"
 #include "ir_templates/server/grouping.h"
 
-/* With a greater scale, ordinary amounts would not fit in a key. */
-#define MOST_RANKED_SCALE 8
+/* Nearly all numerics of this precision fit in a key.  The others are slower than in the server. */
+#define MOST_RANKED_DIGITS 19
 
 /* Each costs a group sixteen bytes, and the time to put their ranks in order. */
 #define MOST_FRACTIONS 128
@@ -71,8 +71,10 @@ describe_count(Collector *collector, int transno)
 	return contents->type->member != MEMBER_NONE;
 }
 
-/* Keys are in the order of the type's own "<".  A float's can tell 0 from -0, if they come in
- * order. */
+/*
+ * Keys are in the order of the type's own "<".  A float's can tell 0 from -0, if they come in
+ * order.
+ */
 static bool
 describe_ranks(Collector *collector, const Expr *argument)
 {
@@ -90,7 +92,8 @@ describe_ranks(Collector *collector, const Expr *argument)
 		contents->scale = numeric_scale_of(&collector->agg->ss.ps, argument);
 	return type->order == ORDER_INT || type->order == ORDER_OID || type->order == ORDER_FLOAT ||
 		   (type->order == ORDER_NUMERIC && contents->scale >= 0 &&
-			contents->scale <= MOST_RANKED_SCALE);
+			contents->scale <= MOST_RANKED_DIGITS &&
+			numeric_precision_of(argument) <= MOST_RANKED_DIGITS);
 }
 
 /* All that share a state must be modes, or all percentiles. */

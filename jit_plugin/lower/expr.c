@@ -383,8 +383,10 @@ lower_expr(Lowering *lowering, Expr *expr)
 		if (((Term *) lfirst(cell))->expr == expr)
 			return *(Term *) lfirst(cell);
 	}
-	/* A level of the tree can take several of the spec.  The stack must not fail where stock's
-	 * held. */
+	/*
+	 * A level of the tree can take several of the spec.  The stack must not fail where stock's
+	 * held.
+	 */
 	if (lowering->reason != NULL || ++lowering->visited > SPEC_MAX_NODES ||
 		lowering->depth >= SPEC_MAX_DEPTH || stack_is_too_deep())
 		return decline(lowering, expr, TOO_LARGE);

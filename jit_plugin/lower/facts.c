@@ -2,13 +2,16 @@
 #include "facts.h"
 
 #include "catalog/pg_aggregate.h"
+#include "catalog/pg_class_d.h"
 #include "catalog/pg_proc_d.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "internal.h"
 #include "ir_templates/values/fixed.h"
@@ -218,6 +221,65 @@ numeric_scale_of(const PlanState *node, const Expr *expr)
 	return Max(scale_of(node, expr, false), FIXED_ANY_SCALE);
 }
 
+int
+numeric_precision_of(const Expr *expr)
+{
+	int32 typmod;
+	int precision;
+	int scale;
+
+	if (base_type(expr, &typmod) != NUMERICOID || typmod < VARHDRSZ)
+		return PG_INT32_MAX;
+	numeric_decode_typmod(typmod, &precision, &scale);
+	return precision - Min(scale, 0);
+}
+
+bool
+is_own_equality(const Expr *expr, Oid equality)
+{
+	int32 typmod;
+	Oid type = base_type(expr, &typmod);
+
+	return OidIsValid(type) && lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr == equality;
+}
+
+static bool
+columns_have_own_equality(const PlanState *node, int count, const AttrNumber *columns,
+						  const Oid *equalities)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (!is_own_equality(outer_column(node, columns[i]), equalities[i]))
+			return false;
+	}
+	return true;
+}
+
+bool
+keys_have_own_equality(const PlanState *node)
+{
+	const Group *group = (const Group *) node->plan;
+	const Unique *unique = (const Unique *) node->plan;
+	ListCell *cell;
+
+	if (IsA(node, GroupState))
+		return columns_have_own_equality(node, group->numCols, group->grpColIdx,
+										 group->grpOperators);
+	if (IsA(node, UniqueState))
+		return columns_have_own_equality(node, unique->numCols, unique->uniqColIdx,
+										 unique->uniqOperators);
+	if (!IsA(node, AggState))
+		return true;
+	foreach(cell, lcons(node->plan, list_copy(((const Agg *) node->plan)->chain)))
+	{
+		const Agg *agg = lfirst(cell);
+
+		if (!columns_have_own_equality(node, agg->numCols, agg->grpColIdx, agg->grpOperators))
+			return false;
+	}
+	return true;
+}
+
 /* These never give minus zero.  A unit's results all have one scale, but for a Julian day's. */
 static bool
 gives_one_form(const Expr *expr)
@@ -259,7 +321,8 @@ values_are_identical(const PlanState *node, const Expr *expr)
 		const Expr *column = column_at(list_nth(origins, i), (const Var *) expr);
 		const Expr *first = column_at(linitial(origins), (const Var *) expr);
 
-		/* Numerics of several origins could have different scales, unless they are the same field.
+		/*
+		 * Numerics of several origins could have different scales, unless they are the same field.
 		 */
 		if (!values_are_identical(list_nth(origins, i), column) ||
 			(i > 0 && type->equality == EQUAL_NUMERIC &&
@@ -457,6 +520,13 @@ transition_ignores_order(const AggState *agg, int transno)
 		return transition_commutes(agg, transno);
 	if (aggref->aggfnoid == F_COUNT_ANY)
 		return true;
+	foreach(cell, list_concat_copy(aggref->aggdistinct, aggref->aggorder))
+	{
+		SortGroupClause *clause = lfirst(cell);
+
+		if (!is_own_equality((Expr *) get_sortgroupclause_expr(clause, aggref->args), clause->eqop))
+			return false;
+	}
 	foreach(cell, aggref->args)
 	{
 		const TargetEntry *argument = lfirst(cell);
@@ -468,7 +538,38 @@ transition_ignores_order(const AggState *agg, int transno)
 	return aggref->aggkind == AGGKIND_NORMAL || is_built_in(aggref->aggfnoid);
 }
 
-/* Outside the aggregates, columns come from the group's first row, and are equal in all its rows.
+static bool
+is_key(const PlanState *node, AttrNumber attno)
+{
+	const Agg *agg = (const Agg *) node->plan;
+	const Group *group = (const Group *) node->plan;
+
+	for (int i = 0; i < (IsA(agg, Agg) ? agg->numCols : group->numCols); i++)
+	{
+		if ((IsA(agg, Agg) ? agg->grpColIdx : group->grpColIdx)[i] == attno)
+			return true;
+	}
+	return false;
+}
+
+/* A parent's primary key is not unique among its children, though the parser takes it to be. */
+static bool
+reads_inherited_table(const EState *estate)
+{
+	ListCell *cell;
+
+	foreach(cell, estate->es_range_table)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (entry->rtekind == RTE_RELATION && entry->inh && entry->relkind == RELKIND_RELATION)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Outside the aggregates, columns come from a group's first row.  Each is a key, or depends on one.
  */
 static bool
 reads_lookalike(Node *tree, const PlanState *node)
@@ -477,12 +578,14 @@ reads_lookalike(Node *tree, const PlanState *node)
 		return tree != NULL && IsA(tree, Aggref) &&
 			   reads_lookalike((Node *) ((Aggref *) tree)->aggdirectargs, node);
 	if (IsA(tree, Var))
-		return !values_are_identical(node, (Expr *) tree);
+		return !values_are_identical(node, (Expr *) tree) ||
+			   (!is_key(node, ((Var *) tree)->varattno) && reads_inherited_table(node->state));
 	return expression_tree_walker(tree, reads_lookalike, (void *) node);
 }
 
 bool
 first_row_is_unseen(const PlanState *node)
 {
-	return !reads_lookalike((Node *) list_make2(node->plan->targetlist, node->plan->qual), node);
+	return keys_have_own_equality(node) &&
+		   !reads_lookalike((Node *) list_make2(node->plan->targetlist, node->plan->qual), node);
 }

@@ -24,6 +24,13 @@ extern Risk transition_risk(const AggState *agg, int transno);
 /* The display scale that all of a numeric's values have, or FIXED_ANY_SCALE. */
 extern int numeric_scale_of(const PlanState *node, const Expr *expr);
 
+/* The most digits that its declared type allows, or PG_INT32_MAX. */
+extern int numeric_precision_of(const Expr *expr);
+
+/* ORDER BY ... USING can bring in another, of which the facts here say nothing. */
+extern bool is_own_equality(const Expr *expr, Oid equality);
+extern bool keys_have_own_equality(const PlanState *node);
+
 /* False where values can be equal and yet differ, like 1.0 and 1.00, or that is not known. */
 extern bool values_are_identical(const PlanState *node, const Expr *expr);
 

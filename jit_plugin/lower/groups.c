@@ -20,6 +20,8 @@ lower_own_hash(Lowering *lowering, int binding, int number, const GroupColumn *k
 		return NODE(OP_group_hash_bytes,
 					IMMEDIATES(binding, number, equality_bytes_kind(key->equality)), value.node);
 	servers = lower_key_hash(lowering, value, key->hash->fn_oid, key->hash, key->collation);
+	if (key->equality == EQUAL_CALL)
+		return NODE(OP_group_hash_called, IMMEDIATES(binding, number), servers);
 	return NODE(OP_group_hash_word, IMMEDIATES(binding, number, sizeof(uint32)),
 				NODE(OP_int_datum, NULL, servers));
 }

@@ -122,7 +122,8 @@ without_detoasting(const SpecNode *node)
 						node->immediates, children);
 }
 
-/* The statement that prefetches for a table, or NULL if the hash cannot be had from a page alone.
+/*
+ * The statement that prefetches for a table, or NULL if the hash cannot be had from a page alone.
  */
 const SpecNode *
 lower_look_ahead(Lowering *lowering, const SpecNode *hash, void *ahead)

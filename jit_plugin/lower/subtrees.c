@@ -64,8 +64,10 @@ reads_only_layouts(const Node *node)
 			return true;
 		case T_FuncExpr:
 		case T_CoerceViaIO:
-			/* At its first call, one that makes a container prepares the checks of any domain in
-			 * it. */
+			/*
+			 * At its first call, one that makes a container prepares the checks of any domain in
+			 * it.
+			 */
 			return is_built_in(exprType(node)) ? get_typtype(exprType(node)) != TYPTYPE_PSEUDO
 											   : type_is_enum(exprType(node));
 		case T_RowExpr:
@@ -117,7 +119,8 @@ needs_its_original(const Lowering *lowering, const Node *node)
 	}
 }
 
-/* A long IN list is hashed, and NOT IN then uses "=".  The server's walk visits neither function.
+/*
+ * A long IN list is hashed, and NOT IN then uses "=".  The server's walk visits neither function.
  */
 static bool
 cannot_hash(const ScalarArrayOpExpr *list, Survey *survey)

@@ -166,6 +166,7 @@ grouper_finish(Grouper *grouper, const List *sets, int nstates, ExprContext *mem
 	table->groups.keys_of_sets = keys_of_sets;
 	table->groups.values = layout->row->tts_values;
 	table->groups.nulls = layout->row->tts_isnull;
+	table->groups.dear_hashes = palloc(layout->nkeys * sizeof(uint32));
 	table->groups.found = palloc0(table->nsets * sizeof(AggStatePerGroup));
 	table->groups.nstates = nstates;
 	table->ignores_repeats = nstates == 0 && !layout->has_sets;
@@ -174,7 +175,8 @@ grouper_finish(Grouper *grouper, const List *sets, int nstates, ExprContext *mem
 	grouper_make_inner_nodes(grouper);
 }
 
-/* The node's sets in the order of its states: those that are sorted, or have no keys, come first.
+/*
+ * The node's sets in the order of its states: those that are sorted, or have no keys, come first.
  */
 static bool
 add_sets(Grouper *grouper, const AggState *agg, List **sets)

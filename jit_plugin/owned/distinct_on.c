@@ -75,7 +75,7 @@ record(DistinctOn *self, MinimalTuple tuple)
 
 	if (spill->open == NULL)
 		spill_open(spill, 1, NULL);
-	spill->servers_bytes += SORT_ENTRY_BYTES + tuple->t_len;
+	spill_charge(spill, 1, tuple->t_len - SizeofMinimalTupleHeader);
 	entry = partition_reserve(spill, spill->open, MAXALIGN(tuple->t_len));
 	memset(entry + MAXALIGN(tuple->t_len) - sizeof(uint64), 0, sizeof(uint64));
 	memcpy(entry, tuple, tuple->t_len);
@@ -123,6 +123,9 @@ take(DistinctOn *self, TupleTableSlot *row)
 		return false;
 	if (self->records || order < 0)
 		tuple = ExecFetchSlotMinimalTuple(row, &is_copy);
+	if (order < 0 && best != NULL && best->t_len < tuple->t_len &&
+		group_table_bytes(&self->grouper.table) + tuple->t_len > self->grouper.table.limit)
+		return false;
 	if (self->records)
 		record(self, tuple);
 	if (order < 0 || (order == 0 && self->records && !have_same_data(tuple, best)))

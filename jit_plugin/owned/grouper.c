@@ -5,6 +5,7 @@
 
 #include "ir_templates/runtime/collector.h"
 #include "ir_templates/server/grouping.h"
+#include "ir_templates/server/sorting.h"
 #include "jit_plugin/base/tuning.h"
 #include "jit_plugin/lower/facts.h"
 
@@ -140,7 +141,6 @@ count_collectors(const Grouper *grouper)
 	return count;
 }
 
-/* Of a lone value, the sort holds no more than its entry. */
 void
 grouper_share_work_mem(Grouper *grouper, const SortState *sort)
 {
@@ -152,11 +152,14 @@ grouper_share_work_mem(Grouper *grouper, const SortState *sort)
 	grouper->store_limit =
 		(table->layout.nkeys == 0 ? memory : memory * 5 / 8) / Max(collectors, 1);
 	table->limit = collectors > 0 ? memory * 3 / 8 : memory / 2;
-	table->servers_row_bytes =
-		SORT_ENTRY_BYTES + (sort->datumSort ? -sizeof(Datum) : SizeofMinimalTupleHeader);
 	spill_init(&table->spill, grouper->execution->estate, collectors > 0 ? memory / 8 : memory / 2,
 			   memory / 4);
 	table->spill.servers_limit = (double) memory;
+	table->spill.servers_row_bytes =
+		SORT_ENTRY_BYTES + (sort->datumSort ? 0 : SizeofMinimalTupleHeader);
+	table->spill.servers_counts_values =
+		!sort->datumSort ||
+		(DATUM_SORT_COUNTS_BYTES && !TupleDescAttr(grouper->input, 0)->attbyval);
 }
 
 static void
@@ -196,6 +199,7 @@ begin_batch(Grouper *grouper, Partition *batch)
 
 	ReScanExprContext(table->memory);
 	table->batch = batch;
+	table->stores = NIL;
 	group_table_begin(table);
 	memset(table->groups.found, 0, table->nsets * sizeof(AggStatePerGroup));
 	table->groups.first_set = 0;
@@ -204,12 +208,27 @@ begin_batch(Grouper *grouper, Partition *batch)
 	for (int i = 0; collectors > 0 && i < grouper->agg->numtrans; i++)
 	{
 		Collector *collector = collector_of(&grouper->agg->pertrans[i]);
+		MemoryContext caller;
 
-		if (collector != NULL)
-			collector_begin_batch(collector, grouper->execution->estate->es_query_cxt,
-								  grouper->store_limit,
-								  Max(table->servers_row_bytes, SORT_ENTRY_BYTES) / collectors);
+		if (collector == NULL)
+			continue;
+		caller = MemoryContextSwitchTo(table->memory->ecxt_per_tuple_memory);
+		collector_begin_batch(collector, grouper->execution->estate->es_query_cxt,
+							  grouper->store_limit);
+		collector->batch->spill.servers_row_bytes = table->spill.servers_row_bytes / collectors;
+		collector->batch->spill.servers_counts_values = table->spill.servers_counts_values;
+		table->stores = lappend(table->stores, collector->batch);
+		MemoryContextSwitchTo(caller);
 	}
+}
+
+static void
+forget_repeats(const Grouper *grouper)
+{
+	ListCell *cell;
+
+	foreach(cell, grouper->repeat_filters)
+		store_reset(((Collector *) lfirst(cell))->batch);
 }
 
 /* A grouping set that has no keys has its group even if there are no rows. */
@@ -219,12 +238,10 @@ grouper_begin(Grouper *grouper)
 	GroupTable *table = &grouper->table;
 	bool has_sets =
 		grouper->agg != NULL && ((const Agg *) grouper->agg->ss.ps.plan)->groupingSets != NIL;
-	ListCell *cell;
 
 	spill_reset(&table->spill);
 	begin_batch(grouper, NULL);
-	foreach(cell, grouper->repeat_filters)
-		store_reset(((Collector *) lfirst(cell))->batch);
+	forget_repeats(grouper);
 	memset(table->groups.nulls, true, table->layout.ncolumns);
 	for (int set = 0; has_sets && !grouper->early && set < table->nsets; set++)
 	{
@@ -306,7 +323,8 @@ grouper_run_transitions(Grouper *grouper, ExprState *transitions, TupleTableSlot
 	reset_if_used(agg->tmpcontext->ecxt_per_tuple_memory);
 }
 
-/* The server too prepares them again when it first spills, and evaluates a spilled row's arguments.
+/*
+ * The server too prepares them again when it first spills, and evaluates a spilled row's arguments.
  */
 static pg_noinline void
 advance_some(Grouper *grouper, TupleTableSlot *row)
@@ -414,18 +432,6 @@ grouper_rewind(Grouper *grouper)
 	grouper->scan = group_table_scan(&grouper->table);
 }
 
-static void
-settle_collectors(Grouper *grouper)
-{
-	for (int i = 0; grouper->agg != NULL && i < grouper->agg->numtrans; i++)
-	{
-		Collector *collector = collector_of(&grouper->agg->pertrans[i]);
-
-		if (collector != NULL)
-			store_settle(collector->batch);
-	}
-}
-
 void
 grouper_end_input(Grouper *grouper)
 {
@@ -434,7 +440,9 @@ grouper_end_input(Grouper *grouper)
 
 	grouper->taking = false;
 	group_table_close(table);
-	settle_collectors(grouper);
+	forget_repeats(grouper);
+	for (int i = 0; i < list_length(table->stores); i++)
+		store_settle(list_nth(table->stores, i));
 	if (grouper->site != NULL && table->batch == NULL)
 		grouper->site->rows += table->groups.rows;
 	if (grouper->early)

@@ -34,11 +34,10 @@ struct Grouper
 	bool early;	  /* groups are made only by the library, and their first rows go on to the node */
 	bool of_sort; /* its rows are those that a Sort would have taken */
 	bool taking;  /* a kernel may take rows */
-	const char *kernel_unwanted; /* why none should any more, or NULL */
-	void (*start)(
-		Grouper *grouper); /* for an owner that waits for a kernel before it is "taking" */
-	bool rescanned;		   /* and not run since */
-	Site *site;			   /* only for specjit.explain() */
+	const char *kernel_unwanted;	 /* why none should any more, or NULL */
+	void (*start)(Grouper *grouper); /* or NULL; may change "taking" as a kernel asks for rows */
+	bool rescanned;					 /* and not run since */
+	Site *site;						 /* only for specjit.explain() */
 
 	/* For an aggregate. */
 	AggState *agg;
@@ -139,7 +138,8 @@ extern void grouper_rewind(Grouper *grouper);
 /* Puts the next group in a slot of the input's shape, and its states in "finished".  Or NULL. */
 extern TupleTableSlot *grouper_next(Grouper *grouper, TupleTableSlot *slot);
 
-/* The grouper that takes the rows of the node's children, and the one that makes its own.  Or NULL.
+/*
+ * The grouper that takes the rows of the node's children, and the one that makes its own.  Or NULL.
  */
 extern Grouper *grouper_fed_by(const PlanState *node);
 extern Grouper *grouper_behind(const PlanState *node);

@@ -87,6 +87,23 @@ may_group_before_sort(PlanState *node, const char **reason)
 	return *reason == NULL;
 }
 
+List *
+sorts_of_union(const PlanState *node)
+{
+	const MergeAppendState *merge = (const MergeAppendState *) outer_node(node);
+	List *sorts = NIL;
+
+	if (!IsA(node, UniqueState) || !IsA(merge, MergeAppendState) || !settings.enable_grouping ||
+		!ignores_ties(node))
+		return NIL;
+	for (int i = 0; i < merge->ms_nplans; i++)
+	{
+		if (IsA(merge->mergeplans[i], SortState) && sort_is_needed(merge->mergeplans[i]) == NULL)
+			sorts = lappend(sorts, merge->mergeplans[i]);
+	}
+	return sorts;
+}
+
 bool
 is_distinct_on(const PlanState *node)
 {

@@ -16,11 +16,16 @@
 extern bool grouping_take_over(Execution *execution, const Lineage *lineage);
 extern void presort_attach(Execution *execution, PlanState *node);
 
-/* Does the node read from a Sort that could be spared some of its rows?  If not, says why, or NULL.
+/*
+ * Does the node read from a Sort that could be spared some of its rows?  If not, says why, or NULL.
  */
 extern bool may_group_before_sort(PlanState *node, const char **reason);
 
-/* Is it a Unique that keeps one of several different rows, from a Sort that could be spared some?
+/* Of a Unique over a MergeAppend, the Sorts from whose input repeats may be dropped. */
+extern List *sorts_of_union(const PlanState *node);
+
+/*
+ * Is it a Unique that keeps one of several different rows, from a Sort that could be spared some?
  */
 extern bool is_distinct_on(const PlanState *node);
 

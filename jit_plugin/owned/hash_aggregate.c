@@ -17,6 +17,9 @@
 /* The pages of the partitions that are being filled take this share of the node's limit. */
 #define SPILL_SHARE_OF_LIMIT 8
 
+/* States that are allocated can take a block of this share at once. */
+#define BLOCK_SHARE_OF_LIMIT 16
+
 /* The server's state for sum or avg of numerics is larger than this. */
 #define SERVERS_NUMERIC_STATE_BYTES 128
 
@@ -25,22 +28,33 @@ typedef struct HashAggregate
 	Grouper grouper;
 	bool is_sorted;
 	Bitmapset **grouped_columns; /* of each set, for GROUPING */
-	size_t
-		servers_group_bytes; /* at least, besides its tuple and any states that we too allocate */
+
+	/* The least that the server holds for a group's states, besides those that we allocate. */
+	size_t servers_group_bytes;
+	int64 servers_last_group; /* the number of the one that must have filled its table */
 } HashAggregate;
 
-/* While the server might still be in memory we stay there too, even a little past the limit. */
+/*
+ * While the server might still be in memory we stay there too, even a little past the limit.  It
+ * looks at its memory only after it has made a group.
+ */
 static bool
 server_might_not_spill(GroupTable *table, size_t bytes)
 {
-	const HashAggregate *self = (HashAggregate *) table;
+	HashAggregate *self = (HashAggregate *) table;
 	const AggState *agg = self->grouper.agg;
 	size_t least = table->count * self->servers_group_bytes + table->tuple_bytes;
+	size_t entries = 0;
 
+	for (int set = 0; table->ordered && set < table->nsets; set++)
+		entries += table->sets[set].order != NULL ? group_order_size(table->sets[set].order) : 0;
+	least += Max(entries * sizeof(TupleHashEntryData), table->count * SERVERS_ENTRY_BYTES);
 	if (table->states_allocate)
 		least += MemoryContextMemAllocated(table->memory->ecxt_per_tuple_memory, true) -
 				 table->own_bytes;
-	return table->batch == NULL && least <= agg->hash_mem_limit &&
+	if (least > agg->hash_mem_limit)
+		self->servers_last_group = Min(self->servers_last_group, table->count);
+	return table->batch == NULL && table->count <= self->servers_last_group &&
 		   table->count <= agg->hash_ngroups_limit;
 }
 
@@ -77,6 +91,7 @@ fill(HashAggregate *self)
 
 	if (!self->is_sorted && grouper->table.states_allocate && states_may_grow(agg))
 		grouper->table.most_groups = (int64) Min(agg->hash_ngroups_limit, PG_INT64_MAX - 2) + 1;
+	self->servers_last_group = PG_INT64_MAX;
 	grouper_begin(grouper);
 	if (self->is_sorted)
 		(void) ExecProcNode(outerPlanState(agg));
@@ -160,8 +175,7 @@ list_grouped_columns(const AggState *agg, int nsets)
 static size_t
 servers_group_bytes(const GroupTable *table, const AggState *agg)
 {
-	size_t bytes =
-		SERVERS_ENTRY_BYTES + table->prototype_size - (table->layout.has_sets ? sizeof(uint64) : 0);
+	size_t bytes = table->prototype_size - (table->layout.has_sets ? sizeof(uint64) : 0);
 
 	for (int i = 0; i < table->nstarts; i++)
 	{
@@ -198,7 +212,8 @@ attach_hashed(HashAggregate *self, const Lineage *lineage)
 							  agg->perhash[i].hashtable, is_seen);
 	grouper->transitions = agg->phase->evaltrans;
 	table->servers_seed = group_hash_seed(agg);
-	table->limit = limit - limit / SPILL_SHARE_OF_LIMIT;
+	table->limit = limit - limit / SPILL_SHARE_OF_LIMIT -
+				   (table->states_allocate ? limit / BLOCK_SHARE_OF_LIMIT : 0);
 	table->may_exceed = server_might_not_spill;
 	table->spills = true;
 	spill_init(&table->spill, agg->ss.ps.state, limit / SPILL_SHARE_OF_LIMIT,
@@ -209,7 +224,18 @@ attach_hashed(HashAggregate *self, const Lineage *lineage)
 	return true;
 }
 
-/* The library must be able to take any row, and a spilled one has no way to be sorted. */
+/* A min or a max can take a longer string at any row, when its group can no longer be spilled. */
+static bool
+keeps_a_string(const AggStatePerTransData *pertrans)
+{
+	return pertrans->transtypeLen < 0 && pertrans->initValueIsNull &&
+		   pertrans->aggtranstype != NUMERICOID;
+}
+
+/*
+ * The library must be able to take any row, and a spilled one has no way to be sorted.  A row would
+ * be spilled for each set that has keys, where the Sort holds it once.
+ */
 static bool
 attach_sorted(HashAggregate *self, const Lineage *lineage)
 {
@@ -221,11 +247,12 @@ attach_sorted(HashAggregate *self, const Lineage *lineage)
 	{
 		const Collector *collector = collector_of(&agg->pertrans[transno]);
 
-		if (transition_risk(agg, transno) != RISK_NONE ||
+		if (transition_risk(agg, transno) != RISK_NONE || keeps_a_string(&agg->pertrans[transno]) ||
 			(collector != NULL ? collector->row != NULL : !transition_commutes(agg, transno)))
 			return false;
 	}
-	if (order_is_seen(lineage, plan->grpColIdx, plan->groupingSets == NIL ? plan->numCols : 0) ||
+	if (agg->numphases > 2 || (agg->phases[1].numsets > 1 && agg->phases[1].gset_lengths[1] > 0) ||
+		order_is_seen(lineage, plan->grpColIdx, plan->groupingSets == NIL ? plan->numCols : 0) ||
 		!grouper_describe_aggregate(grouper, agg, 0, CreateWorkExprContext(agg->ss.ps.state)))
 		return false;
 	self->is_sorted = true;

@@ -1,6 +1,8 @@
 /* The nodes that hide the order of their input, and those that only pass it on. */
 #include "order.h"
 
+#include "utils/lsyscache.h"
+
 #include "ir_templates/server/catalog.h"
 #include "ir_templates/server/grouping.h"
 #include "jit_plugin/lower/facts.h"
@@ -51,14 +53,17 @@ columns_are_identical(const PlanState *node)
 	return true;
 }
 
+/* A MergeAppend's keys are those of the Unique above it. */
 static bool
-sorts_by_all_columns(const Sort *sort)
+sorts_by_all_columns(const PlanState *node)
 {
+	const Sort *sort = (const Sort *) outer_node(node)->plan;
+	const Unique *unique = (const Unique *) node->plan;
 	Bitmapset *keys = NULL;
 
-	for (int i = 0; i < sort->numCols; i++)
-		keys = bms_add_member(keys, sort->sortColIdx[i]);
-	return bms_num_members(keys) == list_length(sort->plan.targetlist);
+	for (int i = 0; i < (IsA(sort, Sort) ? sort->numCols : unique->numCols); i++)
+		keys = bms_add_member(keys, (IsA(sort, Sort) ? sort->sortColIdx : unique->uniqColIdx)[i]);
+	return bms_num_members(keys) == list_length(outer_node(node)->plan->targetlist);
 }
 
 bool
@@ -67,14 +72,16 @@ ignores_ties(const PlanState *node)
 	switch (nodeTag(node))
 	{
 		case T_AggState:
-			return aggregates_ignore_order((const AggState *) node);
+			return ((const AggState *) node)->num_hashes == 0 &&
+				   aggregates_ignore_order((const AggState *) node);
 		case T_GroupState:
 			return first_row_is_unseen(node);
 		case T_UniqueState:
-			return sorts_by_all_columns((const Sort *) outer_node(node)->plan) &&
-				   columns_are_identical(node);
+			return sorts_by_all_columns(node) && columns_are_identical(node) &&
+				   keys_have_own_equality(node);
 		case T_SetOpState:
-			return columns_are_identical(node);
+			return ((const SetOp *) node->plan)->strategy == SETOP_SORTED &&
+				   columns_are_identical(node);
 		default:
 			return false;
 	}
@@ -118,7 +125,9 @@ leaves_no_ties(const Sort *sort, const Bitmapset *unique)
 		if (!is_built_in(sort->sortOperators[i]))
 			return false;
 		if (IsA(column->expr, Var) &&
-			((const Var *) column->expr)->varcollid == sort->collations[i])
+			((const Var *) column->expr)->varcollid == sort->collations[i] &&
+			is_own_equality(column->expr,
+							get_equality_op_for_ordering_op(sort->sortOperators[i], NULL)))
 			keys = bms_add_member(keys, sort->sortColIdx[i]);
 	}
 	return unique != NULL && bms_is_subset(unique, keys);
@@ -166,6 +175,8 @@ order_is_seen(const Lineage *lineage, const AttrNumber *keys, int nkeys)
 
 	if (lineage->parent == NULL)
 		return true;
+	if (!keys_have_own_equality(lineage->node))
+		nkeys = 0;
 	for (int i = 0; i < nkeys; i++)
 		columns = bms_add_member(columns, keys[i]);
 	return !is_hidden(lineage, passed_on(lineage->node, columns)) ||

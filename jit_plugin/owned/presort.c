@@ -28,6 +28,7 @@ typedef struct Presort
 	Grouper grouper;
 	Feed feed;
 	SharedSort sort;
+	PlanState *merge; /* between the Sort and the node, or NULL */
 	size_t table_limit;
 	bool library_absorbs;  /* nothing can raise an error, and no aggregate waits for the sort */
 	ExprState *collecting; /* the transitions that have collectors, if any have */
@@ -60,6 +61,17 @@ waits_for_sort(const AggStatePerTransData *pertrans)
 	return pertrans->aggref->aggdistinct != NIL && collector_of(pertrans) == NULL;
 }
 
+/* States can grow after their group was made. */
+static inline bool
+has_outgrown_limit(const Presort *self)
+{
+	const GroupTable *table = &self->grouper.table;
+
+	return table->states_allocate &&
+		   MemoryContextMemAllocated(table->memory->ecxt_per_tuple_memory, true) >
+			   self->table_limit + self->table_limit / 8;
+}
+
 /* The right to call their functions may have been lost since the query started. */
 static void
 start(Grouper *grouper)
@@ -68,7 +80,10 @@ start(Grouper *grouper)
 	AggState *agg = grouper->agg;
 
 	if (self->started)
+	{
+		grouper->taking = grouper->taking && !has_outgrown_limit(self);
 		return;
+	}
 	if (self->library_absorbs && agg != NULL && grouper->transitions == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(grouper->execution->estate->es_query_cxt);
@@ -106,15 +121,11 @@ static void
 share_memory(Presort *self)
 {
 	GroupTable *table = &self->grouper.table;
-	const AggState *agg = self->grouper.agg;
 	size_t held = group_table_bytes(table);
 
-	for (int i = 0; self->collecting != NULL && i < agg->numtrans; i++)
-	{
-		if (collector_of(&agg->pertrans[i]) != NULL)
-			held += store_bytes(collector_of(&agg->pertrans[i])->batch);
-	}
-	shared_sort_yield(&self->sort, Min(held, table->groups.rows * table->servers_row_bytes));
+	for (int i = 0; i < list_length(table->stores); i++)
+		held += store_bytes(list_nth(table->stores, i));
+	shared_sort_yield(&self->sort, Min(held, table->groups.rows * table->spill.servers_row_bytes));
 	table->limit = Min(self->table_limit, shared_sort_leaves(&self->sort));
 }
 
@@ -126,7 +137,7 @@ absorb(Presort *self, TupleTableSlot *row)
 	int64 before = grouper->table.count;
 	bool is_hit = grouper_find(grouper, row) && grouper->table.count == before;
 
-	if (is_hit && self->library_absorbs)
+	if (is_hit && self->library_absorbs && !has_outgrown_limit(self))
 	{
 		if (grouper->agg != NULL && grouper->agg->numtrans > 0)
 			grouper_run_transitions(grouper, grouper->transitions, row);
@@ -202,8 +213,11 @@ run_sort(PlanState *node)
 	TupleTableSlot *row =
 		likely(((SortState *) node)->sort_Done) ? self->grouper.hook.original(node) : fill(self);
 
-	if (unlikely(node->instrument != NULL) && has_early_states(self))
-		grouper_count_absorbed(&self->grouper, row, &self->uncounted);
+	if (likely(node->instrument == NULL) || !has_early_states(self))
+		return row;
+	if (self->merge != NULL)
+		node_count_rows(self->merge, self->uncounted);
+	grouper_count_absorbed(&self->grouper, row, &self->uncounted);
 	return row;
 }
 
@@ -295,11 +309,12 @@ attach_to_sort(Execution *execution, PlanState *node, PlanState *sort)
 
 	self->grouper.early = self->library_absorbs = true;
 	self->grouper.start = start;
+	self->merge = IsA(outerPlanState(node), MergeAppendState) ? outerPlanState(node) : NULL;
 	if (IsA(node, AggState) ? !describe_aggregate(self, (AggState *) node, memory)
 							: !describe_repeats(self, node, (const Sort *) sort->plan, memory))
 	{
 		site_skip(execution, sort, &presort_site,
-				  "a group key has no hash, or the rows are needed as they are");
+				  "a key has no hash, it has several sorts, or it counts copies");
 		return;
 	}
 	grouper_share_work_mem(&self->grouper, (SortState *) sort);
@@ -315,7 +330,10 @@ presort_attach(Execution *execution, PlanState *node)
 {
 	PlanState *inner = innerPlanState(node);
 	const char *reason;
+	ListCell *cell;
 
+	foreach(cell, sorts_of_union(node))
+		attach_to_sort(execution, node, lfirst(cell));
 	if (is_distinct_on(node) && distinct_on_attach(execution, node))
 		return;
 	if (!may_group_before_sort(node, &reason))

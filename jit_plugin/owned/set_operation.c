@@ -144,7 +144,10 @@ set_operation_attach(Execution *execution, const Lineage *lineage, bool is_sorte
 	if (is_sorted)
 		sort_bypass(grouper, outerPlanState(node));
 	if (is_sorted && innerPlanState(node) != NULL)
+	{
 		sort_bypass(grouper, innerPlanState(node));
+		grouper->table.spill.servers_limit *= 2;
+	}
 	node_hook(&grouper->hook, node, is_sorted ? RANK_OWN : RANK_GROUP,
 			  grouper->has_sides ? run_set_operation : run_unique, grouper);
 	return true;

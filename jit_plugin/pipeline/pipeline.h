@@ -156,7 +156,8 @@ typedef struct SourceKind
 	/* Gives the frame its next row or rows.  False at the end, which "end" then reports. */
 	bool (*fetch)(Source *source, Pipeline *pipeline);
 	TupleTableSlot *(*end)(Source *source);
-	/* Moves past what the kernel took.  Returns how many rows came before any that it stopped at.
+	/*
+	 * Moves past what the kernel took.  Returns how many rows came before any that it stopped at.
 	 */
 	int (*advance)(Source *source, Pipeline *pipeline, int status);
 	/* Has the server go on with the row that the kernel stopped at. */

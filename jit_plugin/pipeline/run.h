@@ -104,7 +104,8 @@ source_step_cold(Source *source, const SourceKind *kind, TupleTableSlot **row)
 	return answered;
 }
 
-/* A row is evaluated only when the server would have: the kernel stops at the first that goes up.
+/*
+ * A row is evaluated only when the server would have: the kernel stops at the first that goes up.
  */
 static pg_attribute_always_inline TupleTableSlot *
 source_run(Source *source, const SourceKind *kind)

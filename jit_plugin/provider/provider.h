@@ -4,7 +4,8 @@
 
 #include "ir_templates/server/executor.h"
 
-/* Is specjit this server's provider, and is JIT on?  Makes sure that the server has our callbacks.
+/*
+ * Is specjit this server's provider, and is JIT on?  Makes sure that the server has our callbacks.
  */
 extern bool provider_is_active(void);
 

@@ -68,7 +68,8 @@ execution_count_kernel(Execution *execution, int64 lowering, int64 waiting)
 	instr_time_add_microseconds(&execution->jit->instr.emission_counter, waiting);
 }
 
-/* The server is about to free it.  After an error this is not called, and execution_end cleans up.
+/*
+ * The server is about to free it.  After an error this is not called, and execution_end cleans up.
  */
 void
 execution_release_context(JitContext *context)

@@ -127,7 +127,8 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 	state->evalfunc_private = self;
 }
 
-/* In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo.
+/*
+ * In these nodes, "qual" and "ps_ProjInfo" were made by ExecInitQual and ExecBuildProjectionInfo.
  */
 static bool
 has_ordinary_expressions(const PlanState *node)

@@ -149,7 +149,8 @@ scans_measured_table(const Site *site)
 		   ((const ScanState *) site->node)->ss_currentRelation->rd_rel->reltuples > 0;
 }
 
-/* The plan's last run knows about a LIMIT or a bad estimate, and a table's size about a partition.
+/*
+ * The plan's last run knows about a LIMIT or a bad estimate, and a table's size about a partition.
  */
 static bool
 has_work_ahead(Site *site)
@@ -165,7 +166,8 @@ has_work_ahead(Site *site)
 	{
 		double left = (double) (last->work - execution->rows);
 
-		/* A scan that has passed its table's size is being repeated, or that size is out of date.
+		/*
+		 * A scan that has passed its table's size is being repeated, or that size is out of date.
 		 */
 		ahead = scans_measured_table(site) && ahead >= 0 ? Min(left, ahead) : left;
 		if (!last->found_no_code || ahead >= PROVEN_RETURN * cost)

@@ -5,7 +5,8 @@
 #include "ir_templates/server/nodes.h"
 #include "site.h"
 
-/* A node can have one hook of each rank.  The highest is called first, whichever was added first.
+/*
+ * A node can have one hook of each rank.  The highest is called first, whichever was added first.
  */
 typedef enum HookRank
 {

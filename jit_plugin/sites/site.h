@@ -76,7 +76,8 @@ struct Site
 	int64 lowering_time;
 	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 
-	/* Where to find the pipeline, if any, that will take this site's rows once it has its kernel.
+	/*
+	 * Where to find the pipeline, if any, that will take this site's rows once it has its kernel.
 	 */
 	Site *const *cover;
 	int64 covered_rows;

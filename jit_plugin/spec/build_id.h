@@ -7,7 +7,8 @@ extern "C"
 {
 #endif
 
-	/* The release, and a hash of the sources and of the versions of the server's headers and LLVM.
+	/*
+	 * The release, and a hash of the sources and of the versions of the server's headers and LLVM.
 	 */
 	extern const char specjit_build_id[];
 

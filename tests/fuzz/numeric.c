@@ -4,7 +4,7 @@
  */
 #include "decimal.h"
 #include "fuzz.h"
-#include "ir_templates/operators/distinct.h"
+#include "ir_templates/runtime/store.h"
 #include "ir_templates/values/fixed.h"
 
 #include "utils/fmgrprotos.h"
@@ -125,8 +125,8 @@ static void
 check_order(Datum a, Datum b, int expected)
 {
 	int order = packed_order(a, b);
-	Bytes left = specjit_numeric_identity(a);
-	Bytes right = specjit_numeric_identity(b);
+	Bytes left = numeric_identity(a);
+	Bytes right = numeric_identity(b);
 
 	REQUIRE((order < 0) == (expected < 0) && (order > 0) == (expected > 0));
 	REQUIRE((left.length == right.length && memcmp(left.data, right.data, left.length) == 0) ==

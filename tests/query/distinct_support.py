@@ -13,4 +13,4 @@ TABLE = f"""
 
 def counting(db):
     """The step for count(DISTINCT) above a Sort, which needs no set if the values come sorted."""
-    return "advance" if db.presorts() else "distinct_words"
+    return "advance" if db.presorts() else "collect_member"

@@ -24,6 +24,8 @@ FUSED = frozenset({"scan+aggregate"})
 JOIN = frozenset({"join"})
 BUILD = frozenset({"build"})
 GROUPING = frozenset({"aggregate"})
+FINISH = frozenset({"finish"})
+GROUP_TABLE = frozenset({"grouping"})
 FORM = frozenset({"form"})
 COMPARE = frozenset({"compare"})
 SEARCH = frozenset({"search"})
@@ -38,6 +40,7 @@ TRANSITION = frozenset({"transition"}) | FUSED | GROUPING
 PRESORT = frozenset({"presort"})
 JOIN_QUAL = frozenset({"join qual"}) | JOIN
 HASH_CLAUSE = frozenset({"hash clause"}) | JOIN
+FINDS_GROUPS = FUSED | GROUPING | PRESORT
 
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 

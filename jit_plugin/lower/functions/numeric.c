@@ -76,7 +76,8 @@ product_is_overlong(const Term *sides)
 									   scale > FIXED_WIDE_DIGITS - LEAST_WHOLE_DIGITS);
 }
 
-/* For a function that is called.  What is computed from an overlong value has at least its scale.
+/*
+ * For a function that is called.  What is computed from an overlong value has at least its scale.
  */
 void
 numeric_describe_call(Oid function, const Term *arguments, Term *result)

@@ -88,24 +88,28 @@ lower(Draft *draft, Link *link)
 	draft_add(draft, aggregate);
 }
 
-/*
- * A rescan empties the slot, and the node starts its states after it has fetched the first row.
- * The group may be another by now, and to forget its values is always safe.
- */
+/* A rescan empties the slot, and the node starts its states after it has fetched the first row. */
 static bool
 ready(Pipeline *pipeline, Link *link)
 {
 	AggregateSink *self = (AggregateSink *) link->part;
 	AggState *agg = (AggState *) self->part.node;
 	TupleTableSlot *first = agg->ss.ss_ScanTupleSlot;
-	ListCell *cell;
 
-	foreach(cell, self->repeat_filters)
-		store_reset(((Collector *) lfirst(cell))->batch);
 	pipeline->site.frame.grouping.states = TTS_EMPTY(first) ? NULL : agg->pergroups[0];
 	if (!TTS_EMPTY(first))
 		slot_getsomeattrs(first, self->last_key);
 	return !TTS_EMPTY(first);
+}
+
+/* The node may now end the group, and to forget its values is always safe. */
+static void
+forget_repeats(Part *part)
+{
+	ListCell *cell;
+
+	foreach(cell, ((AggregateSink *) part)->repeat_filters)
+		store_reset(((Collector *) lfirst(cell))->batch);
 }
 
 const PartKind aggregate_sink = {
@@ -116,4 +120,5 @@ const PartKind aggregate_sink = {
 	.match = match,
 	.lower = lower,
 	.ready = ready,
+	.pause = forget_repeats,
 };

@@ -24,7 +24,8 @@ match(Execution *execution, PlanState *node, const Part *parent)
 	return part_create(execution, node, &build_sink, sizeof(BuildSink));
 }
 
-/* The server counts a row whose key is NULL, and then discards it unless the join will return it.
+/*
+ * The server counts a row whose key is NULL, and then discards it unless the join will return it.
  */
 static void
 lower(Draft *draft, Link *link)

@@ -84,7 +84,8 @@ pump_instrumented(Source *source)
 	return status;
 }
 
-/* A join further down can have a pipeline of its own, whose rows must not overtake an awaited one.
+/*
+ * A join further down can have a pipeline of its own, whose rows must not overtake an awaited one.
  */
 static TupleTableSlot *
 run(PlanState *node)

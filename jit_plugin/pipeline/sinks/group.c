@@ -190,8 +190,11 @@ ready(Pipeline *pipeline, Link *link)
 static void
 review(Pipeline *pipeline, Link *link)
 {
-	GroupTable *table = &((GroupSink *) link->part)->grouper->table;
+	Grouper *grouper = ((GroupSink *) link->part)->grouper;
+	GroupTable *table = &grouper->table;
 
+	if (grouper->start != NULL && link->ready)
+		link->ready = ready(pipeline, link);
 	table->groups.ahead.wanted = table->count >= LOOK_AHEAD_GROUPS && link->ready &&
 								 link_is_busy(pipeline, link, LOOK_AHEAD_SHARE);
 }

@@ -126,7 +126,7 @@ def test_projections(db, extension):
 
 def test_aggregates(db, extension):
     sql = f"select g, sum(amount), {extension.aggregate} from t group by g"
-    db.check(sql, TRANSITION, has="advance fixed_sum", handed_back=0)
+    db.check(sql, TRANSITION, has="fixed_sum", handed_back=0)
     db.check(
         f"select count(long), sum(amount) filter (where {extension.test}) from t",
         FUSED,
@@ -186,7 +186,7 @@ def test_distinct(db):
     db.check(
         "select g, count(distinct v), count(distinct id) from t group by g",
         TRANSITION,
-        has="advance distinct_words",
+        has="advance collect_member",
         handed_back=0,
     )
     db.check(

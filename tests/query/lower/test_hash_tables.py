@@ -27,7 +27,7 @@ def test_groups_and_sets_keep_strided_keys_as_they_grow(db, stride):
         analyze t; set work_mem = '64MB'
     """)
     sql = "select k, count(distinct v), count(*) from t group by k"
-    rows = db.check(sql, PRESORT, has="group distinct_words", handed_back=0, ordered=True)
+    rows = db.check(sql, PRESORT, has="find_group collect_member", handed_back=0, ordered=True)
     assert rows == [(str(n * stride), "50", "100") for n in range(300)]
 
 
@@ -38,7 +38,7 @@ def test_a_null_key_is_not_the_word_that_stands_for_it(db):
     """)
     for key in ("k", "s"):
         sql = f"select {key}, count(distinct n) from t group by 1"
-        rows = db.check(sql, PRESORT, has="group_key", handed_back=0)
+        rows = db.check(sql, PRESORT, has="find_group", handed_back=0)
         assert [count for _, count in rows] == ["100"] * 3
 
 
@@ -52,6 +52,6 @@ def test_sixteen_keys(db):
     """)
     keys = ", ".join(f"k{i}" for i in range(16))
     sql = f"select count(distinct n), count(*) from t group by {keys}"
-    rows = db.check(sql, PRESORT, has="group_key", handed_back=0)
+    rows = db.check(sql, PRESORT, has="find_group", handed_back=0)
     assert rows == [("1000", "1000")] * 20
     assert db.site(sql, PRESORT).rows == 20000

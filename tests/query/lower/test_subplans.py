@@ -98,14 +98,12 @@ def test_each_state_of_a_subplan_sees_a_new_table(db, inner):
 
 def test_an_aggregate_that_spills_builds_another_table(db):
     db.execute("""
-        create function tick() returns int language sql as $$
-            select set_config('test.n', (current_setting('test.n')::int + 1)::text, true)::int $$;
         create table big as select i, i % 9 v from generate_series(1, 9000) i; analyze big;
-        set test.n = 0; set work_mem = 64; set enable_sort = off
+        set work_mem = 64; set enable_sort = off
     """)
-    ticks = "count(*) filter (where v in (select tick() from generate_series(1, 3)))"
+    members = "count(*) filter (where v in (select generate_series(1, 3)))"
     with db.kernels_take_rows(100):
-        db.compare(f"select sum(i * n) from (select i, {ticks} n from big group by i) s")
+        db.compare(f"select sum(i * n) from (select i, {members} n from big group by i) s")
 
 
 def test_a_joins_key_and_its_clause_each_have_a_table(db):

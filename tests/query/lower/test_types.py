@@ -85,9 +85,9 @@ def test_enum_lists(db, moods, repeats):
 def test_enums_in_sets_and_as_keys(db, moods):
     sql = "select count(distinct m), count(distinct n) from t"
     sites = PRESORT if db.presorts() else TRANSITION
-    assert db.check(sql, sites, has="distinct_words", handed_back=0) == [("4", "100")]
+    assert db.check(sql, sites, has="collect_member", handed_back=0) == [("4", "100")]
     sql = "select m, count(distinct n), count(*) from t group by m"
-    rows = db.check(sql, PRESORT, has="group_key as_oid", handed_back=0, ordered=True)
+    rows = db.check(sql, PRESORT, has="group_hash_word", handed_back=0, ordered=True)
     assert rows == [(label, "100", "100") for label in [*LABELS.split(), None]]
 
 
@@ -97,7 +97,7 @@ def test_bytea_as_a_key_before_a_sort(db):
         from generate_series(1, 1000) n; analyze t
     """)
     sql = "select k, count(distinct n) from t group by k"
-    rows = db.check(sql, PRESORT, has="group_key", handed_back=0)
+    rows = db.check(sql, PRESORT, has="group_hash_bytes", handed_back=0)
     assert [count for _, count in rows] == ["100"] * 10
 
 

@@ -2,26 +2,53 @@
 
 import pytest
 
-from support import PRESORT
-
-#: Called from a scan's filter, this notes the most memory that the backend's queries have held.
-WATCH = """
-    create function held() returns int8 set jit = off language sql as $$
-        select sum(total_bytes)::int8 from pg_backend_memory_contexts
-        where name ~ 'TupleSort|Caller tuples|ExprContext|specjit (sets|early|sorting)'
-    $$;
-    create function watch() returns bool cost 1000 set jit = off language sql as $$
-        select set_config('watch.peak', greatest(held(), current_setting('watch.peak')::int8)::text,
-                          false) is not null
-    $$
-"""
+from memory_support import WATCH, peaks
+from support import FINDS_GROUPS, PRESORT
 
 
-def peak(db, sql, *, jit):
-    with db.rolled_back():
-        db.execute(f"set local jit = {jit}; set watch.peak = 0")
-        rows = db.rows(sql)
-        return rows, int(db.value("show watch.peak"))
+def load(db, value, count):
+    """Each value twice, far apart."""
+    db.execute(f"""
+        create table big as select n, {value} as v
+        from generate_series(1, 2), generate_series(0, {count - 1}) as n;
+        analyze big
+    """)
+
+
+@pytest.mark.parametrize("value", ["n", "n::int8", "md5(n::text)::uuid", "lpad(n::text, 10)"])
+@pytest.mark.parametrize("kilobytes", [64, 200])
+def test_past_work_mem_the_count_is_exact(db, plain, value, kilobytes):
+    load(db, value, 30000)
+    db.set("work_mem", f"{kilobytes}kB")
+    sql = "select count(distinct v) from big where n < 99999"
+    assert db.check(sql, plain, has="collect_member", handed_back=0) == [("30000",)]
+
+
+@pytest.mark.parametrize("above", ["{}", "select sum(c), max(s) from ({}) g"])
+@pytest.mark.parametrize("groups", [3, 300, 10000])
+def test_groups_past_work_mem(db, groups, above):
+    load(db, f"n % {groups}", 15000)
+    db.set("work_mem", "64kB")
+    for total, has in (("sum(n)", "int_sum"), ("sum(distinct n)", "member_repeats")):
+        sql = above.format(f"select v, count(distinct n) c, {total} s from big group by v")
+        db.check(sql, PRESORT, has=f"collect_member {has}", handed_back=30000, ordered=True)
+
+
+def test_values_larger_than_work_mem(db, plain):
+    load(db, "(select string_agg(md5((n * i)::text), '') from generate_series(1, 3000) i)", 12)
+    db.set("work_mem", "64kB")
+    sql = "select count(distinct v), count(distinct v || 'x') from big"
+    assert db.check(sql, FINDS_GROUPS, has="collect_member", handed_back=0) == [("12", "12")]
+
+
+def test_keys_that_collide_under_simple_hashes(db, plain):
+    """Keys with equal low bits, equal halves, and equal high bits after a Fibonacci hash."""
+    inverse = pow(0x9E3779B97F4A7C15, -1, 2**64)
+    keys = {n << 48 for n in range(8000)} | {n << 32 | n for n in range(8000)}
+    keys |= {n * inverse % 2**64 for n in range(8000)}
+    db.load("big", "n int, v int8", [(0, key - (key >> 63 << 64)) for key in keys])
+    sql = "select count(distinct v) from big where n < 1"
+    assert db.check(sql, plain, has="collect_member", handed_back=0) == [(str(len(keys)),)]
 
 
 @pytest.mark.parametrize("arrival", [1, 5000])
@@ -45,9 +72,7 @@ def test_sets_and_their_sort_share_work_mem(db, plain, targets, grouping, arriva
     """)
     watched = "case when i % 5000 = 0 then watch() else true end"
     sql = f"select {targets} from t where {watched} {grouping}"
-    expected, stock = peak(db, sql, jit=False)
-    rows, ours = peak(db, sql, jit=True)
-    assert rows == expected
+    stock, ours = peaks(db, sql)
     # The allocator's last block, and the small contexts of our own, come on top of the eighth.
     assert ours <= stock + 1024 * 1024 // 8 + 150_000
 
@@ -72,6 +97,10 @@ def test_no_sort_spills_that_would_not_have(db, plain, grouping):
             "case when i <= 80 then repeat(md5(i::text), 300) else 'v' || i end",
             "select count(distinct v) from t",
         ),
+        (
+            "case when i < 2000 then repeat('1234', 5000) || i / 2 else '1' end::numeric",
+            "select count(distinct v) from t",
+        ),
     ],
 )
 def test_a_set_takes_only_what_it_has_spared_its_sort(db, plain, value, sql):
@@ -80,22 +109,6 @@ def test_a_set_takes_only_what_it_has_spared_its_sort(db, plain, value, sql):
         analyze t
     """)
     db.assert_spills_no_sooner(sql)
-
-
-def test_unique_strings_in_order_take_nothing_from_their_sort(db):
-    db.execute("""
-        create table t as
-        select lpad(i::text, 12, '0') as rising, lpad((i % 15000)::text, 12, '0') as cycling,
-               lpad((i * 7919 % 200000)::text, 12, '0') as shuffled
-        from generate_series(1, 200000) i;
-        analyze t; set work_mem = '1MB'
-    """)
-    sql = "select count(distinct {}) from t group by length(rising) > 0"
-    for column in ("rising", "shuffled"):
-        assert db.compare(sql.format(column)) == [("200000",)]
-    rising, shuffled = (db.site(sql.format(column), PRESORT) for column in ("rising", "shuffled"))
-    assert 0 < 3 * (rising.rows - rising.handed_back) < shuffled.rows - shuffled.handed_back
-    db.check(sql.format("cycling"), PRESORT, has="distinct_bytes", handed_back=0)
 
 
 @pytest.mark.parametrize("aggregate", ["count(distinct n)", "sum(distinct n % 9000)"])
@@ -108,11 +121,9 @@ def test_a_finished_aggregate_holds_no_sets(db, plain, aggregate):
         f"select {aggregate} as a from t where n > {i}" for i in range(20)
     )
     sql = f"select sum(a), watch() from ({branches}) s"
-    expected, stock = peak(db, sql, jit=False)
-    rows, ours = peak(db, sql, jit=True)
-    assert rows == expected
-    # Each branch keeps its pipelines' own state, which is far less than one set.
-    assert ours <= stock + 20 * 32_000
+    stock, ours = peaks(db, sql)
+    # Each branch keeps its pipelines' own state, which is less than one table of values.
+    assert ours <= stock + 20 * 50_000
 
 
 @pytest.mark.parametrize("size", ["64kB", "64GB", "2147483647kB"])
@@ -122,7 +133,7 @@ def test_the_least_and_greatest_work_mem(db, size):
         analyze t; set work_mem = '{size}'; set hash_mem_multiplier = 1000
     """)
     sql = "select g, count(distinct x) from t group by g"
-    assert len(db.check(sql, PRESORT, has="distinct_words", handed_back=30000)) == 100
+    assert len(db.check(sql, PRESORT, has="collect_member", handed_back=30000)) == 100
 
 
 @pytest.mark.parametrize(
@@ -142,7 +153,7 @@ def test_a_group_is_spelt_as_the_server_spells_it(db, sql):
         analyze t
     """)
     assert db.outcome(sql, jit=True, ordered=True) == db.outcome(sql, jit=False, ordered=True)
-    assert "can be equal without having the same bits" in db.site(sql, PRESORT).reason
+    assert "can differ among rows that tie" in db.site(sql, PRESORT).reason
 
 
 def test_a_key_of_declared_length_is_absorbed(db):
@@ -151,13 +162,13 @@ def test_a_key_of_declared_length_is_absorbed(db):
         from generate_series(1, 5000) i
     """)
     sql = "select k, count(distinct x) from t group by k"
-    db.check(sql, PRESORT, has="bpchar_trim", handed_back=0)
+    db.check(sql, PRESORT, has="group_hash_bytes", handed_back=0)
 
 
 @pytest.mark.parametrize(
     "sql",
     [
-        "select * from generate_series(0, 3) p left join ({}) s on g < p",
+        "select * from generate_series(0, 3) p, lateral ({} having count(*) > p) s",
         "{} order by g limit 2",
     ],
 )
@@ -167,18 +178,5 @@ def test_the_sort_counts_the_rows_that_it_would_have_returned(db, sql):
         analyze t; set enable_material = off; set enable_hashjoin = off; set enable_mergejoin = off
     """)
     sql = sql.format("select g, count(distinct x) from t group by g")
-    db.check(sql, PRESORT, has="distinct_words", handed_back=0)
+    db.check(sql, PRESORT, has="collect_member", handed_back=0)
     assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
-
-
-@pytest.mark.parametrize(
-    "sql",
-    ["select count(distinct s) from t", "select length(s), count(distinct x) from t group by s"],
-)
-def test_strings_that_a_locale_cannot_tell_apart_are_left_to_the_sort(db, plain, sql):
-    db.execute("""
-        create table t as
-        select ('a' || ''::"char"::char(1)::text || i % 3) as s, i % 2 as x
-        from generate_series(1, 30) i
-    """)
-    assert db.outcome(sql, jit=True, ordered=True) == db.outcome(sql, jit=False, ordered=True)

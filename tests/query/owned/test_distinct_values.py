@@ -3,7 +3,7 @@
 import pytest
 
 from distinct_support import ROWS, TABLE, counting
-from support import PRESORT, QUAL, TRANSITION, select, values
+from support import FINDS_GROUPS, PRESORT, QUAL, TRANSITION, select, values
 
 FLOATS = "0 -0 NaN -NaN Infinity -Infinity 1 1.0 -1 1e-40 0.1"
 NUMERICS = "0 0.00 -0.0 1 1.0 1.00 -1 10000 1e4 0.0001 1e-4 1e200 1e-200 NaN Infinity -Infinity"
@@ -50,18 +50,17 @@ def load_types(db, types):
 @pytest.mark.parametrize("types", [WORDS, BYTES], ids=["words", "bytes"])
 def test_each_type_has_its_own_equality(db, plain, types):
     counts = load_types(db, types)
-    member = "distinct_words" if types is WORDS else "distinct_bytes"
     rows = db.check(
         select(counts, "typed"),
         plain,
-        has=member,
+        has="collect_member",
         handed_back=0,
     )
     assert rows == [tuple(str(count) for _, _, count in types)]
     db.check(
         select(["n % 3", *counts], "typed group by 1"),
         PRESORT,
-        has=member,
+        has="collect_member",
         handed_back=0,
         ordered=True,
     )
@@ -73,7 +72,7 @@ def test_trailing_spaces_matter_except_to_char(db, plain):
         from generate_series(1, 200) as n, concat(n % 5, repeat(' ', n % 4)) as s
     """)
     sql = "select count(distinct c), count(distinct s) from padded"
-    assert db.check(sql, plain, has="distinct_bytes member=bpchar member=text", handed_back=0) == [
+    assert db.check(sql, plain, has="collect_member member=bpchar member=text", handed_back=0) == [
         ("5", "20")
     ]
 
@@ -88,11 +87,11 @@ def test_long_compressed_and_external_values(db, plain):
         insert into long select * from source
     """)
     sql = "select count(distinct s), count(distinct m) from long"
-    assert db.check(sql, plain, has="distinct_bytes", handed_back=0) == [("14", "7")]
+    assert db.check(sql, plain, has="collect_member", handed_back=0) == [("14", "7")]
     db.check(
         "select md5(s), count(distinct m), count(*) from long group by s",
         PRESORT,
-        has="distinct_bytes group",
+        has="collect_member find_group",
         handed_back=12,
     )
 
@@ -104,9 +103,7 @@ def test_types_without_a_set(db, table, plain):
             array[round(1, n % 3)] as a, to_jsonb(round(1, n % 3)) as j from t where n < 100
     """)
     sql = "select count(distinct i), count(distinct a), count(distinct j), count(*) from other"
-    rows = db.check(
-        sql, TRANSITION, has="advance", lacks="distinct_words distinct_bytes", handed_back=0
-    )
+    rows = db.check(sql, TRANSITION, has="advance", lacks="collect_member", handed_back=0)
     assert rows == [("1", "1", "1", "99")]
 
 
@@ -118,7 +115,7 @@ def test_a_nondeterministic_collation(db, plain):
         from generate_series(1, 300) as n
     """)
     sql = "select count(distinct s collate blind), count(*) from words"
-    assert db.check(sql, TRANSITION, has="advance", lacks="distinct_bytes", handed_back=0) == [
+    assert db.check(sql, TRANSITION, has="advance", lacks="collect_member", handed_back=0) == [
         ("2", "300")
     ]
     sql = "select count(distinct v), count(*) from words group by s collate blind"
@@ -134,13 +131,13 @@ def test_other_aggregates_drop_repeats(db, table, plain):
     db.check(
         select(aggregates, "t"),
         plain,
-        has="distinct_words distinct_bytes counts=no",
+        has="member_repeats",
         handed_back=1000,
     )
     db.check(
         select(["g", *aggregates], "t group by g"),
         PRESORT,
-        has="distinct_words distinct_bytes counts=no",
+        has="member_repeats",
         handed_back=4200,
         ordered=True,
     )
@@ -152,7 +149,7 @@ def test_other_aggregates_get_the_servers_choice_among_equal_values(db, plain):
         from generate_series(1, 300) as n
     """)
     sql = "select sum(distinct m), array_agg(distinct f), count(*) from alike"
-    db.check(sql, TRANSITION, has="advance", lacks="distinct_words distinct_bytes", handed_back=0)
+    db.check(sql, TRANSITION, has="advance", lacks="collect_member", handed_back=0)
 
 
 def test_an_aggregate_that_shares_the_state_of_a_count(db, table, plain):
@@ -162,7 +159,7 @@ def test_an_aggregate_that_shares_the_state_of_a_count(db, table, plain):
     assert db.check(
         "select count(distinct v), tally(distinct v) from t",
         plain,
-        has="distinct_words",
+        has="collect_member",
         handed_back=501,
     ) == [("500", "500")]
 
@@ -176,13 +173,25 @@ def test_filters_nulls_and_no_rows(db, table, plain):
         "count(*)",
     ]
     sql = select(aggregates, "t where n > {}")
-    db.check(sql.format(0), plain, has="distinct_words distinct_bytes", handed_back=0)
+    db.check(sql.format(0), plain, has="collect_member", handed_back=0)
     for least in (ROWS - 1, ROWS):
         db.check(sql.format(least), QUAL, has="int_compare", handed_back=0)
     db.check(
         select(["g", *aggregates], "t group by g"),
         PRESORT,
-        has="distinct_words distinct_bytes",
+        has="collect_member",
         handed_back=0,
         ordered=True,
     )
+
+
+@pytest.mark.parametrize("grouping", ["", "group by n % 3"])
+def test_several_columns(db, plain, grouping):
+    db.execute("""
+        create table t as select n, nullif(n % 5, 0) a, nullif(repeat('x', n % 3), 'x') b,
+            repeat('x', n / 3 % 3) c, round(n % 2, n % 3) m, 0::float8 * (n % 3 - 1) f
+        from generate_series(1, 3000) n
+    """)
+    counts = ["count(distinct (a, b))", "count(distinct (b, c))", "count(distinct (m, f, a))"]
+    sql = select(counts, f"t {grouping}")
+    db.check(sql, FINDS_GROUPS, has="collect_joined join_field", handed_back=0, ordered=True)

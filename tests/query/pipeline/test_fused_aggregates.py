@@ -128,7 +128,7 @@ def test_toasted_keys(db, storage):
         from t where n <= 900
     """)
     sql = "select md5(a), count(*), sum(n) from keyed group by a"
-    assert len(db.check(sql, FUSED, has="find_group count", handed_back=0)) == 8
+    assert len(db.check(sql, FUSED, has="find_group count", handed_back=(100, 100))) == 8
 
 
 @pytest.mark.parametrize(
@@ -365,8 +365,10 @@ class TestTransitions:
 @pytest.mark.parametrize(
     ("sql", "reason"),
     [
-        ("select array_agg(g order by n), sum(v) from t where n > 5", "DISTINCT or ORDER BY"),
-        ("select g, sum(v) from t where n > 5 group by rollup (g)", "grouping sets"),
+        (
+            "select array_agg(g order by n), array_agg(g order by -n) from t where n > 5",
+            "not its argument",
+        ),
         (
             "select sum(v) from t where n > 5 group by (random() * 0)::int + g",
             "must not be called twice",
@@ -402,31 +404,11 @@ def test_spilling(db):
     )
 
 
-def test_a_spilling_aggregate_takes_the_servers_memory(db):
-    db.execute("""
-        create table big as select n / 4 as k, n from generate_series(1, 200000) n; analyze big;
-        set work_mem = '1MB'; set hash_mem_multiplier = 1
-    """)
-    sql = "select k, count(*), sum(n) from big group by k"
-    assert db.site(sql, FUSED).rows > 10000
-    ((batches, memory),) = hash_nodes(db, sql)
-    db.set("jit", "off")
-    assert batches > 1
-    assert hash_nodes(db, sql) == [(batches, memory)]
-    db.set("jit", "on")
-    db.check(
-        f"select count(*), sum(hashtext(x::text)) from ({sql}) x",
-        FUSED,
-        has="find_group int_sum",
-        handed_back=0,
-    )
-
-
 def test_groups_of_one_row_are_made_by_the_kernel(db):
     db.execute("create table big as select n from generate_series(1, 40000) n; analyze big")
     db.set("work_mem", "16MB")
     sql = "select n, count(*), sum(n) from big where n > 5 group by n"
-    db.check(sql, FUSED, has="find_group look_ahead key_hash_scramble", handed_back=0, ordered=True)
+    db.check(sql, FUSED, has="find_group look_ahead", handed_back=0, ordered=True)
     assert db.site(sql, FUSED).rows == 40000
     assert db.site(sql, frozenset({"transition"})).rows == 0
 

@@ -1,4 +1,4 @@
-"""Groups that a kernel makes in the server's table come out in the server's order.
+"""Groups come out of our table in the order that they would have come out of the server's.
 
 That order depends on each hash, on the order in which groups were made, and on when the table grew.
 The planner's estimate is far too low here, so the table grows many times under the kernel.
@@ -22,6 +22,14 @@ def tables(shared_cluster):
 def db(db, tables):
     use_schema(db, SCHEMA).execute("set enable_hashagg = on; set work_mem = '16MB'")
     return db
+
+
+def murmur(number):
+    """What the server does to the hash of a lone key."""
+    number %= 2**32
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        number = (number ^ number >> shift) * factor % 2**32
+    return number
 
 
 @pytest.mark.parametrize("interval", [0, 3])
@@ -66,3 +74,77 @@ def test_a_null_key_has_the_hash_of_zero(db):
     sql = "select nullif(id % 2, 1)::float8, count(*) from facts group by 1"
     rows = db.check(sql, FUSED, has="key_hash_float find_group", handed_back=0)
     assert rows == [("0", "2000"), (None, "2000")]
+
+
+def test_a_table_that_grows_because_a_search_was_long(db):
+    """The server's does when it steps over many groups, even to find one that is there."""
+    hashes = db.rows("select k, hashint4(k) from generate_series(1, 30000) k")
+    places = [(murmur(int(hashed)) % 256, k) for k, hashed in hashes]
+    keys = [k for home in (9, 8, 7) for k in [k for place, k in places if place == home][:20]]
+    others = [k for place, k in places if place > 100][:20]
+    for count in range(20, 60, 3):
+        listed = ",".join([*others, *keys[:count], *keys[:count]])
+        source = f"unnest((select '{{{listed}}}'::int[])) k"
+        sql = f"select k from (select k + 0 k from {source}, generate_series(1, 20) offset 0) s"
+        db.check(f"{sql} group by k", GROUPING, has="find_group", handed_back=0, ordered=True)
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "select sum(1 / (k + 0.5)::float8) from ({}) g",
+        "select string_agg(k::text, ',') from ({}) g",
+        "select k from ({}) g order by n limit 7",
+        "select k from ({} limit 7) g order by k",
+        "select max(round(1, k % 5)) from ({}) g",
+        "select k, row_number() over () from ({}) g",
+        "select distinct on (n) k from ({}) g order by n",
+        "select k, sum(n) from ({} order by 2) g group by k",
+        "({} order by 2) except select 1, 1",
+        "select s.id, g.k from small s join ({}) g on s.id = g.n order by 1",
+    ],
+)
+def test_nodes_that_can_see_the_order(db, above):
+    sql = above.format("select id / 2 k, count(*) n from facts group by 1")
+    db.check(sql, FUSED, has="find_group", handed_back=0, ordered=True)
+
+
+def test_the_first_group_to_fail_is_the_servers(db):
+    groups = "select id / 2 k, min(trail) || 'x' t from facts group by 1"
+    db.compare(f"select sum(t::int) from ({groups}) g", error="22P02")
+    assert db.site(f"select count(t) from ({groups}) g", FUSED).rows == FACTS
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select v, count(*) from w group by v order by v::bpchar",
+        "select string_agg(x, ',' order by x using <<<) from (select x from w group by x) s",
+        "select x, count(*) from (select x from w group by x) s group by x order by x using <<<",
+    ],
+)
+def test_another_equality_than_the_types_own_makes_ties(db, sql):
+    db.execute("""
+        create table w as select (i % 20 || repeat(' ', i % 7))::varchar v,
+            (array['aa', 'Aa', 'aA', 'AA'])[i % 4 + 1] || i % 5 x
+        from generate_series(1, 2000) i;
+        create function blind(a text, b text) returns int immutable
+            return bttextcmp(lower(a), lower(b));
+        create function below(a text, b text) returns bool immutable return blind(a, b) < 0;
+        create function alike(a text, b text) returns bool immutable return blind(a, b) = 0;
+        create operator <<< (leftarg = text, rightarg = text, function = below);
+        create operator === (leftarg = text, rightarg = text, function = alike);
+        create operator class blind for type text using btree
+            as operator 1 <<<, operator 3 ===, function 1 blind(text, text);
+        analyze w
+    """)
+    db.check(sql, FUSED, has="find_group", handed_back=0, ordered=True)
+
+
+def test_keys_whose_hashes_are_dear(db):
+    db.execute("""
+        create table w as select to_jsonb(id / 2) j, repeat((id / 2)::text, id % 6 / 2 * 900) long
+        from facts where id < 900
+    """)
+    sql = "select md5(long), count(*) from w group by long, j"
+    db.check(sql, FUSED, has="group_hash_called", handed_back=(1, 900), ordered=True)

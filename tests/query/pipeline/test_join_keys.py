@@ -78,7 +78,7 @@ def test_each_type(db, name):
     check_join(db, hashing)
     db.set("enable_hashagg", True)
     sql = "select v, count(*) from probing group by v"
-    db.check(sql, FUSED, has=f"{hashing} find_group", handed_back=0, ordered=True)
+    db.check(sql, FUSED, has="find_group", handed_back=0, ordered=True)
 
 
 def test_floats_of_two_widths(db):

@@ -60,7 +60,7 @@ def test_each_kind_of_kernel_runs_in_recovery(standby):
     standby.check(
         "select g, count(distinct amount) from t group by g",
         PRESORT,
-        has="distinct_bytes",
+        has="collect_member",
         handed_back=0,
     )
     standby.check(

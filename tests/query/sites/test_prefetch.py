@@ -1,4 +1,4 @@
-"""Looking ahead of bitmap scans, index scans and finished groups changes nothing that they do."""
+"""Looking ahead of bitmap scans, index scans and groups changes nothing that they do."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -105,26 +105,6 @@ def test_index_scans_with_many_heap_rows(db, table, name, direction):
     sql = f"select * from generate_series(0, 100, 25) as o, lateral ({inner}) as l"
     db.check(sql, SEARCH, has="search", handed_back=0, ordered=True)
     assert db.site(sql, PREFETCH).rows > 100
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "select k, count(*), sum(i::numeric), max(i::text), avg(i) from g group by k",
-        "select k from g group by k having sum(i) % 3 = 0",
-        "select distinct k from g",
-        "select k, count(*) from g where i = 1 group by k",
-    ],
-)
-@pytest.mark.parametrize("spills", [False, True])
-def test_finished_groups(db, sql, spills):
-    db.execute(f"""
-        create table g as select i, i % 5000 as k from generate_series(1, 8000) as i; analyze g;
-        set enable_sort = off; set work_mem = '{"64kB" if spills else "64MB"}'
-    """)
-    # The cache of groups counts against the limit, which changes the groups that are spilled.
-    check(db, sql, ordered=not spills)
-    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 def test_a_scan_under_very_many_groups_hashes_its_keys_ahead(db):

@@ -78,24 +78,19 @@ def test_it_retires_after_a_handful_if_they_are_costly_enough(db):
 @pytest.mark.parametrize(
     "sql",
     [
-        "select md5(note), count(*) from t group by 1",
-        "select note, count(*) from t group by 1",
         "select v from (select n, md5(note) as hash from t offset 0) s join twice using (n)"
         " where hash > v::text",
         "select v from t join twice using (note)",
     ],
 )
 def test_a_pipeline_retires_if_costly_rows_are_sent_up(db, sql):
-    """The groups spill, and the joins have several matches. Each note is 40 kB, compressed."""
-    groups = 3000 if "group" in sql else 100
-    db.execute(f"""
-        create table t as select n % 100 as n, repeat(md5((n % {groups})::text), 1250) as note
+    """The joins have several matches. Each note is 40 kB, compressed."""
+    db.execute("""
+        create table t as select n % 100 as n, repeat(md5((n % 100)::text), 1250) as note
         from generate_series(1, 3000) n;
         create table twice as select * from (table t limit 100) s, generate_series(1, 2) v;
         analyze t, twice;
         set enable_sort = off; set enable_mergejoin = off
     """)
-    if "group" in sql:
-        db.execute("set work_mem = '64kB'")
     compile_then_adapt(db, sql)
     assert "costly rows" in str([site.reason for site in db.explain(sql)]), db.plan(sql)

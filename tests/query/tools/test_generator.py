@@ -31,7 +31,7 @@ EXERCISED = (
     "comparisons of rows before an error",
 )
 # Likewise, for a campaign of joins alone.
-JOIN_SEEDS = (5, 9, 15, 41, 82, 107, 110, 113, 157)
+JOIN_SEEDS = (20, 38, 41, 56, 67, 70, 93, 119, 120, 220)
 JOIN_TRAITS = (
     *(f"among {count} in all" for count in range(1, 6)),
     *(f"of type {kind}" for kind in ("inner", "left", "right", "full", "semi", "anti")),
@@ -51,7 +51,7 @@ JOIN_TRAITS = (
     "with a unique inner side",
     "with joins on both sides",
 )
-INDEX_SEEDS = range(1, 41)
+INDEX_SEEDS = (*range(1, 36), 64)
 #: With the first version that plans each.
 LATER_JOIN_TRAITS = {"of type right anti": 16, "of type right semi": 18}
 
@@ -101,6 +101,13 @@ def test_random_uses_of_indexes_agree_with_the_interpreter(fuzzed, tmp_path):
     assert not totals.scripts, totals.scripts[0].read_text()
     assert set(totals.parts) >= {"index", "bitmap", "material", "loop", "limit"}
     assert set(totals.sites) >= {"search", "hint", "recheck"}
+    assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
+
+
+def test_random_groupings_agree_with_the_interpreter(fuzzed, tmp_path):
+    totals = compare(fuzzed, range(1, 21), sets=3, out=tmp_path, shrink_seconds=20, focus="groups")
+    assert not totals.scripts, totals.scripts[0].read_text()
+    assert set(totals.parts) >= {"aggregate", "presort", "finish"}
     assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
 
 

@@ -93,8 +93,7 @@ class TestStrategies:
         "sql",
         [
             "select count(distinct s), sum(distinct b), sum(b), array_agg(i order by n) from t",
-            "select g, s > 0, sum(b), avg(i), grouping(g) from t group by cube (1, 2)",
-            "select percentile_disc(0.5) within group (order by i), sum(b) from t",
+            "select g, s > 0, array_agg(i order by n), grouping(g) from t group by cube (1, 2)",
         ],
     )
     def test_transitions_that_stay_interpreted(self, db, sql):

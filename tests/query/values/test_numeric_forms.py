@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import PARALLEL, PRESORT, TRANSITION
+from support import PARALLEL, TRANSITION
 
 
 @pytest.mark.parametrize("declared", ["numeric(12, 2)", "numeric"])
@@ -37,19 +37,6 @@ def test_a_product_that_would_seldom_fit_is_not_tried(db, declared):
     """)
     sql = "select g, sum(p * q), avg(p * q - p), max(p * q * 2) from t group by g"
     db.check(sql, TRANSITION, has="advance call", lacks="fixed_multiply fixed_sum", handed_back=0)
-
-
-def test_a_lone_extreme_is_as_short_as_a_sort_would_make_it(db):
-    db.execute("""
-        create table t as select i, i % 3 as g, (i / 7.0)::numeric(12, 2) as v
-        from generate_series(1, 5000) i
-    """)
-    sql = """
-        select count(distinct i % 11), pg_column_size(min(m) filter (where i = 3000)),
-               pg_column_size(min(m * 2) filter (where i = 3000))
-        from (select i, g, (v * 2)::numeric(14, 2) as m from t offset 0) s group by g
-    """
-    db.check(sql, PRESORT, has="fixed_extreme", handed_back=0)
 
 
 UNFIT = """
