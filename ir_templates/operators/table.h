@@ -46,8 +46,14 @@ INLINE uint64
 seeded_bytes_hash(uint64 seed, Bytes bytes)
 {
 	uint64 hash = seed ^ HASH_MULTIPLIER;
+	size_t at = 0;
 
-	for (size_t at = 0; at + 8 < bytes.length; at += 8)
+	for (; unlikely(at + 64 < bytes.length); at += 32)
+		hash =
+			fold_product(load_word(bytes.data + at) ^ seed, load_word(bytes.data + at + 8) ^ hash) +
+			fold_product(load_word(bytes.data + at + 16) ^ ~seed,
+						 load_word(bytes.data + at + 24) ^ (seed + at));
+	for (; at + 8 < bytes.length; at += 8)
 		hash = fold_product(load_word(bytes.data + at) ^ seed, hash);
 	return fold_product(bytes_tail(bytes) ^ seed, hash + bytes.length) * HASH_MULTIPLIER;
 }

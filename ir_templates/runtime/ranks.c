@@ -39,6 +39,7 @@ typedef struct Wanted
 	int64 *ranks;
 	int64 *keys;
 	int *numbers; /* of their answers */
+	int64 values; /* how many the owner has */
 } Wanted;
 
 static inline bool
@@ -114,11 +115,13 @@ static int64
 wanted_rank(const Contents *contents, int number, int64 count)
 {
 	const Fraction *fraction = &contents->fractions[number / 2];
-	double place = fraction->value * (double) (count - 1);
-	int64 rank = (int64) (number % 2 == 0 ? floor(place) : ceil(place));
+	double place = fraction->value * (double) (count - fraction->continuous);
+	int64 rank = (int64) place;
 
+	if (!fraction->continuous || number % 2 == 1)
+		rank += (double) rank < place;
 	if (!fraction->continuous)
-		rank = Max((int64) ceil(fraction->value * (double) count), 1) - 1;
+		rank = Max(rank, 1) - 1;
 	return contents->descending ? count - 1 - rank : rank;
 }
 
@@ -127,6 +130,9 @@ static void
 want(const Store *store, Wanted *wanted, uint32 owner)
 {
 	wanted->owner = owner;
+	if (wanted->values == store->counts[owner])
+		return;
+	wanted->values = store->counts[owner];
 	for (int i = 0; i < wanted->count; i++)
 	{
 		int number = wanted->numbers[i];
@@ -460,8 +466,12 @@ ranks_settle(Store *store, Bytes last_entries)
 	MemoryContext caller = MemoryContextSwitchTo(store->work);
 	int each = answers_per_owner(store->contents);
 	Entries entries = {store, NULL, last_entries, (int64) (store->limit / 2 / sizeof(int64))};
-	Wanted wanted = {0, each, palloc(each * sizeof(int64)), palloc(each * sizeof(int64)),
-					 palloc(each * sizeof(int))};
+	Wanted wanted = {0,
+					 each,
+					 palloc(each * sizeof(int64)),
+					 palloc(each * sizeof(int64)),
+					 palloc(each * sizeof(int)),
+					 -1};
 	int64 *ends = MemoryContextAllocHuge(store->work, (store->nowners + 1) * sizeof(int64));
 	Partition *partitions = store->spill.open;
 	uint32 step = partitions != NULL ? store->spill.mask + 1 : 1;
