@@ -19,6 +19,7 @@ typedef struct PackedExtreme
 } PackedExtreme;
 
 Accumulator sample_fixed_sum;
+Accumulator sample_product_sum;
 FixedExtreme sample_fixed_extreme;
 PackedExtreme sample_packed_extreme;
 
@@ -56,6 +57,43 @@ fixed_sum_store(Frame *frame, AggStatePerGroup group, const Accumulator *state, 
 	memcpy(to->sum, state->sum, sizeof(to->sum));
 	if (squares)
 		memcpy(to->squares, state->squares, sizeof(to->squares));
+}
+
+void
+product_sum_load(AggStatePerGroup group, Accumulator *state, int scale)
+{
+	fixed_sum_load(group, state, scale, false);
+}
+
+/* Such inputs could overflow the sum, which must keep room for any number of ordinary ones. */
+bool
+product_sum_advance(Accumulator *state, const Fixed *a, const Fixed *b, int scale)
+{
+	const int64 most = INT64CONST(1) << 60;
+	uint64 limbs[SUM_LIMBS + 1];
+	uint128 low;
+
+	multiply_magnitudes(a->value, b->value, limbs);
+	if (unlikely(limbs[3] != 0 || limbs[2] >= most || (int64) state->sum[2] >= most ||
+				 (int64) state->sum[2] < -most) ||
+		unlikely(state->scale != scale && state->count != 0))
+		return false;
+	low = (uint128) limbs[1] << 64 | limbs[0];
+	if ((a->value < 0) != (b->value < 0))
+	{
+		limbs[2] = ~limbs[2] + (low == 0);
+		low = -low;
+	}
+	state->scale = scale;
+	state->count++;
+	state->sum[2] += limbs[2] + limbs_add(state->sum, low);
+	return true;
+}
+
+void
+product_sum_store(Frame *frame, AggStatePerGroup group, const Accumulator *state, int scale)
+{
+	fixed_sum_store(frame, group, state, scale, false);
 }
 
 /* The server keeps a lone value as it came, but a comparison detoasts whichever value it keeps. */

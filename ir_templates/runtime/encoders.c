@@ -16,7 +16,7 @@
 #include "utils/float.h"
 #include "utils/memutils.h"
 
-#include "ir_templates/values/calendar.h"
+#include "ir_templates/values/zone.h"
 #include "unpacked.h"
 
 /* How many bytes of a bytea are written between two checks for interrupts. */
@@ -90,7 +90,6 @@ specjit_encode_date(Output *out, Datum value)
 	return encode_day(out, DatumGetDateADT(value));
 }
 
-/* Finding a zone's offset at a given moment is most of the work, so only fixed zones are ours. */
 bool
 specjit_encode_timestamp(Output *out, Datum value, bool zoned)
 {
@@ -99,9 +98,11 @@ specjit_encode_timestamp(Output *out, Datum value, bool zoned)
 	uint64 time;
 	char *at;
 
-	if (!IS_VALID_TIMESTAMP(timestamp) ||
-		(zoned && (!pg_get_timezone_offset(session_timezone, &offset) ||
-				   offset % SECS_PER_MINUTE != 0 || labs(offset) >= SECS_PER_DAY)))
+	if (!IS_VALID_TIMESTAMP(timestamp))
+		return false;
+	if (zoned)
+		offset = zone_offset(zone_for(session_timezone), timestamp, false);
+	if (offset == NO_OFFSET || offset % SECS_PER_MINUTE != 0)
 		return false;
 	timestamp += offset * USECS_PER_SEC;
 	if (!IS_VALID_TIMESTAMP(timestamp) || !encode_day(out, timestamp_days(timestamp)))

@@ -35,8 +35,7 @@ limbs_multiply(uint64 *limbs, int count, uint64 factor)
 	return carry;
 }
 
-/* Unsigned.  Returns the remainder. */
-static uint64
+uint64
 limbs_divide(uint64 *limbs, int count, uint64 divisor)
 {
 	uint64 remainder = 0;

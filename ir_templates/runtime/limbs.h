@@ -24,6 +24,9 @@ extern void limbs_negate(uint64 *limbs, int count);
 /* Unsigned.  Returns what did not fit. */
 extern uint64 limbs_multiply(uint64 *limbs, int count, uint64 factor);
 
+/* Unsigned.  Returns the remainder. */
+extern uint64 limbs_divide(uint64 *limbs, int count, uint64 divisor);
+
 /* The limbs are in two's complement, in units of ten to the power of -scale. */
 extern void limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits);
 extern Datum limbs_to_numeric(const uint64 *limbs, int count, int scale);

@@ -3,8 +3,7 @@
 #define SPECJIT_RUNTIME_OUTPUT_H
 
 #include "ir_templates/operators/output.h"
-
-#define EVERY_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
+#include "ir_templates/values/slice.h"
 
 /* Sets the top bit of the first byte that is less than the bound, and perhaps of later ones. */
 static inline uint64

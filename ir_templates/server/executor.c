@@ -77,3 +77,15 @@ compat_step_fcinfo(ExprState *state, int step, bool *tracked)
 			return NULL;
 	}
 }
+
+const char *
+step_constraint_name(ExprState *state, int step, Oid domain)
+{
+	ExprEvalStep *check = &state->steps[step];
+	ExprEvalOp op = ExecEvalStepOp(state, check);
+
+	if ((op != EEOP_DOMAIN_CHECK && op != EEOP_DOMAIN_NOTNULL) ||
+		check->d.domaincheck.resulttype != domain)
+		return NULL;
+	return check->d.domaincheck.constraintname;
+}

@@ -109,4 +109,9 @@ extern void compat_forget_jit_context(JitContext *context);
 /* If the step calls a function for a FuncExpr or an OpExpr, its arguments; otherwise NULL. */
 extern FunctionCallInfo compat_step_fcinfo(ExprState *state, int step, bool *tracked);
 
+/*
+ * If the step checks a constraint of that domain, the type cache's own copy of its name.  Or NULL.
+ */
+extern const char *step_constraint_name(ExprState *state, int step, Oid domain);
+
 #endif

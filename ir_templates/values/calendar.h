@@ -19,12 +19,6 @@
 #define FIRST_YEAR (-4800)
 #define DAYS_BEFORE_2000 ((2000 - FIRST_YEAR) / 400 * DAYS_PER_ERA - 60)
 
-typedef struct FixedZone
-{
-	const pg_tz *zone;
-	int64 offset; /* microseconds east of Greenwich */
-} FixedZone;
-
 typedef struct CalendarDate
 {
 	int32 year; /* 0 is 1 BC */
@@ -65,6 +59,28 @@ timestamp_days(int64 timestamp)
 {
 	return (int64) (((uint64) timestamp - (uint64) MIN_TIMESTAMP) / USECS_PER_DAY) +
 		   MIN_TIMESTAMP / USECS_PER_DAY;
+}
+
+/* 2000-01-01 was a Saturday. */
+INLINE int64
+days_since_monday(int64 days)
+{
+	return (int64) ((uint64) (days + 5 + INT64CONST(7) * POSTGRES_EPOCH_JDATE) % 7);
+}
+
+/* An ISO week belongs to the year of this day. */
+INLINE int64
+thursday_of_week(int64 days)
+{
+	return days + 3 - days_since_monday(days);
+}
+
+INLINE int64
+iso_week(int64 days)
+{
+	int64 thursday = thursday_of_week(days);
+
+	return (thursday - calendar_days(calendar_date(thursday).year, 1, 1)) / 7 + 1;
 }
 
 #endif

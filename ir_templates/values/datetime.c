@@ -1,5 +1,9 @@
 /* Date and timestamp arithmetic.  Anything out of range is handed back. */
-#include "calendar.h"
+#include "format.h"
+#include "slice.h"
+#include "zone.h"
+
+#include <math.h>
 
 /* Larger steps are rare, and include the infinite intervals.  Below it nothing here overflows. */
 #define MOST_MONTHS 1000000
@@ -106,26 +110,79 @@ timestamp_difference(int64 a, int64 b, Datum *result)
 	return true;
 }
 
-/* Between timestamptz and local time, in a zone with one offset.  The session may have left it. */
+/* From timestamptz to local time, or back. */
 bool
 timestamp_shift(int64 timestamp, Datum binding, bool subtract, int64 *result)
 {
-	const FixedZone *zone = (const FixedZone *) DatumGetPointer(binding);
+	const ZoneUse *use = (const ZoneUse *) DatumGetPointer(binding);
+	int64 offset;
 
-	if (unlikely(TIMESTAMP_NOT_FINITE(timestamp)))
-	{
-		*result = timestamp;
-		return true;
-	}
-	*result = subtract ? timestamp - zone->offset : timestamp + zone->offset;
-	return session_timezone == zone->zone && IS_VALID_TIMESTAMP(*result);
+	*result = timestamp;
+	if (unlikely(timestamp < MIN_TIMESTAMP + 2 * USECS_PER_DAY ||
+				 timestamp >= END_TIMESTAMP - 2 * USECS_PER_DAY))
+		return TIMESTAMP_NOT_FINITE(timestamp) && session_timezone == use->session;
+	offset = zone_offset(use->zone, timestamp, subtract);
+	*result += (subtract ? -offset : offset) * USECS_PER_SEC;
+	return session_timezone == use->session && offset != NO_OFFSET && IS_VALID_TIMESTAMP(*result);
 }
 
-/* 2000-01-01 was a Saturday. */
-static int64
-days_since_monday(int64 days)
+/* Months and then days are each added to the local time, which is settled again after each. */
+bool
+timestamp_add_zoned(int64 timestamp, Datum interval, Datum binding, bool subtract, int64 *result)
 {
-	return (int64) ((uint64) (days + 5 + INT64CONST(7) * POSTGRES_EPOCH_JDATE) % 7);
+	const Interval *span = DatumGetIntervalP(interval);
+
+	*result = timestamp;
+	for (int step = 0; step < 3; step++)
+	{
+		Interval part = {.month = step == 0 ? span->month : 0,
+						 .day = step == 1 ? span->day : 0,
+						 .time = step == 2 ? span->time : 0};
+
+		if ((part.month != 0 || part.day != 0 || part.time != 0) &&
+			((step < 2 && !timestamp_shift(*result, binding, false, result)) ||
+			 !timestamp_add(*result, IntervalPGetDatum(&part), subtract, result) ||
+			 (step < 2 && !timestamp_shift(*result, binding, true, result))))
+			return false;
+	}
+	return IS_VALID_TIMESTAMP(*result) || TIMESTAMP_NOT_FINITE(*result);
+}
+
+/* On a bin's edge before the origin, the server's answer depends on its release. */
+bool
+timestamp_bin(Datum interval, int64 timestamp, int64 origin, int64 *result)
+{
+	const Interval *span = DatumGetIntervalP(interval);
+	int64 stride;
+	int64 since;
+
+	if (span->month != 0 || __builtin_mul_overflow(span->day, USECS_PER_DAY, &stride) ||
+		__builtin_add_overflow(stride, span->time, &stride) || stride <= 0 ||
+		stride > PG_INT64_MAX / 2 || !IS_VALID_TIMESTAMP(timestamp) ||
+		!IS_VALID_TIMESTAMP(origin) || __builtin_sub_overflow(timestamp, origin, &since))
+		return false;
+	*result = timestamp - since % stride - (since < 0 ? stride : 0);
+	return (since >= 0 || since % stride != 0) && IS_VALID_TIMESTAMP(*result);
+}
+
+bool
+timestamp_of_epoch(double seconds, int64 *result)
+{
+	const double most_seconds = 1e11;
+
+	if (unlikely(!(fabs(seconds) < most_seconds)))
+		return false;
+	seconds -= (double) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY;
+	*result = (int64) rint(seconds * USECS_PER_SEC);
+	return true;
+}
+
+bool
+timestamp_format(int64 timestamp, Datum binding, Slice *result)
+{
+	*result =
+		(Slice) {specjit_format_timestamp((TimeFormat *) DatumGetPointer(binding), timestamp)};
+	return result->bytes.data != NULL;
 }
 
 bool
@@ -177,9 +234,7 @@ timestamp_field(int64 timestamp, TimeUnit unit, int64 *result)
 			*result = date.month;
 			break;
 		case UNIT_WEEK:
-			/* An ISO week belongs to the year of its Thursday. */
-			days += 3 - days_since_monday(days);
-			*result = (days - calendar_days(calendar_date(days).year, 1, 1)) / 7 + 1;
+			*result = iso_week(days);
 			return IS_VALID_TIMESTAMP(timestamp) && date.year > 1;
 		case UNIT_DAY:
 			*result = date.day;

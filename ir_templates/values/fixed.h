@@ -27,6 +27,35 @@ RUNTIME bool specjit_fixed_unpack(Datum datum, Fixed *result);
 RUNTIME bool specjit_wide_multiply(const int128 *a, const int128 *b, int128 *result);
 RUNTIME void specjit_wide_divide(int128 *value, int digits, bool truncate);
 
+RUNTIME bool specjit_fixed_divide(const Fixed *a, const Fixed *b, Fixed *result);
+RUNTIME void specjit_wide_remainder(const int128 *sides, int128 *result);
+
+/* Of a product that may be too long for a Fixed.  The first gives 0 if it fails. */
+RUNTIME Datum specjit_product_pack(const Fixed *a, const Fixed *b);
+RUNTIME bool specjit_product_round(const Fixed *a, const Fixed *b, int places, bool truncate,
+								   int128 *result);
+
+/* Casts.  Text is taken only if it is digits, with perhaps a sign, and a point among them. */
+RUNTIME bool specjit_fixed_parse(Bytes text, int expected_scale, Fixed *result);
+RUNTIME bool specjit_fixed_of_float(double value, bool single, Fixed *result);
+RUNTIME double specjit_fixed_to_float(const Fixed *value, bool single);
+
+/* The product of two magnitudes, in four limbs from the least significant. */
+INLINE void
+multiply_magnitudes(int128 a, int128 b, uint64 *limbs)
+{
+	uint128 left = a < 0 ? -(uint128) a : (uint128) a;
+	uint128 right = b < 0 ? -(uint128) b : (uint128) b;
+	uint128 low = (uint128) (uint64) left * (uint64) right;
+	uint128 middle = (left >> 64) * (uint64) right + (right >> 64) * (uint64) left + (low >> 64);
+	uint128 high = (left >> 64) * (right >> 64) + (middle >> 64);
+
+	limbs[0] = (uint64) low;
+	limbs[1] = (uint64) middle;
+	limbs[2] = (uint64) high;
+	limbs[3] = (uint64) (high >> 64);
+}
+
 /* Makes a numeric in the current memory context. */
 RUNTIME Datum specjit_fixed_pack(const Fixed *value);
 

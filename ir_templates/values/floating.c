@@ -83,3 +83,18 @@ float_abs(double value)
 {
 	return fabs(value);
 }
+
+double
+float_round(double value, Rounding rounding)
+{
+	if (rounding == ROUND_DOWN || rounding == ROUND_UP)
+		return rounding == ROUND_DOWN ? floor(value) : ceil(value);
+	return rounding == ROUND_TO_ZERO ? trunc(value) : rint(value);
+}
+
+bool
+float_root(double value, double *result)
+{
+	*result = sqrt(value);
+	return !(value < 0);
+}

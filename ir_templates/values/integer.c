@@ -3,6 +3,8 @@
  */
 #include "integer.h"
 
+#include "utils/typcache.h"
+
 bool
 as_bool(Datum datum)
 {
@@ -131,4 +133,24 @@ int_bitwise(int64 a, int64 b, Bitwise with)
 	if (with == BITWISE_AND)
 		return a & b;
 	return with == BITWISE_OR ? a | b : a ^ b;
+}
+
+/* Labels whose numbers are even are in the order of those.  The type's cache knows of the rest. */
+bool
+enum_compare(int64 a, int64 b, Datum binding, Test test)
+{
+	int order;
+
+	if (likely(((a | b) & 1) == 0))
+		return PASSES(test, a, b);
+	order = compare_values_of_enum((TypeCacheEntry *) DatumGetPointer(binding), (Oid) a, (Oid) b);
+	return PASSES(test, order, 0);
+}
+
+/* Stands in a branch that only the server can take. */
+bool
+hand_back(Datum *result)
+{
+	*result = 0;
+	return false;
 }

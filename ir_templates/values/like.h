@@ -1,15 +1,82 @@
-/* A LIKE pattern whose only wildcard is %, taken apart when it is bound. */
+/* LIKE patterns, taken apart at each %, and regular expressions. */
 #ifndef SPECJIT_LIKE_H
 #define SPECJIT_LIKE_H
 
-#include "bytes.h"
+#include "search.h"
 
 typedef struct LikePattern
 {
-	Bytes prefix; /* either may be empty */
-	Bytes suffix;
+	Datum source;
+	Casing casing; /* has the collation, for either kind */
+	bool ignores_case;
+	bool is_loose;
+	bool is_whole; /* it has no %, and is all prefix */
+	Needle prefix; /* either may be empty */
+	Needle suffix;
 	int nmiddles;
-	Bytes middles[FLEXIBLE_ARRAY_MEMBER]; /* to be found in this order; none is empty */
+	Needle middles[FLEXIBLE_ARRAY_MEMBER]; /* to be found in this order; none is empty */
 } LikePattern;
+
+/*
+ * A pattern that can differ from row to row is taken apart once it has come several times running.
+ */
+typedef struct VaryingPattern
+{
+	Casing casing;
+	bool ignores_case;
+	MemoryContext memory;
+	int64 repeats;
+	LikePattern *parsed;
+	size_t length;
+	char last[128];
+} VaryingPattern;
+
+typedef struct Regex Regex;
+
+/* In the current memory context.  NULL for a pattern that only the server can match. */
+extern LikePattern *like_parse(Bytes text, Oid collation, bool ignores_case);
+extern Regex *regex_create(Datum pattern, Oid collation, bool ignores_case);
+
+RUNTIME bool specjit_like_by_server(const Slice *text, Datum pattern, Oid collation,
+									bool ignores_case);
+RUNTIME bool specjit_like_varying(VaryingPattern *varying, const Slice *text, const Slice *pattern);
+RUNTIME bool specjit_regex_matches(Regex *regex, const Slice *text);
+
+INLINE bool
+can_match_loosely(LikePattern *pattern, Bytes text)
+{
+	return is_plain_text(text) && (!pattern->ignores_case || likely(pattern->casing.is_usual) ||
+								   specjit_casing_is_usual(&pattern->casing));
+}
+
+INLINE bool
+like_matches(const LikePattern *pattern, Bytes text, bool loose, bool prefix, bool middles,
+			 bool suffix)
+{
+	if (prefix)
+	{
+		if (text.length < pattern->prefix.bytes.length ||
+			!needle_is_at(text.data, &pattern->prefix, loose))
+			return false;
+		text = bytes_from(text, pattern->prefix.bytes.length);
+	}
+	if (suffix)
+	{
+		if (text.length < pattern->suffix.bytes.length)
+			return false;
+		text.length -= pattern->suffix.bytes.length;
+		if (!needle_is_at(text.data + text.length, &pattern->suffix, loose))
+			return false;
+	}
+	for (int i = 0; middles && i < pattern->nmiddles; i++)
+	{
+		const char *found = find_needle(text, &pattern->middles[i], loose);
+
+		if (found == NULL)
+			return false;
+		text = bytes_from(text, found - text.data + pattern->middles[i].bytes.length);
+	}
+	return !pattern->is_whole || text.length == 0;
+}
 
 #endif

@@ -1,6 +1,7 @@
 /* Numeric comparison and arithmetic, with no intermediate numeric. */
 #include "fixed.h"
 #include "integer.h"
+#include "slice.h"
 
 /* Tells the emitter how much room a Fixed needs. */
 Fixed sample_fixed;
@@ -167,4 +168,101 @@ fixed_to_int(const Fixed *fixed, Width width, int64 *result)
 		return false;
 	*result = (int64) rounded.value;
 	return int_fits(*result, width);
+}
+
+/* floor and ceil. */
+void
+fixed_whole(const Fixed *fixed, Rounding rounding, Fixed *result)
+{
+	int128 whole = scaled_divide(fixed->value, fixed->scale, true);
+	int128 dropped = fixed->value - whole * power_of_ten(fixed->scale);
+
+	*result = (Fixed) {.value = whole + (rounding == ROUND_UP ? dropped > 0 : -(dropped < 0))};
+}
+
+void
+fixed_sign(const Fixed *fixed, Fixed *result)
+{
+	*result = (Fixed) {.value = (fixed->value > 0) - (fixed->value < 0)};
+}
+
+bool
+fixed_divide(const Fixed *a, const Fixed *b, Fixed *result)
+{
+	Fixed copies[] = {*a, *b};
+
+	return specjit_fixed_divide(&copies[0], &copies[1], result);
+}
+
+bool
+fixed_modulo(const Fixed *a, const Fixed *b, Fixed *result)
+{
+	int scale = Max(a->scale, b->scale);
+	int128 sides[2];
+
+	if (!fixed_at_scale(a, scale, true, &sides[0]) || !fixed_at_scale(b, scale, true, &sides[1]) ||
+		sides[1] == 0)
+		return false;
+	*result = (Fixed) {.scale = scale};
+	if (likely(fits_narrow(sides[0]) && fits_narrow(sides[1]) && sides[1] != -1))
+		result->value = (int64) sides[0] % (int64) sides[1];
+	else
+		specjit_wide_remainder(sides, &result->value);
+	return true;
+}
+
+bool
+product_pack(const Fixed *a, const Fixed *b, Datum *result)
+{
+	Fixed copies[] = {*a, *b};
+
+	*result = specjit_product_pack(&copies[0], &copies[1]);
+	return *result != 0;
+}
+
+bool
+product_round(const Fixed *a, const Fixed *b, int places, bool truncate, Fixed *result)
+{
+	Fixed copies[] = {*a, *b};
+	int128 value = 0;
+	bool fits = specjit_product_round(&copies[0], &copies[1], places, truncate, &value);
+
+	*result = (Fixed) {.value = value, .scale = places};
+	return fits;
+}
+
+/*
+ * Where both the integer and the power of ten are exact floats, their quotient is correctly
+ * rounded.
+ */
+double
+fixed_to_float(const Fixed *fixed, Precision precision)
+{
+	bool single = precision == PRECISION_FLOAT4;
+	int64 most = INT64CONST(1) << (single ? 24 : 53);
+	Fixed copy = *fixed;
+
+	if (unlikely(fixed->value < -most || fixed->value > most ||
+				 fixed->scale > (single ? 10 : FIXED_NARROW_DIGITS)))
+		return specjit_fixed_to_float(&copy, single);
+	if (single)
+		return (float) (int64) fixed->value / (float) (int64) power_of_ten(fixed->scale);
+	return (double) (int64) fixed->value / (double) (int64) power_of_ten(fixed->scale);
+}
+
+bool
+float_to_fixed(double value, Precision precision, Fixed *result)
+{
+	return specjit_fixed_of_float(value, precision == PRECISION_FLOAT4, result);
+}
+
+bool
+slice_to_fixed(const Slice *text, int scale, Fixed *result)
+{
+	Fixed parsed = {0};
+	bool is_number = specjit_fixed_parse(text->bytes, scale, &parsed);
+
+	*result =
+		(Fixed) {.value = parsed.value, .scale = scale == FIXED_ANY_SCALE ? parsed.scale : scale};
+	return is_number;
 }

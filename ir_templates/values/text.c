@@ -1,8 +1,11 @@
-/* Equality and LIKE of text and bpchar under deterministic collations, and the order of uuids. */
-#include "like.h"
+/*
+ * Functions of strings, under deterministic collations where they compare, and the order of uuids.
+ */
+#include "order.h"
+#include "slice.h"
 
 #include "catalog/pg_collation_d.h"
-#include "miscadmin.h"
+#include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
 
 /* For toasted values the server is asked, because it can often answer from their sizes alone. */
@@ -29,86 +32,185 @@ uuid_compare(Datum a, Datum b, Test test)
 	return PASSES(test, uuid_number(a), uuid_number(b));
 }
 
-typedef char Chars __attribute__((vector_size(16), aligned(1)));
-typedef bool Flags __attribute__((ext_vector_type(16)));
+/* Tells the emitter how much room a Slice needs. */
+Slice sample_slice;
 
-/* Where in the next sixteen places the needle's first and last bytes both match, a bit for each. */
-INLINE uint32
-candidates(const char *at, Bytes needle)
+void
+as_slice(Datum datum, bool lazy, Slice *result)
 {
-	Flags flags = __builtin_convertvector(
-		(*(const Chars *) at == needle.data[0]) &
-			(*(const Chars *) (at + needle.length - 1) == needle.data[needle.length - 1]),
-		Flags);
-	uint16 bits;
-
-	memcpy(&bits, &flags, sizeof(bits));
-	return bits;
+	*result = (Slice) {.origin = datum};
+	if (!lazy)
+		*result = slice_of(datum);
+	else if (unlikely(!bytes_in_place(datum, &result->bytes)))
+		result->bytes = (Bytes) {0};
 }
 
-/* Moves past the first occurrence of the needle. */
+Datum
+slice_datum(const Slice *slice)
+{
+	return slice_to_datum(slice);
+}
+
 INLINE bool
-skip_past(Bytes *text, Bytes needle)
+is_read(const Slice *slice)
 {
-	size_t places = text->length - needle.length + 1;
-
-	if (text->length < needle.length)
-		return false;
-	for (size_t next = 0; next < places; next += 16)
-	{
-		/* The last sixteen overlap those before them, rather than run past the end. */
-		size_t start = places >= 16 ? Min(next, places - 16) : 0;
-		uint32 bits = 0;
-
-		if (places >= 16)
-			bits = candidates(text->data + start, needle);
-		for (size_t i = 0; places < 16 && i < places; i++)
-			bits |= (uint32) (text->data[i] == needle.data[0]) << i;
-		for (; bits != 0; bits &= bits - 1)
-		{
-			size_t at = start + __builtin_ctz(bits);
-
-			if (bytes_equal((Bytes) {text->data + at, needle.length}, needle))
-			{
-				*text =
-					(Bytes) {text->data + at + needle.length, text->length - at - needle.length};
-				return true;
-			}
-
-			/* Near misses can take as long as the text's length times the needle's. */
-			CHECK_FOR_INTERRUPTS();
-		}
-	}
-	return false;
+	return likely(slice->bytes.data != NULL);
 }
 
-/* By bytes, which is right where no character's encoding can occur inside another's. */
+/* In the order of their bytes.  For "=" and "<>" they may be lazy. */
 bool
-text_like(Datum datum, Datum binding, bool prefix, bool middles, bool suffix)
+slice_compare(const Slice *a, const Slice *b, Test test)
 {
-	const LikePattern *pattern = (const LikePattern *) DatumGetPointer(binding);
-	Bytes text = bytes_of(datum, BYTES_TEXT);
+	if (test != TEST_EQ && test != TEST_NE)
+	{
+		int order = compare_bytes(a->bytes, b->bytes);
 
-	if (prefix)
-	{
-		if (text.length < pattern->prefix.length ||
-			!bytes_equal((Bytes) {text.data, pattern->prefix.length}, pattern->prefix))
-			return false;
-		text = (Bytes) {text.data + pattern->prefix.length, text.length - pattern->prefix.length};
+		return PASSES(test, order, 0);
 	}
-	if (suffix)
-	{
-		if (text.length < pattern->suffix.length)
-			return false;
-		text.length -= pattern->suffix.length;
-		if (!bytes_equal((Bytes) {text.data + text.length, pattern->suffix.length},
-						 pattern->suffix))
-			return false;
-	}
-	for (int i = 0; middles && i < pattern->nmiddles; i++)
-	{
-		if (!skip_past(&text, pattern->middles[i]))
-			return false;
-	}
-	return true;
+	if (is_read(a) && is_read(b))
+		return bytes_equal(a->bytes, b->bytes) == (test == TEST_EQ);
+	return DatumGetBool(DirectFunctionCall2Coll(texteq, C_COLLATION_OID, slice_to_datum(a),
+												slice_to_datum(b))) == (test == TEST_EQ);
+}
+
+INLINE int64
+count_characters(Bytes bytes)
+{
+	return likely(is_plain_text(bytes)) ? (int64) bytes.length
+										: pg_mbstrlen_with_len(bytes.data, (int) bytes.length);
+}
+
+/* The first operand of this and of the next four may be lazy. */
+int64
+slice_length(const Slice *text, BytesKind kind)
+{
+	Bytes bytes = text->bytes;
+
+	if (!is_read(text))
+		return DatumGetInt32(
+			DirectFunctionCall1(kind == BYTES_BPCHAR ? bpcharlen : textlen, text->origin));
+	if (kind == BYTES_BPCHAR)
+		bytes_trim_spaces(&bytes);
+	return count_characters(bytes);
+}
+
+void
+slice_substring(const Slice *text, int64 start, int64 count, Slice *result)
+{
+	Bytes head = {text->bytes.data, Min(Max(start + count - 1, 0), (int64) text->bytes.length)};
+
+	if (is_read(text) && likely(count >= 0) && likely(is_plain_text(head)))
+		*result = (Slice) {bytes_from(head, Min(Max(start - 1, 0), (int64) head.length))};
+	else
+		*result = slice_of(DirectFunctionCall3(text_substr, slice_to_datum(text),
+											   Int32GetDatum(start), Int32GetDatum(count)));
+}
+
+void
+slice_rest(const Slice *text, int64 start, Slice *result)
+{
+	if (is_read(text) && likely(is_plain_text(text->bytes)))
+		*result =
+			(Slice) {bytes_from(text->bytes, Min(Max(start - 1, 0), (int64) text->bytes.length))};
+	else
+		*result = slice_of(
+			DirectFunctionCall2(text_substr_no_len, slice_to_datum(text), Int32GetDatum(start)));
+}
+
+/* left and right.  A negative count is of the characters to leave out, at the other end. */
+void
+slice_end(const Slice *text, int64 count, bool suffix, Slice *result)
+{
+	int64 length = (int64) text->bytes.length;
+	int64 kept = count >= 0 ? Min(count, length) : Max(length + count, 0);
+	Bytes head = {text->bytes.data, kept};
+
+	if (is_read(text) && likely(count > PG_INT32_MIN) &&
+		likely(is_plain_text(suffix || count < 0 ? text->bytes : head)))
+		*result = (Slice) {suffix ? bytes_from(text->bytes, length - kept) : head};
+	else
+		*result = slice_of(DirectFunctionCall2(suffix ? text_right : text_left,
+											   slice_to_datum(text), Int32GetDatum(count)));
+}
+
+bool
+slice_starts_with(const Slice *text, const Slice *prefix)
+{
+	if (!is_read(text))
+		return DatumGetBool(DirectFunctionCall2Coll(text_starts_with, C_COLLATION_OID, text->origin,
+													slice_to_datum(prefix)));
+	return text->bytes.length >= prefix->bytes.length &&
+		   bytes_equal((Bytes) {text->bytes.data, prefix->bytes.length}, prefix->bytes);
+}
+
+int64
+slice_position(const Slice *text, const Slice *needle)
+{
+	const char *found =
+		needle->bytes.length > 0 ? specjit_find(text->bytes, needle->bytes) : text->bytes.data;
+
+	return found != NULL
+			   ? count_characters((Bytes) {text->bytes.data, found - text->bytes.data}) + 1
+			   : 0;
+}
+
+void
+slice_field(const Slice *text, const Slice *separator, int64 number, Slice *result)
+{
+	*result = *text;
+	specjit_split_part(result, separator->bytes, number);
+}
+
+void
+slice_trim(const Slice *text, const Slice *set, bool prefix, bool suffix, Slice *result)
+{
+	*result = *text;
+	specjit_trim(result, set->bytes, prefix, suffix);
+}
+
+void
+slice_replace(const Slice *text, const Slice *old, const Slice *new, Slice *result)
+{
+	*result = *text;
+	specjit_replace(result, old->bytes, new->bytes);
+}
+
+void
+slice_concat(const Slice *a, const Slice *b, Slice *result)
+{
+	size_t length = a->bytes.length + b->bytes.length;
+	char *joined = palloc(VARHDRSZ + length);
+
+	SET_VARSIZE(joined, VARHDRSZ + length);
+	memcpy(joined + VARHDRSZ, a->bytes.data, a->bytes.length);
+	memcpy(joined + VARHDRSZ + a->bytes.length, b->bytes.data, b->bytes.length);
+	*result = (Slice) {{joined + VARHDRSZ, length}, PointerGetDatum(joined)};
+}
+
+void
+slice_case(const Slice *text, Datum binding, Slice *result)
+{
+	*result = *text;
+	specjit_change_case((Casing *) DatumGetPointer(binding), result);
+}
+
+void
+slice_md5(const Slice *text, Datum binding, Slice *result)
+{
+	Digest *digest = (Digest *) DatumGetPointer(binding);
+
+	specjit_md5(digest, text->bytes);
+	*result = (Slice) {{digest->hex, sizeof(digest->hex)}};
+}
+
+/* The spellings that the server itself writes. */
+bool
+slice_to_bool(const Slice *text, bool *result)
+{
+	uint64 word = bytes_tail(text->bytes);
+	size_t length = text->bytes.length;
+
+	*result = (length == 1 && word == 't') || (length == 4 && word == load_word("true\0\0\0"));
+	return *result || (length == 1 && word == 'f') ||
+		   (length == 5 && word == load_word("false\0\0"));
 }

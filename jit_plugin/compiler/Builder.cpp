@@ -101,8 +101,9 @@ Value *Builder::load(AllocaInst *Local) {
 Variable Builder::variable(SpecType Type, const Twine &Name) {
   // Flags are bytes in memory, as templates write them.
   AllocaInst *IsNull = local(getInt8Ty(), Name + ".isnull.addr");
-  if (Type == SPEC_FIXED)
-    return {Type, localLike("fixed", Name), IsNull};
+  if (isStruct(Type))
+    return {Type, localLike(Type == SPEC_FIXED ? "fixed" : "slice", Name),
+            IsNull};
   llvm::Type *Stored = getInt64Ty();
   if (Type == SPEC_FLOAT)
     Stored = getDoubleTy();
@@ -113,7 +114,7 @@ Variable Builder::variable(SpecType Type, const Twine &Name) {
 
 void Builder::set(const Variable &To, const Operand &From) {
   Type *Stored = To.Value->getAllocatedType();
-  if (To.Type == SPEC_FIXED)
+  if (isStruct(To.Type))
     CreateMemCpy(To.Value, Align(16), From.Value, Align(16),
                  Stored->getArrayNumElements());
   else
@@ -124,13 +125,13 @@ void Builder::set(const Variable &To, const Operand &From) {
 void Builder::setNull(const Variable &To) {
   // A Fixed stays undefined, so that its scale is still a constant after a
   // join.
-  if (To.Type != SPEC_FIXED)
+  if (!isStruct(To.Type))
     CreateStore(Constant::getNullValue(To.Value->getAllocatedType()), To.Value);
   CreateStore(getInt8(1), To.IsNull);
 }
 
 Operand Builder::get(const Variable &From) {
-  Value *Value = From.Type == SPEC_FIXED ? From.Value : load(From.Value);
+  Value *Value = isStruct(From.Type) ? From.Value : load(From.Value);
   if (From.Type == SPEC_BOOL)
     Value = CreateIsNotNull(Value);
   return {Value, CreateIsNotNull(load(From.IsNull))};

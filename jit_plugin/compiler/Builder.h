@@ -10,6 +10,11 @@
 
 namespace specjit {
 
+/// Such a value is held in memory, and passed by its address.
+inline bool isStruct(SpecType Type) {
+  return Type == SPEC_FIXED || Type == SPEC_SLICE;
+}
+
 /// A value and its null flag. A fixed value is a pointer to a Fixed. Any other
 /// has defined but meaningless bits while it is null.
 struct Operand {

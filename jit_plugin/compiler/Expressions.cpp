@@ -88,8 +88,7 @@ Operand Expressions::applyTemplate(const SpecNode *Node,
   for (const Operand &Argument : Operands)
     Arguments.push_back(Argument.Value);
   B.addImmediates(Node, Arguments);
-  if (Node->type != SPEC_FIXED &&
-      !(Info.traits & (SPEC_FALLIBLE | SPEC_NULLABLE)))
+  if (!isStruct(Node->type) && !(Info.traits & (SPEC_FALLIBLE | SPEC_NULLABLE)))
     return {B.call(Info.name, Arguments, Info.name), B.getFalse()};
 
   Variable Result = B.variable(Node->type, Info.name);

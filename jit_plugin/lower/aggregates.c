@@ -4,6 +4,7 @@
 #include "collectors.h"
 #include "facts.h"
 #include "ir_templates/runtime/accumulators.h"
+#include "ir_templates/runtime/json.h"
 
 /*
  * The filter, which may be NULL, and then the arguments, but for the keys of a sort that is done.
@@ -68,6 +69,8 @@ lower_step(Lowering *lowering, AggState *agg, int transno, const Term *arguments
 								 : lower_inline_step(lowering, agg, transno, arguments);
 	if (step != NULL && !((step->traits & SPEC_FALLIBLE) && opaque))
 		return step;
+	if (collector == NULL && !json_is_installed(&pertrans->transfn))
+		note_call(lowering, pertrans->transfn_oid);
 	for (int i = 0; i < pertrans->numTransInputs; i++)
 		nodes = lappend(nodes, (void *) as(lowering, arguments[i], SPEC_DATUM));
 	return node_of_list(OP_ADVANCE, IMMEDIATES(bind_pointer(lowering, pertrans->transfn_fcinfo)),

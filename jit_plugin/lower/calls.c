@@ -4,6 +4,8 @@
 #include "catalog/pg_proc_d.h"
 #include "utils/lsyscache.h"
 
+#include "ir_templates/runtime/json.h"
+
 /*
  * Could nobody tell if the call were made twice?  Volatility alone does not say: an immutable
  * function may raise notices, and one on arrays or records may call a user's code.  The stable
@@ -63,6 +65,12 @@ make_fcinfo(Expr *expr, Oid function, Oid collation, int count)
 	return fcinfo;
 }
 
+void
+note_call(Lowering *lowering, Oid function)
+{
+	lowering->calls = list_append_unique_oid(lowering->calls, function);
+}
+
 Term
 lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments, int count)
 {
@@ -74,6 +82,8 @@ lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *ar
 
 	if (fcinfo == NULL)
 		return lower_interpreted(lowering, expr);
+	if (!json_is_installed(fcinfo->flinfo))
+		note_call(lowering, function);
 	if (!repeatable)
 		guard_all(lowering, arguments, count);
 	for (int i = 0; i < count; i++)

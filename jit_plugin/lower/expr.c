@@ -3,6 +3,7 @@
 
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "utils/lsyscache.h"
 
 #include "ir_templates/values/fixed.h"
 
@@ -104,20 +105,21 @@ lower_function(Lowering *lowering, Expr *expr, Oid function, Oid collation, List
 
 /* Equal literals get separate bindings, so the emitter alone would not see that these are equal. */
 static Term
-lower_shared_operator(Lowering *lowering, OpExpr *op)
+lower_shared_function(Lowering *lowering, Expr *expr, Oid function, Oid collation, List *args)
 {
 	Term *result;
 	ListCell *cell;
 
 	foreach(cell, lowering->shared)
 	{
-		if (equal(((Term *) lfirst(cell))->expr, op))
+		if (equal(((Term *) lfirst(cell))->expr, expr))
 			return *(Term *) lfirst(cell);
 	}
 	result = lowering_allocate(sizeof(Term));
-	*result = lower_function(lowering, (Expr *) op, op->opfuncid, op->inputcollid, op->args);
+	*result = lower_function(lowering, expr, function, collation, args);
 	/* The server evaluates each of them, and an opaque call in between may change a setting. */
-	if (!(result->node->traits & (SPEC_ALLOCATES | SPEC_READS_SETTING)) &&
+	if ((result->type == NUMERICOID || (result->node->traits & SPEC_ALLOCATES)) &&
+		!(result->node->traits & SPEC_READS_SETTING) && lowering->domain_value == NULL &&
 		list_length(lowering->shared) < MAX_SHARED)
 		lowering->shared = lappend(lowering->shared, result);
 	return *result;
@@ -187,6 +189,7 @@ lower_null_aware_equality(Lowering *lowering, OpExpr *op)
 	sides[0].node = node;
 	sides[0].expr = (Expr *) op;
 	sides[0].is_constant = false;
+	sides[0].factors = sides[0].jsonb = NULL;
 	return IsA(op, DistinctExpr) ? term(node, (Expr *) op) : sides[0];
 }
 
@@ -213,6 +216,7 @@ lower_choice(Lowering *lowering, Expr *expr, SpecOp op, List *exprs, int step)
 			continue;
 		any_fixed |= terms[i].node->type == SPEC_FIXED;
 		result.overlong |= terms[i].overlong;
+		result.is_quotient |= terms[i].is_quotient;
 		all_can_be &= numeric_can_be_fixed(&terms[i]);
 		result.scale = first || result.scale == terms[i].scale ? terms[i].scale : FIXED_ANY_SCALE;
 		result.digits = first ? terms[i].digits : Max(result.digits, terms[i].digits);
@@ -307,16 +311,26 @@ lower_case(Lowering *lowering, CaseExpr *expr)
 	return lower_choice(lowering, (Expr *) expr, OP_CASE, exprs, 2);
 }
 
+/* A domain's values have the scale of its base type. */
 static Term
 lower_relabel(Lowering *lowering, RelabelType *relabel)
 {
 	Term value = lower_expr(lowering, relabel->arg);
+	RelabelType as_declared = *relabel;
+	Term result;
 
 	if (value.type == relabel->resulttype)
 		return value;
 	if (value.is_constant)
 		return lower_constant(lowering, (Expr *) relabel, value.constant, false);
-	return term(as(lowering, value, SPEC_DATUM), (Expr *) relabel);
+	if (value.node->type == SPEC_SLICE &&
+		(relabel->resulttype == TEXTOID || relabel->resulttype == VARCHAROID))
+		return term(value.node, (Expr *) relabel);
+	if (relabel->resulttype == NUMERICOID && relabel->resulttypmod < 0 && type_exists(value.type))
+		(void) getBaseTypeAndTypmod(value.type, &as_declared.resulttypmod);
+	result = term(as(lowering, value, SPEC_DATUM), (Expr *) &as_declared);
+	result.expr = (Expr *) relabel;
+	return result;
 }
 
 static Term
@@ -339,11 +353,10 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 				return lower_result(lowering, lowering->scope[SLOT_INNER], (Aggref *) expr);
 			return term(LEAF(OP_aggregate_result, ((Aggref *) expr)->aggno), expr);
 		case T_FuncExpr:
-			return lower_function(lowering, expr, call->funcid, call->inputcollid, call->args);
+			return lower_shared_function(lowering, expr, call->funcid, call->inputcollid,
+										 call->args);
 		case T_OpExpr:
-			if (op->opresulttype == NUMERICOID)
-				return lower_shared_operator(lowering, op);
-			return lower_function(lowering, expr, op->opfuncid, op->inputcollid, op->args);
+			return lower_shared_function(lowering, expr, op->opfuncid, op->inputcollid, op->args);
 		case T_DistinctExpr:
 		case T_NullIfExpr:
 			return lower_null_aware_equality(lowering, op);
@@ -363,6 +376,14 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 			if (!type_exists(exprType((Node *) ((CoerceViaIO *) expr)->arg)))
 				return decline(lowering, expr, TYPE_IS_GONE);
 			return lower_text_cast(lowering, (CoerceViaIO *) expr);
+		case T_MinMaxExpr:
+			return lower_extreme(lowering, (MinMaxExpr *) expr);
+		case T_RowCompareExpr:
+			return lower_row_comparison(lowering, (RowCompareExpr *) expr);
+		case T_CoerceToDomain:
+			return lower_domain_check(lowering, (CoerceToDomain *) expr);
+		case T_CoerceToDomainValue:
+			return *lowering->domain_value;
 		case T_SubPlan:
 			return lower_subplan(lowering, (SubPlan *) expr);
 		case T_RelabelType:

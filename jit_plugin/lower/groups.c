@@ -18,7 +18,8 @@ lower_own_hash(Lowering *lowering, int binding, int number, const GroupColumn *k
 					as(lowering, value, SPEC_DATUM));
 	if (key_hashes_bits(key))
 		return NODE(OP_group_hash_bytes,
-					IMMEDIATES(binding, number, equality_bytes_kind(key->equality)), value.node);
+					IMMEDIATES(binding, number, equality_bytes_kind(key->equality)),
+					as(lowering, value, SPEC_DATUM));
 	servers = lower_key_hash(lowering, value, key->hash->fn_oid, key->hash, key->collation);
 	if (key->equality == EQUAL_CALL)
 		return NODE(OP_group_hash_called, IMMEDIATES(binding, number), servers);

@@ -28,7 +28,7 @@ inline_hash(Lowering *lowering, Term key, Oid collation)
 			if ((type->traits & TYPE_COLLATED) && !collation_equates_bytes(collation))
 				return NULL;
 			return NODE(OP_key_hash_string, IMMEDIATES(equality_bytes_kind(type->equality)),
-						key.node);
+						as(lowering, key, SPEC_DATUM));
 		default:
 			return NULL;
 	}

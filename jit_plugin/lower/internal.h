@@ -24,10 +24,13 @@ typedef struct Term
 	Oid type;
 	bool is_constant; /* for this execution, and not NULL */
 	Datum constant;
-	int scale;				   /* of a numeric: its display scale, or FIXED_ANY_SCALE */
-	int digits;				   /* and how many digits it should have at most */
-	bool overlong;			   /* it is unlikely to fit in a Fixed */
-	const struct Term *fields; /* of a record that is not made, and so cannot be read whole */
+	int scale;					/* of a numeric: its display scale, or FIXED_ANY_SCALE */
+	int digits;					/* and how many digits it should have at most */
+	bool overlong;				/* it is unlikely to fit in a Fixed */
+	bool is_quotient;			/* or is as likely to have a long scale */
+	const struct Term *factors; /* of an overlong product, for what can use them without it */
+	const struct Term *jsonb;	/* the value that a text is the text of */
+	const struct Term *fields;	/* of a record that is not made, and so cannot be read whole */
 } Term;
 
 /* A row that stays in a slot while a kernel runs: a nested loop's outer one. */
@@ -75,9 +78,11 @@ typedef struct Lowering
 	bool splits;		/* what failed might do in a pipeline that started at it */
 	int visited;
 	int depth;
-	List *subtrees; /* to be prepared if there is a kernel */
-	List *shared;	/* Terms that an equal expression may reuse */
-	List *known;	/* Terms that stand for one very node, such as what a simple CASE tests */
+	List *subtrees;		/* to be prepared if there is a kernel */
+	List *calls;		/* the functions that are left to the server */
+	Term *domain_value; /* that is being checked */
+	List *shared;		/* Terms that an equal expression may reuse */
+	List *known;		/* Terms that stand for one very node, such as what a simple CASE tests */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
@@ -96,15 +101,28 @@ extern int bind_pointer(Lowering *lowering, const void *value);
 extern Term term(const SpecNode *node, Expr *expr);
 extern Term decline(Lowering *lowering, Expr *expr, const char *reason);
 extern bool is_opaque(const Term *terms, int count);
+extern bool can_be_swapped(const Term *sides);
 extern SpecType native_type(Oid type);
 extern const SpecNode *as(Lowering *lowering, Term value, SpecType type);
+extern const SpecNode *as_lazy_slice(Lowering *lowering, Term value);
+extern const SpecNode *int_literal(Lowering *lowering, int64 value);
+extern const SpecNode *text_literal(Lowering *lowering, Bytes bytes);
+
+/* False unless it is a constant that is not toasted. */
+extern bool constant_bytes(const Term *value, Bytes *bytes);
 
 /* expr.c */
 extern Term lower_expr(Lowering *lowering, Expr *expr);
 extern Term lower_constant(Lowering *lowering, Expr *expr, Datum value, bool isnull);
 extern Term *lower_exprs(Lowering *lowering, List *exprs);
 
+/* rewrites.c */
+extern Term lower_extreme(Lowering *lowering, MinMaxExpr *expr);
+extern Term lower_row_comparison(Lowering *lowering, RowCompareExpr *expr);
+extern Term lower_domain_check(Lowering *lowering, CoerceToDomain *expr);
+
 /* calls.c */
+extern void note_call(Lowering *lowering, Oid function);
 extern Term lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
 					   int count);
 
@@ -114,7 +132,7 @@ extern void guard_all(Lowering *lowering, Term *terms, int count);
 extern void subtree_init(Lowering *lowering, Subtree *subtree, Expr *expr, int unrepeatable);
 extern void subtrees_prepare(const Lowering *lowering);
 
-/* functions.c */
+/* functions/scalar.c */
 extern bool lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation,
 						 Term *arguments, Term *result);
 extern bool is_equality(Oid function, Oid collation, bool *negated);
@@ -126,14 +144,24 @@ extern void numeric_describe_call(Oid function, const Term *arguments, Term *res
 extern bool numeric_can_be_fixed(const Term *value);
 extern bool numeric_is_wide(const Term *value);
 extern const SpecNode *numeric_as_fixed(Lowering *lowering, Term value);
-extern const SpecNode *lower_numeric_function(Lowering *lowering, Oid function,
-											  const Term *arguments, Term *result);
 
-/* datetime.c and like.c.  Like the function above, these return NULL for what they do not know. */
-extern const SpecNode *lower_datetime_function(Lowering *lowering, Oid function,
-											   const Term *arguments, Term *result);
-extern const SpecNode *lower_like(Lowering *lowering, Oid function, Oid collation,
-								  const Term *arguments);
+/* A file of functions/ for each.  They return NULL for what they do not know. */
+typedef const SpecNode *Family(Lowering *lowering, Oid function, Oid collation,
+							   const Term *arguments, Term *result);
+extern Family lower_numeric_function;
+extern Family lower_datetime_function;
+extern Family lower_interval_function;
+extern Family lower_text_function;
+extern Family lower_pattern_function;
+extern Family lower_jsonb_function;
+extern Family lower_container_function;
+
+/* Which of six functions, in the order of the tests, it is.  False if none. */
+extern bool find_test(Oid function, const Oid *functions, Test *test);
+
+/* containers.c.  "= ANY" or "<> ALL" of an array that varies. */
+extern const SpecNode *lower_array_search(Lowering *lowering, const ScalarArrayOpExpr *expr,
+										  const Term *operands);
 
 /* lists.c */
 extern Term lower_list(Lowering *lowering, ScalarArrayOpExpr *expr);
@@ -224,5 +252,8 @@ extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */
 extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);
+
+/* What the type's output function gives, as text.  NULL if it has no encoder. */
+extern const SpecNode *lower_output(Lowering *lowering, Term value);
 
 #endif

@@ -56,6 +56,7 @@ lowering_assemble(Lowering *lowering, SpecKind kind, List *statements)
 	{
 		subtrees_prepare(lowering);
 		result.spec = spec;
+		result.calls = lowering->calls;
 	}
 	result.frame = lowering->frame;
 	result.frame.bindings = lowering->bindings;

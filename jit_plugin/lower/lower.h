@@ -14,6 +14,7 @@ typedef struct Lowered
 {
 	const SpecNode *spec; /* NULL if declined */
 	const char *reason;	  /* why it was declined, or why the kernel only deforms */
+	List *calls;		  /* the functions that the kernel leaves to the server */
 	Frame frame;
 } Lowered;
 

@@ -107,6 +107,7 @@ needs_its_original(const Lowering *lowering, const Node *node)
 		case T_WindowFunc:
 			return "it has a window function, or an aggregate in a place that is not compiled";
 		case T_CoerceToDomain:
+		case T_CoerceToDomainValue:
 			return "it checks a domain";
 		case T_Var:
 			return ((const Var *) node)->varattno == 0 ? "it has a whole-row reference" : NULL;
@@ -232,6 +233,20 @@ bind_subtree(Lowering *lowering, Expr *expr, int unrepeatable)
 	return bind_pointer(lowering, subtree);
 }
 
+static bool
+note_function(Oid function, void *lowering)
+{
+	note_call(lowering, function);
+	return false;
+}
+
+static bool
+note_functions(Node *node, void *lowering)
+{
+	return node != NULL && (check_functions_in_node(node, note_function, lowering) ||
+							expression_tree_walker(node, note_functions, lowering));
+}
+
 /* It runs for each row, so it must not repeat costly work. */
 Term
 lower_interpreted(Lowering *lowering, Expr *expr)
@@ -239,7 +254,10 @@ lower_interpreted(Lowering *lowering, Expr *expr)
 	int binding = bind_subtree(lowering, expr, SPEC_COSTLY | SPEC_READS_SETTING);
 
 	if (lowering->reason == NULL)
+	{
 		inputs_note_interpreted(lowering, (Node *) expr);
+		(void) note_functions((Node *) expr, lowering);
+	}
 	return term(LEAF(OP_interpret, binding), expr);
 }
 

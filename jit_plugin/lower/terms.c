@@ -3,6 +3,7 @@
 
 #include "port/pg_bitutils.h"
 #include "ir_templates/values/integer.h"
+#include "ir_templates/values/slice.h"
 
 MemoryContext
 lowering_scratch(void)
@@ -89,6 +90,15 @@ is_opaque(const Term *terms, int count)
 	return false;
 }
 
+/* Could nobody tell if the second were evaluated first? */
+bool
+can_be_swapped(const Term *sides)
+{
+	const int effects = SPEC_FALLIBLE | SPEC_RAISES | SPEC_READS_SETTING;
+
+	return !(sides[0].node->traits & effects) || !(sides[1].node->traits & effects);
+}
+
 SpecType
 native_type(Oid type)
 {
@@ -118,6 +128,8 @@ to_datum(Term value)
 			return NODE(OP_int_datum, NULL, value.node);
 		case SPEC_FLOAT:
 			return NODE(OP_float_datum, IMMEDIATES(precision_of(value.type)), value.node);
+		case SPEC_SLICE:
+			return NODE(value.type == JSONBOID ? OP_jsonb_datum : OP_slice_datum, NULL, value.node);
 		default:
 			return NODE(OP_fixed_pack, NULL, value.node);
 	}
@@ -136,6 +148,9 @@ as(Lowering *lowering, Term value, SpecType type)
 		return LEAF(OP_NULL, type);
 	if (type == SPEC_DATUM)
 		return to_datum(value);
+	if (type == SPEC_SLICE)
+		return value.type == JSONBOID ? NODE(OP_jsonb_root, NULL, node)
+									  : NODE(OP_as_slice, IMMEDIATES(false), node);
 	if (type == SPEC_FIXED)
 		return numeric_as_fixed(lowering, value);
 	if (type == SPEC_BOOL && node->type == SPEC_DATUM)
@@ -155,4 +170,32 @@ as(Lowering *lowering, Term value, SpecType type)
 	if (sql->traits & TYPE_UNSIGNED)
 		return NODE(OP_as_oid, NULL, node);
 	return NODE(OP_as_int, IMMEDIATES(type_width(sql)), node);
+}
+
+const SpecNode *
+as_lazy_slice(Lowering *lowering, Term value)
+{
+	if (value.node->type != SPEC_DATUM || value.node->op == OP_NULL)
+		return as(lowering, value, SPEC_SLICE);
+	return NODE(OP_as_slice, IMMEDIATES(true), value.node);
+}
+
+const SpecNode *
+int_literal(Lowering *lowering, int64 value)
+{
+	return NODE(OP_as_int, IMMEDIATES(WIDTH_INT8),
+				LEAF(OP_CONSTANT, bind_datum(lowering, Int64GetDatum(value))));
+}
+
+const SpecNode *
+text_literal(Lowering *lowering, Bytes bytes)
+{
+	return NODE(OP_as_slice, IMMEDIATES(false),
+				LEAF(OP_CONSTANT, bind_datum(lowering, specjit_text_datum(bytes))));
+}
+
+bool
+constant_bytes(const Term *value, Bytes *bytes)
+{
+	return value->is_constant && bytes_in_place(value->constant, bytes);
 }

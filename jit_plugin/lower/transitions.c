@@ -123,6 +123,11 @@ lower_accumulator(Lowering *lowering, bool squares, Term value)
 	if (value.type != NUMERICOID)
 		return NODE(OP_fixed_sum, IMMEDIATES(0, squares),
 					NODE(OP_int_to_fixed, NULL, as(lowering, value, SPEC_INT)));
+	if (value.factors != NULL && value.node->op == OP_product_pack && !squares &&
+		value.factors[0].scale >= 0 && value.factors[1].scale >= 0 &&
+		value.factors[0].scale + value.factors[1].scale <= FIXED_MAX_SCALE)
+		return NODE(OP_product_sum, IMMEDIATES(value.factors[0].scale + value.factors[1].scale),
+					value.factors[0].node, value.factors[1].node);
 	if (!numeric_can_be_fixed(&value))
 		return NULL;
 	return NODE(OP_fixed_sum, IMMEDIATES(value.scale, squares), as(lowering, value, SPEC_FIXED));

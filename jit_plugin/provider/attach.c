@@ -8,6 +8,7 @@
 #include "jit_plugin/owned/grouping.h"
 #include "jit_plugin/owned/index_scan.h"
 #include "jit_plugin/pipeline/cut.h"
+#include "jit_plugin/sites/json.h"
 #include "jit_plugin/sites/prefetch.h"
 #include "jit_plugin/sites/sort.h"
 
@@ -65,6 +66,7 @@ attach_node(PlanState *node, const Walk *above)
 		walk.setters = lcons((void *) above->parent, list_copy(above->setters));
 	index_scan_attach(execution, node, walk.setters);
 	is_owned = grouping_take_over(execution, &lineage);
+	json_attach(execution, node);
 	walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
 	cut_hook(execution, node, walk.part, consumer);
 	if (!is_owned)

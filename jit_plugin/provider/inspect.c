@@ -8,6 +8,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "tcop/tcopprot.h"
+#include "utils/regproc.h"
 #include "utils/snapmgr.h"
 
 #include "attach.h"
@@ -193,6 +194,22 @@ query_reason(const PlannedStmt *plan)
 /* Version 1.0 of the extension ends with "reason", and so lists only the parts that are sites. */
 #define COLUMNS_THROUGH_REASON 13
 
+/* NULL if there are none. */
+static const char *
+function_names(const List *functions)
+{
+	const char *names = NULL;
+	ListCell *cell;
+
+	foreach(cell, functions)
+	{
+		const char *name = format_procedure(lfirst_oid(cell));
+
+		names = names != NULL ? psprintf("%s, %s", names, name) : name;
+	}
+	return names;
+}
+
 static void
 explain_part(FunctionCallInfo fcinfo, const Site *site, const SiteReport *report, int pipeline,
 			 const char *reason)
@@ -220,6 +237,7 @@ explain_part(FunctionCallInfo fcinfo, const Site *site, const SiteReport *report
 	row_add_text(&row, reason);
 	row_add(&row, Int32GetDatum(pipeline), report->part != NULL);
 	row_add_text(&row, report->part);
+	row_add_text(&row, ran ? function_names(site->calls) : NULL);
 	row_return(&row, fcinfo);
 }
 

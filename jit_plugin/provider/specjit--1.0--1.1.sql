@@ -1,4 +1,4 @@
--- Adds the columns "pipeline" and "part" to the end of explain()'s result.
+-- Adds the columns "pipeline", "part" and "calls" to the end of explain()'s result.
 --
 -- DDL can change a result's type only by dropping the function, which loses its grants, owner and
 -- settings.  Granting again here would not do: the server records what an extension's script grants
@@ -25,7 +25,7 @@ END
 $$;
 
 UPDATE pg_catalog.pg_proc
-SET proargnames = proargnames || ARRAY['pipeline', 'part'],
-    proallargtypes = proallargtypes || ARRAY['int4'::regtype, 'text'::regtype]::oid[],
-    proargmodes = proargmodes || ARRAY['t', 't']::"char"[]
+SET proargnames = proargnames || ARRAY['pipeline', 'part', 'calls'],
+    proallargtypes = proallargtypes || ARRAY['int4'::regtype, 'text'::regtype, 'text'::regtype]::oid[],
+    proargmodes = proargmodes || ARRAY['t', 't', 't']::"char"[]
 WHERE oid = 'specjit.explain(text)'::regprocedure;

@@ -8,7 +8,7 @@ CREATE FUNCTION explain(query text)
 RETURNS TABLE (
     node_id int, node text, site text, kernel text, source text, rows bigint, handed_back bigint,
     dropped bigint, batches bigint, batch_avg float8, batch_min int, batch_max int, reason text,
-    pipeline int, part text)
+    pipeline int, part text, calls text)
 AS 'MODULE_PATHNAME', 'specjit_explain' LANGUAGE C STRICT;
 
 CREATE FUNCTION kernels()

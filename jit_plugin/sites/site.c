@@ -57,6 +57,7 @@ site_lower(Site *site)
 	lowered = site->type->lower(site);
 	site->frame = lowered.frame;
 	site->reason = lowered.reason;
+	site->calls = lowered.calls;
 	MemoryContextSwitchTo(lowering_scratch());
 	if (lowered.spec != NULL)
 		site->kernel = kernel_pin(lowered.spec);

@@ -73,6 +73,7 @@ struct Site
 	Kernel *kernel;
 	const char *source; /* where the kernel's code came from */
 	const char *reason;
+	List *calls; /* the functions that the kernel leaves to the server */
 	int64 lowering_time;
 	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 

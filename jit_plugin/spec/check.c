@@ -47,7 +47,7 @@ complain(Checker *checker, const SpecNode *node, const char *problem)
 static bool
 is_value(SpecType type)
 {
-	return type >= SPEC_DATUM && type <= SPEC_FIXED;
+	return type >= SPEC_DATUM && type <= SPEC_SLICE;
 }
 
 static bool

@@ -1,87 +1,79 @@
-/*
- * LIKE with a constant pattern whose only wildcard is %.  Such a pattern is a list of byte strings
- * to be found in order.  Neither it nor the text need be valid in its encoding, or free of zero
- * bytes.
- */
+/* LIKE, ILIKE and regular expressions. */
 #include "jit_plugin/lower/internal.h"
 
-#include "access/detoast.h"
-#include "mb/pg_wchar.h"
 #include "utils/fmgroids.h"
+#include "utils/memutils.h"
 
 #include "ir_templates/values/like.h"
 
-/* The server recurses for each %, so with many it may find its stack too small. */
-#define MOST_MIDDLES 64
-
-/* NULL if it has a _, has no %, or ends in an escape. */
-static LikePattern *
-parse_pattern(Bytes text)
+typedef struct Matcher
 {
-	LikePattern *pattern =
-		palloc0(offsetof(LikePattern, middles) + (text.length / 2 + 1) * sizeof(Bytes));
-	const char *end = text.data + text.length;
-	char *out = palloc(text.length);
-	Bytes part = {out, 0};
-	bool wild = false;
+	Oid function;
+	bool is_regex;
+	bool ignores_case;
+	bool negated;
+} Matcher;
 
-	for (const char *at = text.data; at < end; at++)
-	{
-		if (*at == '%')
-		{
-			if (!wild)
-				pattern->prefix = part;
-			else if (part.length > 0)
-				pattern->middles[pattern->nmiddles++] = part;
-			part = (Bytes) {out, 0};
-			wild = true;
-			continue;
-		}
-		if (*at == '_' || (*at == '\\' && ++at == end))
-			return NULL;
-		*out++ = *at;
-		part.length++;
+#define MATCHERS(type) \
+	{F_##type##LIKE, false, false, false}, {F_##type##NLIKE, false, false, true}, \
+		{F_##type##ICLIKE, false, true, false}, {F_##type##ICNLIKE, false, true, true}, \
+		{F_##type##REGEXEQ, true, false, false}, {F_##type##REGEXNE, true, false, true}, \
+		{F_##type##ICREGEXEQ, true, true, false}, \
+	{ \
+		F_##type##ICREGEXNE, true, true, true \
 	}
-	pattern->suffix = part;
-	return wild ? pattern : NULL;
+
+static const Matcher matchers[] = {
+	MATCHERS(TEXT), MATCHERS(BPCHAR), {F_REGEXP_LIKE_TEXT_TEXT, true, false, false}};
+
+static const SpecNode *
+lower_varying(Lowering *lowering, const Matcher *matcher, Oid collation, const Term *arguments)
+{
+	VaryingPattern *varying = palloc0(sizeof(VaryingPattern));
+
+	varying->casing.collation = collation;
+	varying->ignores_case = matcher->ignores_case;
+	varying->memory =
+		AllocSetContextCreate(CurrentMemoryContext, "specjit pattern", ALLOCSET_SMALL_SIZES);
+	return NODE(OP_text_like_varying, IMMEDIATES(bind_pointer(lowering, varying)),
+				as(lowering, arguments[0], SPEC_SLICE), as(lowering, arguments[1], SPEC_SLICE));
 }
 
-static bool
-starts_inside_character(Bytes part)
+static const SpecNode *
+lower_match(Lowering *lowering, const Matcher *matcher, Oid collation, const Term *arguments)
 {
-	return GetDatabaseEncoding() == PG_UTF8 && part.length > 0 && (part.data[0] & 0xC0) == 0x80;
-}
+	const SpecNode *text = as(lowering, arguments[0], SPEC_SLICE);
+	const LikePattern *pattern;
+	Bytes source;
 
-/* A % passes over whole characters, so the server misses a part that starts inside one. */
-static bool
-matches_by_bytes(const LikePattern *pattern)
-{
-	for (int i = 0; i < pattern->nmiddles; i++)
-	{
-		if (starts_inside_character(pattern->middles[i]))
-			return false;
-	}
-	return !starts_inside_character(pattern->suffix);
+	if (!constant_bytes(&arguments[1], &source))
+		return matcher->is_regex ? NULL : lower_varying(lowering, matcher, collation, arguments);
+	if (matcher->is_regex)
+		return NODE(OP_text_matches,
+					IMMEDIATES(bind_pointer(lowering, regex_create(arguments[1].constant, collation,
+																   matcher->ignores_case))),
+					text);
+	pattern = like_parse(source, collation, matcher->ignores_case);
+	if (pattern == NULL)
+		return NULL;
+	return NODE(pattern->is_loose ? OP_text_like_loosely : OP_text_like,
+				IMMEDIATES(bind_pointer(lowering, pattern), pattern->prefix.bytes.length > 0,
+						   pattern->nmiddles > 0, pattern->suffix.bytes.length > 0),
+				text);
 }
 
 const SpecNode *
-lower_like(Lowering *lowering, Oid function, Oid collation, const Term *arguments)
+lower_pattern_function(Lowering *lowering, Oid function, Oid collation, const Term *arguments,
+					   Term *result)
 {
-	bool negated = function == F_TEXTNLIKE || function == F_BPCHARNLIKE;
-	const LikePattern *pattern;
-	const SpecNode *node;
+	for (const Matcher *matcher = matchers; matcher < matchers + lengthof(matchers); matcher++)
+	{
+		const SpecNode *node;
 
-	if ((!negated && function != F_TEXTLIKE && function != F_BPCHARLIKE) ||
-		!arguments[1].is_constant || !collation_equates_bytes(collation) ||
-		(GetDatabaseEncoding() != PG_UTF8 && pg_database_encoding_max_length() > 1) ||
-		toast_raw_datum_size(arguments[1].constant) > BLCKSZ)
-		return NULL;
-	pattern = parse_pattern(bytes_of(arguments[1].constant, BYTES_TEXT));
-	if (pattern == NULL || pattern->nmiddles > MOST_MIDDLES || !matches_by_bytes(pattern))
-		return NULL;
-	node = NODE(OP_text_like,
-				IMMEDIATES(bind_pointer(lowering, pattern), pattern->prefix.length > 0,
-						   pattern->nmiddles > 0, pattern->suffix.length > 0),
-				arguments[0].node);
-	return negated ? NODE(OP_bool_not, NULL, node) : node;
+		if (matcher->function != function || !collation_equates_bytes(collation))
+			continue;
+		node = lower_match(lowering, matcher, collation, arguments);
+		return node != NULL && matcher->negated ? NODE(OP_bool_not, NULL, node) : node;
+	}
+	return NULL;
 }

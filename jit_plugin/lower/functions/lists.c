@@ -133,18 +133,16 @@ tests_equality(Oid function, Oid collation, bool equal)
 
 /* NULL if the array is not a constant, or is empty: that has an answer even for a NULL. */
 static const SpecNode *
-lower_constant_list(Lowering *lowering, ScalarArrayOpExpr *expr, const Term *operands)
+lower_constant_list(Lowering *lowering, const ScalarArrayOpExpr *expr, const Term *operands)
 {
 	const SqlType *type = sql_type(get_element_type(operands[1].type));
-	const SpecNode *node;
 	int count;
 
 	if (!operands[1].is_constant || type->equality == EQUAL_CALL ||
 		!tests_equality(expr->opfuncid, expr->inputcollid, expr->useOr) ||
 		(count = count_elements(operands[1].constant)) == 0)
 		return NULL;
-	node = membership(lowering, expr, operands, type, count);
-	return expr->useOr ? node : NODE(OP_bool_not, NULL, node);
+	return membership(lowering, expr, operands, type, count);
 }
 
 /* The server evaluates every element first, so each must be one whose evaluation has no effect. */
@@ -183,12 +181,15 @@ lower_list(Lowering *lowering, ScalarArrayOpExpr *expr)
 	if (IsA(array, ArrayExpr))
 		return lower_chain(lowering, expr, lower_expr(lowering, linitial(expr->args)),
 						   (ArrayExpr *) array);
-	if (IsA(array, Const) || IsA(array, Param))
+	if (IsA(array, Const) || IsA(array, Param) || IsA(array, Var))
 	{
 		const Term *operands = lower_exprs(lowering, expr->args);
 
 		if (lowering->reason == NULL)
-			node = lower_constant_list(lowering, expr, operands);
+			node = (operands[1].is_constant ? lower_constant_list
+											: lower_array_search)(lowering, expr, operands);
 	}
-	return node != NULL ? term(node, (Expr *) expr) : lower_interpreted(lowering, (Expr *) expr);
+	if (node == NULL)
+		return lower_interpreted(lowering, (Expr *) expr);
+	return term(expr->useOr ? node : NODE(OP_bool_not, NULL, node), (Expr *) expr);
 }

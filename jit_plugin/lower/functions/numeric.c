@@ -8,8 +8,16 @@
 
 #include "ir_templates/values/fixed.h"
 
-/* A product with room for fewer digits than this before its point is left to the server. */
+/* A product with room for fewer digits than this before its point is not made a Fixed. */
 #define LEAST_WHOLE_DIGITS 6
+
+/* A quotient's scale is usually this, or four less. */
+#define QUOTIENT_SCALE 20
+
+#define MOST_PACKED_SCALE (PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT)
+
+/* With a divisor of a greater scale, the dividend is unlikely to fit once it has been scaled. */
+#define MOST_DIVISOR_SCALE 12
 
 void
 numeric_decode_typmod(int32 typmod, int *precision, int *scale)
@@ -70,7 +78,8 @@ numeric_can_be_fixed(const Term *value)
 static bool
 product_is_overlong(const Term *sides)
 {
-	int scale = sides[0].scale + sides[1].scale;
+	int scale = (sides[0].is_quotient ? QUOTIENT_SCALE : sides[0].scale) +
+				(sides[1].is_quotient ? QUOTIENT_SCALE : sides[1].scale);
 
 	return scale > FIXED_MAX_SCALE || (sides[0].digits + sides[1].digits > FIXED_WIDE_DIGITS &&
 									   scale > FIXED_WIDE_DIGITS - LEAST_WHOLE_DIGITS);
@@ -87,6 +96,7 @@ numeric_describe_call(Oid function, const Term *arguments, Term *result)
 	else if (function == F_NUMERIC_MUL || function == F_NUMERIC_DIV || function == F_NUMERIC_ADD ||
 			 function == F_NUMERIC_SUB)
 		result->overlong = arguments[0].overlong || arguments[1].overlong;
+	result->is_quotient = function == F_NUMERIC_DIV;
 }
 
 bool
@@ -185,6 +195,7 @@ lower_sum(Lowering *lowering, bool subtract, Term *sides, Term *result)
 		return NULL;
 	align(lowering, sides, result);
 	result->digits++;
+	result->is_quotient = sides[0].is_quotient || sides[1].is_quotient;
 	return NODE(OP_fixed_add, IMMEDIATES(subtract, numeric_is_wide(result)),
 				as(lowering, sides[0], SPEC_FIXED), as(lowering, sides[1], SPEC_FIXED));
 }
@@ -192,12 +203,55 @@ lower_sum(Lowering *lowering, bool subtract, Term *sides, Term *result)
 static const SpecNode *
 lower_product(Lowering *lowering, const Term *sides, Term *result)
 {
-	if (!both_can_be_fixed(sides) || product_is_overlong(sides))
+	if (!both_can_be_fixed(sides) || sides[0].scale + sides[1].scale > MOST_PACKED_SCALE)
 		return NULL;
+	result->is_quotient = sides[0].is_quotient || sides[1].is_quotient;
+	if (product_is_overlong(sides))
+	{
+		Term *factors = memcpy(lowering_allocate(2 * sizeof(Term)), sides, 2 * sizeof(Term));
+
+		factors[0].node = as(lowering, sides[0], SPEC_FIXED);
+		factors[1].node = as(lowering, sides[1], SPEC_FIXED);
+		result->overlong = true;
+		result->factors = factors;
+		return NODE(OP_product_pack, NULL, factors[0].node, factors[1].node);
+	}
 	result->scale = either_scale_varies(sides) ? FIXED_ANY_SCALE : sides[0].scale + sides[1].scale;
 	result->digits = Min(sides[0].digits + sides[1].digits, FIXED_WIDE_DIGITS);
 	return NODE(OP_fixed_multiply, IMMEDIATES(numeric_is_wide(result)),
 				as(lowering, sides[0], SPEC_FIXED), as(lowering, sides[1], SPEC_FIXED));
+}
+
+static const SpecNode *
+lower_quotient(Lowering *lowering, const Term *sides, Term *result)
+{
+	if (!both_can_be_fixed(sides) || sides[1].is_quotient || sides[1].scale > MOST_DIVISOR_SCALE)
+		return NULL;
+	result->is_quotient = true;
+	return NODE(OP_fixed_divide, NULL, as(lowering, sides[0], SPEC_FIXED),
+				as(lowering, sides[1], SPEC_FIXED));
+}
+
+static const SpecNode *
+lower_remainder(Lowering *lowering, Term *sides, Term *result)
+{
+	if (!both_can_be_fixed(sides))
+		return NULL;
+	align(lowering, sides, result);
+	return NODE(OP_fixed_modulo, NULL, as(lowering, sides[0], SPEC_FIXED),
+				as(lowering, sides[1], SPEC_FIXED));
+}
+
+/* floor, ceil and sign. */
+static const SpecNode *
+lower_whole(Lowering *lowering, SpecOp op, Rounding rounding, const Term *value, Term *result)
+{
+	if (!numeric_can_be_fixed(value))
+		return NULL;
+	result->scale = 0;
+	if (value->scale != FIXED_ANY_SCALE || op == OP_fixed_sign)
+		result->digits = op == OP_fixed_sign ? 1 : Max(value->digits - value->scale, 0) + 1;
+	return NODE(op, IMMEDIATES(rounding), as(lowering, *value, SPEC_FIXED));
 }
 
 static const SpecNode *
@@ -207,14 +261,24 @@ lower_sign(Lowering *lowering, SpecOp op, const Term *value, Term *result)
 		return NULL;
 	result->scale = value->scale;
 	result->digits = value->digits;
+	result->is_quotient = value->is_quotient;
 	return NODE(op, IMMEDIATES(numeric_is_wide(value)), as(lowering, *value, SPEC_FIXED));
 }
 
 static const SpecNode *
 lower_rounding(Lowering *lowering, const Term *value, int places, bool truncate, Term *result)
 {
-	if (!numeric_can_be_fixed(value) || places < spec_immediates[IMM_PLACES].least ||
-		places > spec_immediates[IMM_PLACES].greatest)
+	if (places < spec_immediates[IMM_PLACES].least || places > spec_immediates[IMM_PLACES].greatest)
+		return NULL;
+	if (value->factors != NULL && value->node->op == OP_product_pack && places >= 0 &&
+		places <= FIXED_WIDE_DIGITS - LEAST_WHOLE_DIGITS)
+	{
+		result->scale = places;
+		result->digits = FIXED_WIDE_DIGITS;
+		return NODE(OP_product_round, IMMEDIATES(places, truncate), value->factors[0].node,
+					value->factors[1].node);
+	}
+	if (!numeric_can_be_fixed(value))
 		return NULL;
 	result->scale = Max(places, 0);
 	result->digits = value->scale == FIXED_ANY_SCALE
@@ -252,27 +316,71 @@ lower_from_integer(Lowering *lowering, const Term *value, Term *result)
 	return NODE(OP_int_to_fixed, NULL, as(lowering, *value, SPEC_INT));
 }
 
-const SpecNode *
-lower_numeric_function(Lowering *lowering, Oid function, const Term *arguments, Term *result)
+static const SpecNode *
+lower_numeric_cast(Lowering *lowering, Oid function, const Term *value, Term *result)
 {
-	static const Oid comparisons[] = {
-		[TEST_EQ] = F_NUMERIC_EQ, [TEST_NE] = F_NUMERIC_NE, [TEST_LT] = F_NUMERIC_LT,
-		[TEST_LE] = F_NUMERIC_LE, [TEST_GT] = F_NUMERIC_GT, [TEST_GE] = F_NUMERIC_GE};
+	switch (function)
+	{
+		case F_NUMERIC_NUMERIC_INT4:
+			return lower_typmod_cast(lowering, value, result);
+		case F_NUMERIC_INT2:
+		case F_NUMERIC_INT4:
+		case F_NUMERIC_INT8:
+			return lower_from_integer(lowering, value, result);
+		case F_NUMERIC_FLOAT4:
+		case F_NUMERIC_FLOAT8:
+			result->is_quotient = true;
+			return NODE(OP_float_to_fixed, IMMEDIATES(precision_of(value->type)),
+						as(lowering, *value, SPEC_FLOAT));
+		case F_INT2_NUMERIC:
+		case F_INT4_NUMERIC:
+		case F_INT8_NUMERIC:
+			if (!numeric_can_be_fixed(value))
+				return NULL;
+			return NODE(OP_fixed_to_int, IMMEDIATES(width_of(result->type)),
+						as(lowering, *value, SPEC_FIXED));
+		case F_FLOAT4_NUMERIC:
+		case F_FLOAT8_NUMERIC:
+			if (!numeric_can_be_fixed(value))
+				return NULL;
+			return NODE(OP_fixed_to_float, IMMEDIATES(precision_of(result->type)),
+						as(lowering, *value, SPEC_FIXED));
+		default:
+			return NULL;
+	}
+}
+
+const SpecNode *
+lower_numeric_function(Lowering *lowering, Oid function, Oid collation, const Term *arguments,
+					   Term *result)
+{
+	static const Oid comparisons[] = {F_NUMERIC_EQ, F_NUMERIC_NE, F_NUMERIC_LT,
+									  F_NUMERIC_LE, F_NUMERIC_GT, F_NUMERIC_GE};
+	Test test;
 
 	if (!settings.enable_numeric)
 		return NULL;
 #define SIDES ((Term[]) {arguments[0], arguments[1]})
-	for (Test test = 0; test < lengthof(comparisons); test++)
-	{
-		if (function == comparisons[test])
-			return lower_comparison(lowering, test, SIDES);
-	}
+	if (find_test(function, comparisons, &test))
+		return lower_comparison(lowering, test, SIDES);
 	switch (function)
 	{
 		case F_NUMERIC_ADD:
 		case F_NUMERIC_SUB:
 			return lower_sum(lowering, function == F_NUMERIC_SUB, SIDES, result);
+		case F_NUMERIC_MOD:
+		case F_MOD_NUMERIC_NUMERIC:
+			return lower_remainder(lowering, SIDES, result);
 #undef SIDES
+		case F_NUMERIC_DIV:
+			return lower_quotient(lowering, arguments, result);
+		case F_FLOOR_NUMERIC:
+			return lower_whole(lowering, OP_fixed_whole, ROUND_DOWN, arguments, result);
+		case F_CEIL_NUMERIC:
+		case F_CEILING_NUMERIC:
+			return lower_whole(lowering, OP_fixed_whole, ROUND_UP, arguments, result);
+		case F_SIGN_NUMERIC:
+			return lower_whole(lowering, OP_fixed_sign, 0, arguments, result);
 		case F_NUMERIC_MUL:
 			return lower_product(lowering, arguments, result);
 		case F_NUMERIC_UMINUS:
@@ -286,20 +394,7 @@ lower_numeric_function(Lowering *lowering, Oid function, const Term *arguments, 
 				return NULL;
 			return lower_rounding(lowering, arguments, DatumGetInt32(arguments[1].constant),
 								  function == F_TRUNC_NUMERIC_INT4, result);
-		case F_NUMERIC_NUMERIC_INT4:
-			return lower_typmod_cast(lowering, arguments, result);
-		case F_NUMERIC_INT2:
-		case F_NUMERIC_INT4:
-		case F_NUMERIC_INT8:
-			return lower_from_integer(lowering, arguments, result);
-		case F_INT2_NUMERIC:
-		case F_INT4_NUMERIC:
-		case F_INT8_NUMERIC:
-			if (!numeric_can_be_fixed(arguments))
-				return NULL;
-			return NODE(OP_fixed_to_int, IMMEDIATES(width_of(result->type)),
-						as(lowering, arguments[0], SPEC_FIXED));
 		default:
-			return NULL;
+			return lower_numeric_cast(lowering, function, arguments, result);
 	}
 }

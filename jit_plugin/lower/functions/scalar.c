@@ -3,7 +3,7 @@
 
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/timestamp.h"
+#include "utils/typcache.h"
 
 /* A cast that changes nothing, because of how kernels hold values. */
 #define OP_SAME OP_LIMIT
@@ -12,8 +12,7 @@ typedef enum Rule
 {
 	RULE_NONE,
 	RULE_DATES_AS_TIMESTAMPS,
-	RULE_NEGATED,
-	RULE_TIME_ONLY /* days and months depend on the time zone */
+	RULE_NEGATED
 } Rule;
 
 /* A template's width or precision comes from the result's type; this gives its other immediate. */
@@ -91,6 +90,13 @@ static const Inline inlines[] = {
 	SIGNS(FLOAT8, float),
 	PLAIN(F_FLOAT8_FLOAT4, OP_SAME),
 	PLAIN(F_FLOAT4_FLOAT8, OP_float_cast),
+	ROW(F_FLOOR_FLOAT8, OP_float_round, ROUND_DOWN, RULE_NONE),
+	ROW(F_CEIL_FLOAT8, OP_float_round, ROUND_UP, RULE_NONE),
+	ROW(F_CEILING_FLOAT8, OP_float_round, ROUND_UP, RULE_NONE),
+	ROW(F_TRUNC_FLOAT8, OP_float_round, ROUND_TO_ZERO, RULE_NONE),
+	ROW(F_ROUND_FLOAT8, OP_float_round, ROUND_TO_EVEN, RULE_NONE),
+	PLAIN(F_SQRT_FLOAT8, OP_float_root),
+	PLAIN(F_DSQRT, OP_float_root),
 
 	ORDERINGS(DATE_, , OP_int_compare, RULE_NONE),
 	ORDERINGS(TIME_, , OP_int_compare, RULE_NONE),
@@ -107,8 +113,9 @@ static const Inline inlines[] = {
 	ROW(F_TIMESTAMP_MI_INTERVAL, OP_timestamp_add, true, RULE_NONE),
 	ROW(F_DATE_PL_INTERVAL, OP_timestamp_add, false, RULE_DATES_AS_TIMESTAMPS),
 	ROW(F_DATE_MI_INTERVAL, OP_timestamp_add, true, RULE_DATES_AS_TIMESTAMPS),
-	ROW(F_TIMESTAMPTZ_PL_INTERVAL, OP_timestamp_add, false, RULE_TIME_ONLY),
-	ROW(F_TIMESTAMPTZ_MI_INTERVAL, OP_timestamp_add, true, RULE_TIME_ONLY),
+	PLAIN(F_DATE_BIN_INTERVAL_TIMESTAMP_TIMESTAMP, OP_timestamp_bin),
+	PLAIN(F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ, OP_timestamp_bin),
+	PLAIN(F_TO_TIMESTAMP_FLOAT8, OP_timestamp_of_epoch),
 	PLAIN(F_TIMESTAMP_MI, OP_timestamp_difference),
 	PLAIN(F_TIMESTAMPTZ_MI, OP_timestamp_difference),
 
@@ -162,11 +169,28 @@ find_inline(Oid function, Oid collation, Inline *found)
 	return false;
 }
 
-static bool
-is_time_only(const Term *interval)
+bool
+find_test(Oid function, const Oid *functions, Test *test)
 {
-	return interval->is_constant && DatumGetIntervalP(interval->constant)->month == 0 &&
-		   DatumGetIntervalP(interval->constant)->day == 0;
+	for (*test = TEST_EQ; *test <= TEST_GE; ++*test)
+	{
+		if (functions[*test] == function)
+			return true;
+	}
+	return false;
+}
+
+static const SpecNode *
+lower_enum_order(Lowering *lowering, Oid function, Oid collation, const Term *sides, Term *result)
+{
+	Test test;
+
+	if (!find_test(function, (Oid[]) {0, 0, F_ENUM_LT, F_ENUM_LE, F_ENUM_GT, F_ENUM_GE}, &test) ||
+		!is_enum(sides[0].type))
+		return NULL;
+	return NODE(OP_enum_compare,
+				IMMEDIATES(bind_pointer(lowering, lookup_type_cache(sides[0].type, 0)), test),
+				as(lowering, sides[0], SPEC_INT), as(lowering, sides[1], SPEC_INT));
 }
 
 static const SpecNode *
@@ -197,26 +221,20 @@ bool
 lower_inline(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
 			 Term *result)
 {
-	Oid type = exprType((Node *) expr);
+	static Family *const families[] = {lower_numeric_function,	 lower_datetime_function,
+									   lower_interval_function,	 lower_text_function,
+									   lower_pattern_function,	 lower_jsonb_function,
+									   lower_container_function, lower_enum_order};
 	Inline entry;
 
-	if (!find_inline(function, collation, &entry))
-	{
-		*result = term(NULL, expr);
-		result->node = lower_numeric_function(lowering, function, arguments, result);
-		if (result->node == NULL)
-			result->node = lower_datetime_function(lowering, function, arguments, result);
-		if (result->node == NULL)
-			result->node = lower_like(lowering, function, collation, arguments);
-		if (result->node == NULL)
-			return false;
-	}
-	else if (entry.rule == RULE_TIME_ONLY && !is_time_only(&arguments[1]))
+	*result = term(NULL, expr);
+	for (int i = 0; result->node == NULL && i < lengthof(families); i++)
+		result->node = families[i](lowering, function, collation, arguments, result);
+	if (result->node == NULL && find_inline(function, collation, &entry))
+		result->node = entry.op == OP_SAME ? as(lowering, arguments[0], native_type(result->type))
+										   : apply(lowering, &entry, result->type, arguments);
+	if (result->node == NULL)
 		return false;
-	else if (entry.op == OP_SAME)
-		*result = term(as(lowering, arguments[0], native_type(type)), expr);
-	else
-		*result = term(apply(lowering, &entry, type, arguments), expr);
 	return !(result->node->traits & SPEC_FALLIBLE) || !is_opaque(result, 1);
 }
 
