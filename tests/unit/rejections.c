@@ -57,6 +57,8 @@ static const struct
 	{REQUIRE("(and)"), 2, "cannot have 0 operands"},
 	{REQUIRE("(bool_not (null type=bool) (null type=bool))"), 2, "cannot have 2 operands"},
 	{REQUIRE("(bool_not\n(null type=int))"), 3, "must be bool, not int"},
+	{REQUIRE("(slice_to_bool (null type=datum))"), 2, "must be slice, not datum"},
+	{REQUIRE("(as_bool (null type=slice))"), 2, "must be datum, not slice"},
 	{REQUIRE("(is_null (null type=none))"), 2, "must be value"},
 	{REQUIRE("(case (null type=bool) (null type=bool))"), 2, "needs pairs"},
 	{REQUIRE("(coalesce (null type=int) (null type=bool))"), 2, "must be bool, not int"},

@@ -1,4 +1,5 @@
-; date_trunc of a timestamptz: to local time, truncate, and back. Nothing of the server's is called.
+; date_trunc of a timestamptz: to local time, truncate, and back. Nothing of the server's is called,
+; and the library only for a time that the zone's table lacks.
 ; RUN: %{llvm} | FileCheck %s
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not='{{call [^@]*@[^l]}}'
 
@@ -18,3 +19,4 @@
 ; The zone can change during a query, so it is checked for each row.
 ; OPT-LABEL: define {{.*}}@specjit_projection(
 ; OPT: load ptr, ptr @session_timezone
+; OPT-COUNT-2: call i32 @specjit_zone_offset(

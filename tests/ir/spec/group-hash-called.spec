@@ -10,7 +10,9 @@
 
 ; CHECK-LABEL: define {{.*}}@specjit_projection(
 ; CHECK: [[HASH:%.+]] = call i64 @key_hash_call(
-; CHECK: call i64 @group_hash_called(i64 [[HASH]], {{.*}}, i32 3)
+; CHECK-NEXT: store i64 [[HASH]], ptr [[HELD:%[^,]+]],
+; CHECK: [[LOADED:%.+]] = load i64, ptr [[HELD]],
+; CHECK: call i64 @group_hash_called(i64 [[LOADED]], {{.*}}, i32 3)
 
 ; OPT-LABEL: define {{.*}}@specjit_projection(
 ; OPT: store i32

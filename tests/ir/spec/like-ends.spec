@@ -3,7 +3,8 @@
 ; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr}
 
 (kernel kind=qual
-  (require (text_like binding=0 prefix=yes middles=no suffix=yes (constant binding=1))))
+  (require
+    (text_like binding=0 prefix=yes middles=no suffix=yes (as_slice lazy=no (constant binding=1)))))
 
 ; CHECK: call i1 @text_like({{.*}}, i1 true, i1 false, i1 true)
 

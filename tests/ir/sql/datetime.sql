@@ -1,4 +1,4 @@
--- date_trunc and extract are inline; for a timestamptz, only in a zone with one offset.
+-- date_trunc and extract are inline, and for a timestamptz in any zone.
 -- RUN: %{sql} | FileCheck %s
 
 create table t (d date, ts timestamp, tz timestamptz);
@@ -20,7 +20,12 @@ select specjit.ir($$
 \echo changing offset
 select specjit.ir(:'zoned', 'spec');
 -- CHECK-LABEL: {{^}}changing offset
--- CHECK-COUNT-3: (call binding=
+-- CHECK: (timestamp_shift binding={{[0-9]+}} subtract=yes
+-- CHECK: (timestamp_truncate unit=day
+-- CHECK: (timestamp_shift binding={{[0-9]+}} subtract=no
+-- CHECK: (timestamp_field unit=hour
+-- CHECK: (int_compare test=lt
+-- CHECK-NOT: (call
 
 \echo fixed offset
 set timezone = 'UTC';

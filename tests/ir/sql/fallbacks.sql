@@ -4,7 +4,7 @@
 create table t (i int4, s text);
 
 \echo repeatable
-select specjit.ir('select length(s), i + 1 from t', 'spec');
+select specjit.ir('select reverse(s), i + 1 from t', 'spec');
 -- CHECK-LABEL: {{^}}repeatable
 -- CHECK: (call binding={{[0-9]+}} strict=yes tracked=no repeatable=yes
 -- CHECK-NOT: (guard

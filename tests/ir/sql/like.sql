@@ -15,7 +15,16 @@ select specjit.ir($$
 -- CHECK: (bool_not
 -- CHECK: (text_like binding={{[0-9]+}} prefix=yes middles=no suffix=no
 
-\echo called
-select specjit.ir($$select s like 'a_%', s like 'a', s like '%a\', s like s, s ilike 'a%' from t$$, 'spec');
--- CHECK-LABEL: {{^}}called
--- CHECK-COUNT-5: (call binding=
+\echo other patterns
+select specjit.ir($$select s like 'secret_%', s ilike '%secret', s like 'secret', s like s from t$$, 'spec');
+-- CHECK-LABEL: {{^}}other patterns
+-- CHECK: (text_like_loosely binding={{[0-9]+}} prefix=yes middles=no suffix=no
+-- CHECK: (text_like_loosely binding={{[0-9]+}} prefix=no middles=no suffix=yes
+-- CHECK: (text_like binding={{[0-9]+}} prefix=yes middles=no suffix=no
+-- CHECK: (text_like_varying binding=
+
+-- The server raises an error for this pattern, but only on some strings.
+\echo trailing escape
+select specjit.ir($$select s like '%a\' from t$$, 'spec');
+-- CHECK-LABEL: {{^}}trailing escape
+-- CHECK: (call binding=

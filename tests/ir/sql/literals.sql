@@ -1,5 +1,7 @@
 -- No literal or default is in a spec, so other values share the kernel and no data reaches the disk.
--- RUN: %{sql} | FileCheck %s --implicit-check-not='{{31337|secret}}'
+-- RUN: %{sql} > %t.out
+-- RUN: FileCheck %s < %t.out
+-- RUN: FileCheck %s --check-prefix=WHOLE < %t.out --implicit-check-not='{{31337|secret}}'
 
 create table t (i int4, n numeric(12, 2), s text);
 insert into t values (1, 1, 'a');
@@ -15,3 +17,4 @@ select regexp_replace(ir, 'kernel [-0-9a-f]{25}', '') from specjit.ir(:'first', 
 
 select 'same kernel', array(select specjit.ir(:'first', 'spec')) = array(select specjit.ir(:'second', 'spec'));
 -- CHECK: same kernel|t
+-- WHOLE: same kernel
