@@ -12,6 +12,8 @@
 
 #include "utils/typcache.h"
 
+#define FIRST_BYTES 256
+
 typedef enum JsonKind
 {
 	AS_NUMBER,
@@ -50,6 +52,7 @@ typedef struct JsonObject
 	int count;
 	JsonMember *members; /* in the order that they are written */
 	NullableDatum *values;
+	List *early; /* of a jsonb: JsonMembers that are converted first, in the order given */
 
 	/* Of a record. */
 	TupleDesc descriptor;
@@ -58,6 +61,23 @@ typedef struct JsonObject
 	Datum *datums;
 	bool *nulls;
 } JsonObject;
+
+static inline Output
+begin_varlena(void)
+{
+	Output out;
+
+	output_allocate(&out, 2 * FIRST_BYTES);
+	out.end += VARHDRSZ;
+	return out;
+}
+
+static inline Datum
+end_varlena(const Output *out)
+{
+	SET_VARSIZE(out->start, output_length(out));
+	return PointerGetDatum(out->start);
+}
 
 /* json_calls.c.  Each returns whether it has replaced any, which then count their calls. */
 extern bool json_install(ExprState *expression, int64 *calls);
@@ -83,10 +103,12 @@ extern void json_write_object(Output *out, const JsonObject *object);
 /* With no quotes or escapes.  False, having written nothing, if it is not a string that we can. */
 extern bool json_write_string(Output *out, JsonShape *shape, Datum value);
 
-/* json_binary.c.  Each returns the type bits of the value's entry.  The buffer's start is aligned.
- */
+/* json_binary.c.  Each returns the type bits of the value's entry.  The buffer is aligned. */
 extern uint32 jsonb_write(Output *out, JsonShape *shape, NullableDatum value);
 extern uint32 jsonb_write_object(Output *out, const JsonObject *object);
+
+/* A whole jsonb, in the current memory context. */
+extern Datum jsonb_convert(JsonShape *shape, NullableDatum value);
 
 /* The entry for a child that has those type bits, and ends so far into its container's data. */
 extern uint32 jsonb_entry(uint32 type, int index, size_t start, size_t end, bool in_array);

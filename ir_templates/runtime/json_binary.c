@@ -1,5 +1,4 @@
-/* Writing values as a jsonb stores them, which values/jsonb.h describes, with no tree in between.
- */
+/* Writing values in the form that values/jsonb.h describes, with no tree in between. */
 #include "json.h"
 
 #include "utils/fmgrprotos.h"
@@ -24,8 +23,7 @@ write_slice(Output *out, Slice value)
 	return value.origin;
 }
 
-/* The server reads each number's text as a numeric.  One that has the short form comes out the
- * same. */
+/* The server reads each number's text as a numeric.  One in the short form comes out the same. */
 static bool
 write_number(Output *out, JsonShape *shape, Datum value)
 {
@@ -153,12 +151,32 @@ jsonb_write(Output *out, JsonShape *shape, NullableDatum value)
 											   : FunctionCall1(&shape->by_server, value.value)));
 }
 
+Datum
+jsonb_convert(JsonShape *shape, NullableDatum value)
+{
+	Output out = begin_varlena();
+	uint32 type = jsonb_write(&out, shape, value);
+
+	if (type == JENTRY_ISCONTAINER)
+		return end_varlena(&out);
+	return specjit_jsonb_datum(
+		&(Slice) {{out.start + VARHDRSZ, output_length(&out) - VARHDRSZ}, type});
+}
+
 uint32
 jsonb_write_object(Output *out, const JsonObject *object)
 {
 	Building container = begin_container(out, object->count, object->is_array);
 	JsonMember *end = object->members + object->count;
 
+	for (int i = 0; i < list_length(object->early); i++)
+	{
+		JsonMember *member = list_nth(object->early, i);
+		NullableDatum *value = &object->values[member->number];
+
+		if (!value->isnull)
+			value->value = jsonb_convert(&member->shape, *value);
+	}
 	for (const JsonMember *member = object->members; !object->is_array && member < end; member++)
 		end_child(out, &container, write_slice(out, (Slice) {member->label, JENTRY_ISSTRING}));
 	for (JsonMember *member = object->members; member < end; member++)

@@ -11,8 +11,6 @@
 #include "ir_templates/values/jsonb.h"
 #include "readers.h"
 
-#define FIRST_BYTES 256
-
 /* What a replaced function finds in its fn_extra.  The shape is made at its first call. */
 typedef struct Builder
 {
@@ -56,38 +54,17 @@ builder_of(FunctionCallInfo fcinfo)
 	return builder;
 }
 
-static Output
-begin_varlena(void)
-{
-	Output out;
-
-	output_allocate(&out, 2 * FIRST_BYTES);
-	out.end += VARHDRSZ;
-	return out;
-}
-
-static Datum
-end_varlena(const Output *out)
-{
-	SET_VARSIZE(out->start, output_length(out));
-	return PointerGetDatum(out->start);
-}
-
 static Datum
 convert_value(PG_FUNCTION_ARGS)
 {
 	const Builder *builder = builder_of(fcinfo);
-	Output out = begin_varlena();
-	uint32 type = JENTRY_ISCONTAINER;
+	Output out;
 
 	if (builder->is_binary)
-		type = jsonb_write(&out, builder->shape, fcinfo->args[0]);
-	else
-		json_write(&out, builder->shape, fcinfo->args[0]);
-	if (type == JENTRY_ISCONTAINER)
-		return end_varlena(&out);
-	return specjit_jsonb_datum(
-		&(Slice) {{out.start + VARHDRSZ, output_length(&out) - VARHDRSZ}, type});
+		return jsonb_convert(builder->shape, fcinfo->args[0]);
+	out = begin_varlena();
+	json_write(&out, builder->shape, fcinfo->args[0]);
+	return end_varlena(&out);
 }
 
 static Datum

@@ -74,11 +74,51 @@ compare_members(const void *left, const void *right)
 	return order != 0 ? order : a->number - b->number;
 }
 
+/* Could its conversion to jsonb raise an error, or call a user's function? */
+static bool
+can_be_noticed(const JsonShape *shape)
+{
+	if (shape->kind == AS_ARRAY)
+		return can_be_noticed(shape->element);
+	return shape->kind == AS_JSON || shape->kind == AS_RECORD || shape->kind == AS_SERVERS;
+}
+
+/*
+ * The server converts every value in the order given, even one whose key is repeated.  If sorting
+ * would change that for such members, they are converted first, and then written as any jsonb is.
+ */
+static void
+choose_early_members(JsonObject *object)
+{
+	JsonMember *end = object->members + object->count;
+	const JsonMember *last = NULL;
+	bool is_needed = false;
+
+	for (const JsonMember *member = object->members; member < end; member++)
+	{
+		if (!can_be_noticed(&member->shape))
+			continue;
+		is_needed |= last != NULL && compare_members(last, member) > 0;
+		for (const JsonMember *later = member + 1; later < end; later++)
+			is_needed |= bytes_equal(member->label, later->label);
+		last = member;
+	}
+	for (JsonMember *member = object->members; is_needed && member < end; member++)
+	{
+		if (!can_be_noticed(&member->shape))
+			continue;
+		object->early =
+			lappend(object->early, memcpy(palloc(sizeof(JsonMember)), member, sizeof(JsonMember)));
+		member->shape.kind = AS_JSONB;
+	}
+}
+
 static void
 sort_members(JsonObject *object)
 {
 	int count = 0;
 
+	choose_early_members(object);
 	qsort(object->members, object->count, sizeof(JsonMember), compare_members);
 	for (int i = 0; i < object->count; i++)
 	{

@@ -1,6 +1,9 @@
 /* Writing values as the text of a json. */
 #include "json.h"
 
+#include "utils/datetime.h"
+#include "utils/json.h"
+
 #include "ir_templates/values/jsonb.h"
 
 #define DATE_LENGTH 10
@@ -17,19 +20,32 @@ encode(Output *out, JsonShape *shape, Datum value)
 	return encode_value(out, &value, &shape->column, shape->column.encoder, false);
 }
 
+static pg_noinline void
+write_time_by_server(Output *out, Encoder encoder, Datum value)
+{
+	Oid stamp = encoder == ENCODE_TIMESTAMP ? TIMESTAMPOID : TIMESTAMPTZOID;
+	char text[MAXDATELEN + 1];
+
+	(void) JsonEncodeDateTime(text, value, encoder == ENCODE_DATE ? DATEOID : stamp, NULL);
+	output_append(out, text, strlen(text));
+}
+
 /* JSON has a T before the time, and always the minutes of an offset. */
-static bool
+static void
 write_time(Output *out, JsonShape *shape, Datum value)
 {
 	size_t start = output_length(out);
 
 	if (!encode(out, shape, value))
-		return false;
+	{
+		out->end = out->start + start;
+		write_time_by_server(out, shape->column.encoder, value);
+		return;
+	}
 	if (shape->column.encoder != ENCODE_DATE)
 		out->start[start + DATE_LENGTH] = 'T';
 	if (shape->column.encoder == ENCODE_TIMESTAMPTZ && out->end[-3] != ':')
 		output_append(out, ":00", 3);
-	return true;
 }
 
 /* What the server makes of a zero byte depends on its release. */
@@ -39,7 +55,10 @@ json_write_string(Output *out, JsonShape *shape, Datum value)
 	Bytes bytes;
 
 	if (shape->kind == AS_TIME)
-		return write_time(out, shape, value);
+	{
+		write_time(out, shape, value);
+		return true;
+	}
 	if (shape->kind == AS_LABEL && encode(out, shape, value))
 		return true;
 	bytes = shape->kind == AS_LABEL ? column_call_server(&shape->column, value, false)
@@ -135,6 +154,24 @@ write_array(Output *out, JsonShape *shape, Datum array)
 	return true;
 }
 
+/* NaN and the infinities are strings. */
+static void
+write_number(Output *out, JsonShape *shape, Datum value)
+{
+	size_t start = output_length(out);
+	Bytes text;
+	bool is_string;
+
+	if (likely(encode(out, shape, value) && (uint8) (out->end[-1] - '0') <= 9))
+		return;
+	out->end = out->start + start;
+	text = column_call_server(&shape->column, value, false);
+	is_string = (uint8) (text.data[text.length - 1] - '0') > 9;
+	output_append(out, "\"", is_string);
+	output_append(out, text.data, text.length);
+	output_append(out, "\"", is_string);
+}
+
 /* If it returns false, the caller takes back what it has written. */
 static inline bool
 write_known(Output *out, JsonShape *shape, Datum value)
@@ -144,7 +181,8 @@ write_known(Output *out, JsonShape *shape, Datum value)
 	switch (shape->kind)
 	{
 		case AS_NUMBER:
-			return encode(out, shape, value) && (uint8) (out->end[-1] - '0') <= 9;
+			write_number(out, shape, value);
+			return true;
 		case AS_BOOL:
 			output_append(out, DatumGetBool(value) ? "true" : "false", DatumGetBool(value) ? 4 : 5);
 			return true;

@@ -97,6 +97,16 @@ specjit_like_by_server(const Slice *text, Datum pattern, Oid collation, bool ign
 												slice_to_datum(text), pattern));
 }
 
+/* A pattern that ends with % matches a long string if it matches the start of it. */
+bool
+specjit_like_matches_early(const LikePattern *pattern, Bytes text)
+{
+	Bytes head = {text.data, LIKE_LONG_TEXT / 2};
+
+	return !pattern->ignores_case && like_matches(pattern, head, true, true, true, false) &&
+		   is_plain_text(head);
+}
+
 static void
 note_pattern(VaryingPattern *varying, Bytes pattern)
 {
@@ -134,7 +144,9 @@ specjit_like_varying(VaryingPattern *varying, const Slice *text, const Slice *pa
 	if (parsed != NULL && !parsed->is_loose)
 		return like_matches(parsed, text->bytes, false, parsed->prefix.bytes.length > 0, true,
 							parsed->suffix.bytes.length > 0);
-	if (parsed != NULL && can_match_loosely(parsed, text->bytes))
+	if (parsed != NULL &&
+		can_match_loosely(parsed, text->bytes,
+						  parsed->nmiddles == 0 && parsed->suffix.bytes.length == 0))
 		return like_matches(parsed, text->bytes, true, true, true, true);
 	return specjit_like_by_server(text, slice_to_datum(pattern), varying->casing.collation,
 								  varying->ignores_case);

@@ -14,8 +14,7 @@
 #include "regex/regexport.h"
 #include "utils/fmgrprotos.h"
 
-/* The server takes the first rows, raises any error of the pattern's, and caches its compiled form.
- */
+/* The server takes the first rows, raises any error of the pattern's, and caches what it made. */
 #define SERVERS_ROWS 32
 
 /* Past either limit, the server takes every row. */

@@ -15,7 +15,10 @@ text_like_loosely(const Slice *text, Datum binding, bool prefix, bool middles, b
 	LikePattern *pattern = (LikePattern *) DatumGetPointer(binding);
 	Slice copy = *text;
 
-	if (likely(can_match_loosely(pattern, text->bytes)))
+	if (middles && !suffix && unlikely(text->bytes.length > LIKE_LONG_TEXT) &&
+		specjit_like_matches_early(pattern, text->bytes))
+		return true;
+	if (likely(can_match_loosely(pattern, text->bytes, !middles && !suffix)))
 		return like_matches(pattern, text->bytes, true, prefix, middles, suffix);
 	return specjit_like_by_server(&copy, pattern->source, pattern->casing.collation,
 								  pattern->ignores_case);

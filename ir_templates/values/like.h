@@ -4,6 +4,9 @@
 
 #include "search.h"
 
+/* To find that a longer string is plain can take more time than the server's whole match. */
+#define LIKE_LONG_TEXT 256
+
 typedef struct LikePattern
 {
 	Datum source;
@@ -39,14 +42,26 @@ extern Regex *regex_create(Datum pattern, Oid collation, bool ignores_case);
 
 RUNTIME bool specjit_like_by_server(const Slice *text, Datum pattern, Oid collation,
 									bool ignores_case);
+RUNTIME bool specjit_like_matches_early(const LikePattern *pattern, Bytes text);
 RUNTIME bool specjit_like_varying(VaryingPattern *varying, const Slice *text, const Slice *pattern);
 RUNTIME bool specjit_regex_matches(Regex *regex, const Slice *text);
 
+/*
+ * If the prefix decides, the server reads no further, so the rest need not be plain.  That is not
+ * so for ILIKE, which may first change the case of the whole string.
+ */
 INLINE bool
-can_match_loosely(LikePattern *pattern, Bytes text)
+can_match_loosely(LikePattern *pattern, Bytes text, bool only_prefix)
 {
-	return is_plain_text(text) && (!pattern->ignores_case || likely(pattern->casing.is_usual) ||
-								   specjit_casing_is_usual(&pattern->casing));
+	Bytes head = {text.data, Min(text.length, pattern->prefix.bytes.length)};
+
+	if (pattern->ignores_case)
+		return is_plain_text(text) &&
+			   (likely(pattern->casing.is_usual) || specjit_casing_is_usual(&pattern->casing));
+	if (head.length > 0 && (only_prefix || head.length < pattern->prefix.bytes.length ||
+							!needle_is_at(head.data, &pattern->prefix, true)))
+		text = head;
+	return is_plain_text(text);
 }
 
 INLINE bool

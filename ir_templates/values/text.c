@@ -8,6 +8,8 @@
 #include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
 
+#define SHORT_TEXT 64
+
 /* For toasted values the server is asked, because it can often answer from their sizes alone. */
 bool
 text_equal(Datum a, Datum b, BytesKind kind)
@@ -73,9 +75,12 @@ slice_compare(const Slice *a, const Slice *b, Test test)
 												slice_to_datum(b))) == (test == TEST_EQ);
 }
 
+/* Where each byte is a character the server reads none of them, so a long string is not read. */
 INLINE int64
 count_characters(Bytes bytes)
 {
+	if (unlikely(bytes.length > SHORT_TEXT) && pg_database_encoding_max_length() == 1)
+		return (int64) bytes.length;
 	return likely(is_plain_text(bytes)) ? (int64) bytes.length
 										: pg_mbstrlen_with_len(bytes.data, (int) bytes.length);
 }
@@ -133,12 +138,21 @@ slice_end(const Slice *text, int64 count, bool suffix, Slice *result)
 											   slice_to_datum(text), Int32GetDatum(count)));
 }
 
+/* Of UTF-8 that is cut short, for which the server raises an error.  Others may seem so too. */
+INLINE bool
+may_end_inside_character(Bytes bytes)
+{
+	const uint8 *end = (const uint8 *) bytes.data + bytes.length;
+
+	return end[-1] >= 0xC0 || end[-2] >= 0xE0 || end[-3] >= 0xF0;
+}
+
 bool
 slice_starts_with(const Slice *text, const Slice *prefix)
 {
-	if (!is_read(text))
-		return DatumGetBool(DirectFunctionCall2Coll(text_starts_with, C_COLLATION_OID, text->origin,
-													slice_to_datum(prefix)));
+	if (!is_read(text) || unlikely(may_end_inside_character(text->bytes)))
+		return DatumGetBool(DirectFunctionCall2Coll(text_starts_with, C_COLLATION_OID,
+													slice_to_datum(text), slice_to_datum(prefix)));
 	return text->bytes.length >= prefix->bytes.length &&
 		   bytes_equal((Bytes) {text->bytes.data, prefix->bytes.length}, prefix->bytes);
 }

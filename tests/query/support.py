@@ -34,6 +34,7 @@ HINT = frozenset({"hint"})
 FORESIGHT = frozenset({"foresight"})
 PREFETCH = frozenset({"prefetch"})
 RECHECK = frozenset({"recheck"})
+JSON = frozenset({"json"})
 QUAL = frozenset({"qual"}) | SCAN | FUSED
 PROJECTION = frozenset({"projection"}) | SCAN | JOIN
 TRANSITION = frozenset({"transition"}) | FUSED | GROUPING

@@ -66,12 +66,22 @@ lower_case_change(Lowering *lowering, const Term *arguments, Oid collation, bool
 	return NODE(OP_slice_case, IMMEDIATES(bind_pointer(lowering, casing)), SLICE(0));
 }
 
+/* By halves, so that a byte is not copied again for each part that follows it. */
+static const SpecNode *
+join_parts(const SpecNode **parts, int count)
+{
+	if (count == 1)
+		return parts[0];
+	return NODE(OP_slice_concat, NULL, join_parts(parts, count / 2),
+				join_parts(parts + count / 2, count - count / 2));
+}
+
 /* The server evaluates every argument before it writes any, by settings that one could change. */
 static const SpecNode *
 lower_concat(Lowering *lowering, const FuncExpr *call, const Term *arguments)
 {
-	const SpecNode *joined = text_literal(lowering, (Bytes) {"", 0});
-	const SpecNode *empty = joined;
+	const SpecNode *empty = text_literal(lowering, (Bytes) {"", 0});
+	const SpecNode *parts[FUNC_MAX_ARGS] = {empty};
 
 	if (call->funcvariadic || is_opaque(arguments, list_length(call->args)))
 		return NULL;
@@ -86,9 +96,9 @@ lower_concat(Lowering *lowering, const FuncExpr *call, const Term *arguments)
 			part = NODE(OP_COALESCE, NULL, NODE(OP_as_slice, IMMEDIATES(false), part), empty);
 		else
 			return NULL;
-		joined = i == 0 ? part : NODE(OP_slice_concat, NULL, joined, part);
+		parts[i] = part;
 	}
-	return joined;
+	return join_parts(parts, Max(list_length(call->args), 1));
 }
 
 const SpecNode *

@@ -86,9 +86,8 @@ def test_padded_and_toasted_values(db):
 
 def test_other_patterns_are_left_to_the_server(db):
     db.load("t", "i int, s text", enumerate(["abc", "ABC", "a%", "", "a\\", None]))
-    tests = ["s like 'a_c%'", "s like 'abc'", "s like ''", "s ilike 'a%'", "'abc' like s || '%'"]
-    check_by_server(db, [*tests, f"s like '{'%a' * 100}%'"])
-    check_patterns(db, ["s like 'a!%%' escape '!'"])
+    check_by_server(db, ["s ilike 'é%'", f"s like '{'%a' * 100}%'"])
+    check_patterns(db, ["s like 'a!%%' escape '!'", "s like 'abc'", "s like ''"])
     check_refused(db, "s like 'a%\\'", "22025")
 
 
@@ -106,7 +105,9 @@ def test_zero_bytes(db):
     patterns = [b"%\0%", b"a%\0b", b"a\\\0%", b"%\0"]
     rows = check_patterns(db, [f"s like {raw(pattern)}" for pattern in patterns])
     assert ["".join(row) for row in rows] == ["tttf", "ffff", "ffff", "tfft"]
-    assert check_by_server(db, ["s like " + raw(b"%\0_")])[:2] == [("t",), ("f",)]
+    sql = select(["s like " + raw(b"%\0_")], "t")
+    rows = db.check(sql, PROJECTION, ordered=True, has="text_like_loosely", handed_back=0)
+    assert rows[:2] == [("t",), ("f",)]
 
 
 def test_invalid_utf8(db):
