@@ -4,7 +4,11 @@
 #include <float.h>
 #include <math.h>
 
+#include "port/pg_bitutils.h"
 #include "utils/fmgrprotos.h"
+
+/* A number of 128 bits, divided by ten to this power, has at least 58 left. */
+#define MOST_DIVIDED_SCALE 21
 
 /* Minus zero is left out, since the result may be on its way to a float. */
 bool
@@ -76,11 +80,28 @@ specjit_fixed_of_float(double value, bool single, Fixed *result)
 	return true;
 }
 
+/* The quotient has more bits than a double.  Its last is set if it is inexact, to break any tie. */
+static double
+nearest_float(uint128 magnitude, int scale, bool single)
+{
+	int shift = magnitude >> 64 != 0 ? 63 - pg_leftmost_one_pos64(magnitude >> 64)
+									 : 127 - pg_leftmost_one_pos64((uint64) magnitude | 1);
+	uint128 divisor = (uint128) power_of_ten(scale);
+	uint128 quotient = (magnitude << shift) / divisor;
+
+	quotient |= quotient * divisor != magnitude << shift;
+	return ldexp(single ? (float) quotient : (double) quotient, -shift);
+}
+
 double
 specjit_fixed_to_float(const Fixed *value, bool single)
 {
-	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	Datum packed;
 
+	if (value->scale <= MOST_DIVIDED_SCALE)
+		return value->value < 0 ? -nearest_float(-(uint128) value->value, value->scale, single)
+								: nearest_float(value->value, value->scale, single);
+	packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
 	return single ? DatumGetFloat4(DirectFunctionCall1(numeric_float4, packed))
 				  : DatumGetFloat8(DirectFunctionCall1(numeric_float8, packed));
 }

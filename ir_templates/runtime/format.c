@@ -152,8 +152,9 @@ specjit_format_timestamp(TimeFormat *format, int64 timestamp)
 	int64 days = timestamp_days(timestamp);
 	CalendarDate date;
 
-	if (!IS_VALID_TIMESTAMP(timestamp) || days < calendar_days(1000, 1, 7) ||
-		days > calendar_days(9999, 12, 25))
+	/* The ISO year of both ends has four digits too. */
+	if (!IS_VALID_TIMESTAMP(timestamp) || days < calendar_days(1000, 1, 1) ||
+		days > calendar_days(9999, 12, 31))
 		return (Bytes) {0};
 	date = calendar_date(days);
 	for (const Place *place = format->places; place < format->places + format->nplaces; place++)

@@ -59,6 +59,9 @@ next_change(const Zone *zone, pg_time_t time, pg_time_t limit, ZoneSpan *span)
 	int found =
 		pg_next_dst_boundary(&time, &before, &is_dst, &span->change, &after, &is_dst, zone->source);
 
+	/* With an offset of days, a change beyond the limit would bear on local times before it. */
+	if (found > 0 && labs(after) >= SECS_PER_DAY)
+		return false;
 	if (found == 0 || (found > 0 && span->change > limit))
 	{
 		span->change = PG_INT64_MAX;

@@ -61,13 +61,14 @@ interval_repeat(Datum interval, int64 times, Datum *result)
 		   make_interval_of(span->month * times, span->day * times, time, result);
 }
 
-/* Its epoch, in microseconds. */
+/* Its epoch, in microseconds.  Here, unlike in comparisons, a year has 365.25 days. */
 bool
 interval_length(Datum interval, int64 *result)
 {
-	int128 length = interval_span(interval);
+	const int64 extra_per_year = 21 * USECS_PER_DAY / 4;
+	int64 years = DatumGetIntervalP(interval)->month / MONTHS_PER_YEAR;
+	int128 length = interval_span(interval) + (int128) years * extra_per_year;
 
 	*result = (int64) length;
-	return DatumGetIntervalP(interval)->month == 0 && length > -MOST_EXACT && length < MOST_EXACT &&
-		   labs(DatumGetIntervalP(interval)->day) < 100000;
+	return length == *result;
 }

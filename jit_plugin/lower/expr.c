@@ -333,6 +333,16 @@ lower_relabel(Lowering *lowering, RelabelType *relabel)
 	return result;
 }
 
+/* What is checked may be of another type with the same bits, such as an int4 for an oid. */
+static Term
+lower_domain_value(Lowering *lowering, Expr *expr)
+{
+	Term value = *lowering->domain_value;
+
+	return value.type == exprType((Node *) expr) ? value
+												 : term(as(lowering, value, SPEC_DATUM), expr);
+}
+
 static Term
 lower_by_kind(Lowering *lowering, Expr *expr)
 {
@@ -383,7 +393,7 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 		case T_CoerceToDomain:
 			return lower_domain_check(lowering, (CoerceToDomain *) expr);
 		case T_CoerceToDomainValue:
-			return *lowering->domain_value;
+			return lower_domain_value(lowering, expr);
 		case T_SubPlan:
 			return lower_subplan(lowering, (SubPlan *) expr);
 		case T_RelabelType:

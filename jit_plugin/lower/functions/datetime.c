@@ -277,6 +277,6 @@ lower_interval_function(Lowering *lowering, Oid function, Oid collation, const T
 		!find_unit(&arguments[0], &unit) || unit != UNIT_EPOCH)
 		return NULL;
 	result->scale = MICROSECOND_SCALE;
-	result->digits = 16;
+	result->digits = 18;
 	return NODE(OP_microseconds_to_fixed, NULL, NODE(OP_interval_length, NULL, arguments[1].node));
 }

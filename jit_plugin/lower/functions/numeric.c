@@ -291,6 +291,7 @@ lower_rounding(Lowering *lowering, const Term *value, int places, bool truncate,
 static const SpecNode *
 lower_typmod_cast(Lowering *lowering, const Term *arguments, Term *result)
 {
+	Term value = arguments[0];
 	const SpecNode *rounded;
 	int precision;
 	int scale;
@@ -299,7 +300,10 @@ lower_typmod_cast(Lowering *lowering, const Term *arguments, Term *result)
 		return NULL;
 	numeric_decode_typmod(DatumGetInt32(arguments[1].constant), &precision, &scale);
 	precision += Max(-scale, 0);
-	rounded = lower_rounding(lowering, &arguments[0], scale, false, result);
+	/* On its way from one domain to another, the value is not relabelled as a numeric. */
+	if (value.type != NUMERICOID)
+		numeric_describe(&value);
+	rounded = lower_rounding(lowering, &value, scale, false, result);
 	if (rounded == NULL || precision < 1 || precision > FIXED_WIDE_DIGITS)
 		return NULL;
 	result->digits = Min(result->digits, precision);

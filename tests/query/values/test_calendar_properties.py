@@ -64,9 +64,8 @@ def test_every_unit(db, zone, first, last):
     load(db, first, last)
     db.set("timezone", zone)
     for column, fields in (("d", OF_DATES), ("s", FIELDS), ("z", FIELDS)):
-        inline = zone in FIXED_ZONES or column == "s"
         safe = [sorted(set(units) - {"week", "epoch"}) for units in (TRUNCATED, fields)]
-        has, lacks = ("timestamp_truncate timestamp_field", "call") if inline else ("call", "")
+        has, lacks = "timestamp_truncate timestamp_field", "call"
         sql = select(["d + 1", *calls(column, *safe)], "t")
         db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=0, ordered=True)
         # Far from our own time, these may hand back any row.
@@ -74,7 +73,7 @@ def test_every_unit(db, zone, first, last):
         sql = select(["d + 1", *calls(column, ["week"], ["week"])], "t")
         db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=most, ordered=True)
         sql = f"select d + 1, extract(epoch from {column}) from t"
-        has, lacks = ("call", "") if column == "d" else ("microseconds_to_fixed", "call")
+        has = "int_to_fixed" if column == "d" else "microseconds_to_fixed"
         db.check(sql, PROJECTION, has=has, lacks=lacks, handed_back=most, ordered=True)
 
 
@@ -84,7 +83,7 @@ def test_casts_and_comparisons(db, batching, zone):
     db.set("timezone", zone)
     casts = ["z::date", "z::timestamp", "s::timestamptz", "d::timestamptz", "d + 1"]
     tests = [test for sides in ("dz", "zd", "sz", "zs") for test in comparisons(*sides)]
-    proof = {"has": "timestamp_shift", "lacks": "call"} if zone in FIXED_ZONES else {"has": "call"}
+    proof = {"has": "timestamp_shift", "lacks": "call"}
     db.check(select([*casts, *tests], "t"), PROJECTION, ordered=True, handed_back=0, **proof)
 
 
@@ -101,13 +100,13 @@ def test_the_ends_of_time(db, zone):
             calls(column, TRUNCATED, fields),
             "table t",
             has="timestamp_truncate timestamp_field",
-            handed_back=120,
+            handed_back=170,
         )
     db.check_each(
         ["z::date", "z::timestamp", "s::timestamptz", "d::timestamptz", "d < z", "s >= z"],
         "table t",
         has="timestamp_shift",
-        handed_back=6,
+        handed_back=20,  # within two days of either end
     )
 
 
@@ -117,7 +116,7 @@ def test_other_units_are_left_to_the_server(db):
         f"{name}('{unit}', s)" for name in ("date_trunc", "date_part") for unit in OTHER_UNITS
     ]
     others += ["extract(isoyear from d)", "extract(julian from s)", "extract(timezone from z)"]
-    others += ["date_part('second', s)", "date_part('epoch', z)", "date_trunc('day', z, 'Japan')"]
+    others += ["date_part('second', s)", "date_trunc('day', z, 'Japan')"]
     db.check(
         select(["d + 1", *others], "t"),
         PROJECTION,

@@ -52,8 +52,8 @@ def test_arithmetic_in_range(db, days):
     db.check(
         select(zoned, "t"),
         PROJECTION,
-        has="call",
-        lacks="timestamp_add",
+        has="timestamp_add_zoned timestamp_shift",
+        lacks="call",
         handed_back=0,
         ordered=True,
     )

@@ -29,14 +29,16 @@ def test_a_toasted_extreme_is_detoasted_by_a_comparison(db):
 
 
 @pytest.mark.parametrize("declared", ["numeric(38, 18)", "numeric(65, 30)"])
-def test_a_product_that_would_seldom_fit_is_not_tried(db, declared):
+def test_a_product_that_would_seldom_fit_is_made_at_full_length(db, declared):
     db.execute(f"""
         create table t as select n % 5 as g, (n % 1000 * 0.25)::{declared} as p,
                                  (n % 777 * 1.5)::{declared} as q
         from generate_series(1, 3000) n
     """)
     sql = "select g, sum(p * q), avg(p * q - p), max(p * q * 2) from t group by g"
-    db.check(sql, TRANSITION, has="advance call", lacks="fixed_multiply fixed_sum", handed_back=0)
+    db.check(
+        sql, TRANSITION, has="product_pack call", lacks="fixed_multiply fixed_sum", handed_back=0
+    )
 
 
 UNFIT = """

@@ -85,15 +85,12 @@ def test_arithmetic_that_always_fits(db, left, right):
 def test_arithmetic_that_may_overflow(db, left, right):
     load_pairs(db, left, right, 1500)
     expressions = ["a + b", "a - b", "a * b", "-a < b", "round(a, -18)", "round(a, 20)"]
-    # A product of these two fits too seldom to be tried, and is a call.
-    product, lacks = (
-        ("call", "interpret") if left == (38, 37) else ("fixed_multiply", "call interpret")
-    )
+    # A product of these two would seldom fit in 128 bits.
+    product = "product_pack" if left == (38, 37) else "fixed_multiply"
     db.check_each(
         [*expressions, "trunc(a, 1)", "b::numeric(20,3)"],
         "select * from t",
         has=f"fixed_add fixed_round fixed_limit {product}",
-        lacks=lacks,
         handed_back=8 * 1500 // 3,
     )
 
