@@ -63,7 +63,7 @@ def check_regexes(db, patterns, collation="default"):
 
 
 def check_loose_patterns(db, collation="default"):
-    patterns = ["a_", "_i%", "%a_", "%i_a%", "%i__a%", "a_%b%_", "%é_%", "_\\_%"]
+    patterns = ["a_", "_i%", "%a_", "%i_a%", "%i__a%", "a%i_", "a_%b%_", "%é_%", "_\\_%"]
     tests = [f"s like '{pattern}'" for pattern in patterns]
     tests += [f"s ilike '{pattern}'" for pattern in ["ai", "I%", "%k", "%a@%", "%[a%", "_a%b%i"]]
     sql = select(["s", *(f'{test} collate "{collation}"' for test in tests)], "t")
