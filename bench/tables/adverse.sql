@@ -67,6 +67,12 @@ create table documents as
   select n, hashint4(n) & 32767 as k,
          (select jsonb_object_agg(i, n + i) from generate_series(1, 20) i) as body
   from generate_series(1, 30000) n;
+create table phrases as
+  select n, 'Привет, мир номер ' || n as russian, 'word ' || md5(n::text) as word,
+         '%' || left(md5((n + 1)::text), 2) || '%' as pattern, n || 'e-2' as exponent,
+         timestamptz '3000-01-01' + n * interval '25 hours' as distant,
+         (n * 1e20 + 0.5)::numeric as long, hashint4(n) * 1e-20::float8 as tiny
+  from generate_series(1, 200000) n;
 
 create table parts (id int, v int) partition by list (id);
 select format('create table parts%s partition of parts for values in (%1$s)', n)

@@ -11,6 +11,20 @@ from harness.cli import ROOT
 
 _TABLES = (Dataset("adverse", (ROOT / "bench" / "tables" / "adverse.sql").read_text()),)
 
+_FUNCTIONS = {
+    "lower, not ASCII": "lower(russian)",
+    "substring, not ASCII": "substr(russian, 5, 9)",
+    "ILIKE, not ASCII": "russian ilike '%a%'",
+    "a regex, not ASCII": "russian ~ '[0-9]{6}'",
+    "a regex with very many states": "word ~ '[a-f].{12}[0-4]x'",
+    "a pattern for each row": "word like pattern",
+    "casts of exponents": "exponent::numeric",
+    "times in the year 3000": "date_trunc('day', distant at time zone 'Europe/Berlin')",
+    "long divisors": "n / long",
+    "tiny floats to numerics": "tiny::numeric",
+    "to_jsonb of tiny floats": "to_jsonb(tiny)",
+}
+
 
 def _listed(numbers: Iterable[int]) -> str:
     return ", ".join(map(str, numbers))
@@ -100,6 +114,11 @@ def _queries() -> dict[str, str]:
             select count(p) from (
                 select percentile_disc(array[{fractions}]) within group (order by n desc)
                 from documents group by k) s (p)""",
+        **{
+            name: f"select count({expression}) from phrases"
+            for name, expression in _FUNCTIONS.items()
+        },
+        "the start of long strings": "select max(left(body, 9)) from external",
         "a list in 300 partitions": f"""
             select count(*) filter (where v in ({_listed(range(3, 60001, 3))})) from parts""",
         "first of many entries": """

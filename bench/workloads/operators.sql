@@ -85,6 +85,18 @@ select count(*), sum((properties ->> 'value')::numeric) from events where proper
 -- name: function_enum_greatest
 select count(*), sum(greatest(total, tax * 13)) from orders where status = any ('{paid,shipped,delivered}') and status > 'pending';
 
+-- name: json_agg_of_rows
+select length(json_agg(o)::text) from (select id, customer_id, status, total, currency, created_at from orders where id < 200000) o;
+-- name: json_row_to_json
+select sum(length(row_to_json(c)::text)) from customers c;
+-- name: json_to_json
+select sum(length(to_json(l)::text)) from ledger_entries l where id < 200000;
+-- name: json_build_object
+select sum(length(json_build_object('id', id, 'url', url, 'at', occurred_at, 'ms', duration_ms)::text)) from events where id < 300000;
+-- name: json_binary
+select sum(pg_column_size(j)) from (select jsonb_agg(jsonb_build_object('product', product_id, 'quantity', quantity, 'price', unit_price)) j
+from order_items where order_id < 150000 group by order_id) s;
+
 -- name: sort_top_n
 select id, amount, memo from ledger_entries order by amount desc, id limit 20;
 -- name: sort_top_n_text

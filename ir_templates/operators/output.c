@@ -18,6 +18,14 @@ send_row(Datum binding)
 	return true;
 }
 
+/* The first operand is the field before, or anything. */
+bool
+loose_field(bool earlier, Datum value, bool isnull, Datum binding, int number)
+{
+	((LooseRecord *) DatumGetPointer(binding))->fields[number] = (NullableDatum) {value, isnull};
+	return true;
+}
+
 /* The buffer is the result, so a cast keeps no memory from one row to the next. */
 Datum
 cast_to_text(Datum value, Datum binding, Encoder encoder)

@@ -57,6 +57,17 @@ typedef struct Column
 	char align;
 } Column;
 
+/* The fields of a ROW, which a kernel gives to our builders of JSON in place of the record. */
+typedef struct LooseRecord
+{
+	char header; /* of an external datum, with a tag that none has */
+	uint8 tag;
+	int32 typmod;
+	NullableDatum fields[FLEXIBLE_ARRAY_MEMBER];
+} LooseRecord;
+
+#define LOOSE_RECORD_TAG 255
+
 /* Each makes that many bytes free.  At the limit, one returns false and the other raises. */
 RUNTIME bool specjit_output_try_grow(Output *out, size_t size);
 RUNTIME void specjit_output_grow(Output *out, size_t size);

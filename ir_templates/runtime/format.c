@@ -1,5 +1,7 @@
-/* to_char of a timestamp.  The format's other text is written once, and each row fills in the
- * fields. */
+/*
+ * to_char of a timestamp.  The format's other text is written once, and each row fills in the
+ * fields.
+ */
 #include "ir_templates/values/format.h"
 
 #include "ir_templates/values/calendar.h"

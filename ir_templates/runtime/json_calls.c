@@ -1,4 +1,5 @@
-/* The functions that stand in for the server's builders of JSON, and putting them in their place.
+/*
+ * The functions that stand in for the server's builders of JSON, and putting them in their place.
  */
 #include "json.h"
 

@@ -204,12 +204,9 @@ add_record(JsonShape *shape, Oid type, int32 typmod)
 	return object;
 }
 
-const JsonObject *
-json_open_record(JsonShape *shape, Datum record)
+static JsonObject *
+find_record(JsonShape *shape, Oid type, int32 typmod)
 {
-	HeapTupleData tuple = {.t_data = DatumGetHeapTupleHeader(record)};
-	Oid type = HeapTupleHeaderGetTypeId(tuple.t_data);
-	int32 typmod = HeapTupleHeaderGetTypMod(tuple.t_data);
 	JsonObject *object = NULL;
 
 	check_stack_depth();
@@ -220,8 +217,27 @@ json_open_record(JsonShape *shape, Datum record)
 			(object->type != NULL && object->type->tupDesc_identifier != object->version))
 			object = NULL;
 	}
-	if (unlikely(object == NULL))
-		object = add_record(shape, type, typmod);
+	return likely(object != NULL) ? object : add_record(shape, type, typmod);
+}
+
+const JsonObject *
+json_open_record(JsonShape *shape, Datum record)
+{
+	const char *pointer = DatumGetPointer(record);
+	HeapTupleData tuple = {0};
+	JsonObject *object;
+
+	if (VARATT_IS_1B_E(pointer) && VARTAG_1B_E(pointer) == LOOSE_RECORD_TAG)
+	{
+		const LooseRecord *loose = (const LooseRecord *) pointer;
+
+		object = find_record(shape, RECORDOID, loose->typmod);
+		memcpy(object->values, loose->fields, object->descriptor->natts * sizeof(NullableDatum));
+		return object;
+	}
+	tuple.t_data = DatumGetHeapTupleHeader(record);
+	object = find_record(shape, HeapTupleHeaderGetTypeId(tuple.t_data),
+						 HeapTupleHeaderGetTypMod(tuple.t_data));
 	tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
 	heap_deform_tuple(&tuple, object->descriptor, object->datums, object->nulls);
 	for (int i = 0; i < object->descriptor->natts; i++)

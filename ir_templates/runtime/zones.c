@@ -1,4 +1,5 @@
-/* Filling the tables of time zones, and asking the server about the times that they do not cover.
+/*
+ * Filling the tables of time zones, and asking the server about the times that they do not cover.
  */
 #include "ir_templates/values/zone.h"
 

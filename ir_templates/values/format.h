@@ -9,8 +9,10 @@ typedef struct TimeFormat TimeFormat;
 /* In the current memory context.  NULL for any other format. */
 extern TimeFormat *format_parse(Bytes text);
 
-/* Of a local time.  It is good until the next call, and has no data unless the year has four
- * digits. */
+/*
+ * Of a local time.  It is good until the next call, and has no data unless the year has four
+ * digits.
+ */
 RUNTIME Bytes specjit_format_timestamp(TimeFormat *format, int64 timestamp);
 
 #endif

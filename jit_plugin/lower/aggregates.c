@@ -118,6 +118,9 @@ lower_transition(Lowering *lowering, AggState *agg, int transno)
 
 	if (transition != NULL)
 		return transition;
+	if (json_is_installed(&pertrans->transfn) && !aggregate_sorts(pertrans) &&
+		pertrans->aggref->aggdistinct == NIL)
+		lowering->for_json = lsecond(transition_exprs(pertrans));
 	arguments = lower_arguments(lowering, pertrans, &filter, &opaque);
 	if (lowering->repeat_filters != NULL && aggregate_sorts(pertrans) && lowering->reason == NULL &&
 		transition_risk(agg, transno) != RISK_ANY && !opaque &&

@@ -65,6 +65,15 @@ make_fcinfo(Expr *expr, Oid function, Oid collation, int count)
 	return fcinfo;
 }
 
+bool
+call_builds_json(Lowering *lowering, Expr *expr)
+{
+	bool tracked;
+	FunctionCallInfo fcinfo = borrow_fcinfo(lowering, expr, &tracked);
+
+	return fcinfo != NULL && json_is_installed(fcinfo->flinfo);
+}
+
 void
 note_call(Lowering *lowering, Oid function)
 {

@@ -91,9 +91,12 @@ lower_exprs(Lowering *lowering, List *exprs)
 static Term
 lower_function(Lowering *lowering, Expr *expr, Oid function, Oid collation, List *args)
 {
-	Term *arguments = lower_exprs(lowering, args);
+	Term *arguments;
 	Term result;
 
+	if (list_length(args) == 1 && IsA(linitial(args), RowExpr) && call_builds_json(lowering, expr))
+		lowering->for_json = linitial(args);
+	arguments = lower_exprs(lowering, args);
 	if (lowering->reason != NULL)
 		return decline(lowering, expr, NULL);
 	if (lower_inline(lowering, expr, function, collation, arguments, &result))
@@ -386,6 +389,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 			if (!type_exists(exprType((Node *) ((CoerceViaIO *) expr)->arg)))
 				return decline(lowering, expr, TYPE_IS_GONE);
 			return lower_text_cast(lowering, (CoerceViaIO *) expr);
+		case T_RowExpr:
+			return lower_loose_record(lowering, (RowExpr *) expr);
 		case T_MinMaxExpr:
 			return lower_extreme(lowering, (MinMaxExpr *) expr);
 		case T_RowCompareExpr:

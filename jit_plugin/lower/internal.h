@@ -78,11 +78,12 @@ typedef struct Lowering
 	bool splits;		/* what failed might do in a pipeline that started at it */
 	int visited;
 	int depth;
-	List *subtrees;		/* to be prepared if there is a kernel */
-	List *calls;		/* the functions that are left to the server */
-	Term *domain_value; /* that is being checked */
-	List *shared;		/* Terms that an equal expression may reuse */
-	List *known;		/* Terms that stand for one very node, such as what a simple CASE tests */
+	List *subtrees;		  /* to be prepared if there is a kernel */
+	List *calls;		  /* the functions that are left to the server */
+	Term *domain_value;	  /* that is being checked */
+	const Expr *for_json; /* the argument of one of our builders of JSON */
+	List *shared;		  /* Terms that an equal expression may reuse */
+	List *known;		  /* Terms that stand for one very node, such as what a simple CASE tests */
 } Lowering;
 
 /* Immediates and children as arguments: NODE(OP_x, IMMEDIATES(1, 2), a, b). */
@@ -122,6 +123,7 @@ extern Term lower_row_comparison(Lowering *lowering, RowCompareExpr *expr);
 extern Term lower_domain_check(Lowering *lowering, CoerceToDomain *expr);
 
 /* calls.c */
+extern bool call_builds_json(Lowering *lowering, Expr *expr);
 extern void note_call(Lowering *lowering, Oid function);
 extern Term lower_call(Lowering *lowering, Expr *expr, Oid function, Oid collation, Term *arguments,
 					   int count);
@@ -251,6 +253,7 @@ extern List *lower_sort_keys(Lowering *lowering, const Sort *plan, TupleDesc des
 extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */
+extern Term lower_loose_record(Lowering *lowering, RowExpr *record);
 extern Term lower_text_cast(Lowering *lowering, CoerceViaIO *expr);
 
 /* What the type's output function gives, as text.  NULL if it has no encoder. */

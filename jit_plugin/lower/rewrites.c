@@ -125,7 +125,8 @@ lower_row_comparison(Lowering *lowering, RowCompareExpr *expr)
 	return lower_instead(lowering, (Expr *) expr, rest, known);
 }
 
-/* The constraints that the server took when the query started.  False if they have changed since.
+/*
+ * The constraints that the server took when the query started.  False if they have changed since.
  */
 static bool
 find_constraints(const Lowering *lowering, Oid domain, List **constraints)

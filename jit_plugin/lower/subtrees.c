@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "facts.h"
+#include "ir_templates/runtime/json.h"
 #include "ir_templates/server/catalog.h"
 
 typedef struct Survey
@@ -70,6 +71,8 @@ reads_only_layouts(const Node *node)
 			 */
 			return is_built_in(exprType(node)) ? get_typtype(exprType(node)) != TYPTYPE_PSEUDO
 											   : type_is_enum(exprType(node));
+		case T_MinMaxExpr:
+			return OidIsValid(sql_type(exprType(node))->oid) && is_built_in(exprType(node));
 		case T_RowExpr:
 			return ((const RowExpr *) node)->row_typeid == RECORDOID;
 		case T_SubscriptingRef:
@@ -211,6 +214,7 @@ prepare_with_subplans(const Lowering *lowering, Subtree *subtree)
 void
 subtrees_prepare(const Lowering *lowering)
 {
+	static int64 uncounted;
 	ListCell *cell;
 
 	foreach(cell, lowering->subtrees)
@@ -221,6 +225,8 @@ subtrees_prepare(const Lowering *lowering)
 			prepare_with_subplans(lowering, subtree);
 		else
 			subtree->state = ExecInitExpr(subtree->expr, NULL);
+		if (settings.enable_copy)
+			(void) json_install(subtree->state, &uncounted);
 	}
 }
 

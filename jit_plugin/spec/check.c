@@ -21,8 +21,8 @@ typedef struct Checker
 	SpecError *error;
 } Checker;
 
-static const char *const type_names[] = {"value", "datum",		"bool",		 "int",		 "float",
-										 "fixed", "transition", "statement", "structure"};
+static const char *const type_names[] = {"value", "datum", "bool",		 "int",		  "float",
+										 "fixed", "slice", "transition", "statement", "structure"};
 
 static bool check_node(Checker *checker, const SpecNode *node);
 

@@ -9,8 +9,8 @@ from fuzzing.schema import Table, random_tables
 #: A table with more rows than this can fill the buffers and filters that smaller ones never reach.
 LARGE = 2400
 
-#: What a shape must have: hash joins; index scans, nested loops or subplans; or groups.
-Focus = Literal["joins", "indexes", "groups"] | None
+#: What a shape must have: hash joins; index scans, nested loops or subplans; groups; or calls.
+Focus = Literal["joins", "indexes", "groups", "functions"] | None
 
 
 class Draft:
@@ -20,6 +20,8 @@ class Draft:
         self.joins_only = joins_only = focus == "joins"
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
+        if focus == "functions" and self.chance(0.6):
+            self.settings.append(f"timezone = '{rng.choice(settings.CHANGING_ZONES)}'")
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
         if focus == "groups" and self.chance(0.6):
             self.size = rng.randint(300, LARGE)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from fuzzing import functions
 from fuzzing.schema import Column
 from fuzzing.tree import Slot, Sql, listed, optional, sql
 from fuzzing.values import FAMILIES, ZERO_BYTE, Type, quote
@@ -163,8 +164,14 @@ class Reference:
 
 
 class Expressions:
-    def __init__(self, rng: Random, scope: Sequence[Reference], *, noisy: bool = False) -> None:
-        """With `noisy`, some values pass through a function that raises notices."""
+    def __init__(
+        self, rng: Random, scope: Sequence[Reference], *, noisy: bool = False, calls: bool = False
+    ) -> None:
+        """With `noisy`, some values pass through a function that raises notices.
+
+        With `calls`, many of the rules are those of functions.py.
+        """
+        self.calls = calls
         self.rng = rng
         self.scope = scope
         self.noisy = noisy
@@ -194,6 +201,8 @@ class Expressions:
     def condition(self, depth: int) -> Sql:
         rng, subject = self.rng, self.column()
         family, chance = subject.family, rng.random()
+        if self.calls and depth > 0 and rng.random() < 0.5:
+            return self.expand(rng.choice(self._usable(functions.CONDITIONS)), "bool", depth)
         if family == "bool" and chance < 0.7:
             return subject.sql()
         if depth > 0 and chance < 0.35:
@@ -218,6 +227,9 @@ class Expressions:
         else:
             rules = [count, *self._usable(_AGGREGATES)]
             rules += [] if any_order else self._usable(_AGGREGATES_OF_ORDERED_ROWS)
+            if self.calls:
+                rules += self._usable(functions.AGGREGATES) * 2
+                rules += [] if any_order else self._usable(functions.AGGREGATES_OF_ORDERED_ROWS)
         call = self.expand(rng.choice(rules), None, depth + 1)
         if rng.random() < 0.15:
             return sql(call, optional(" filter (where ", self.condition(0), ")"))
@@ -267,7 +279,8 @@ class Expressions:
         return lambda rng: quote(first + "".join(rng.choice(pieces) + part for part in rest)) + end
 
     def _rules(self, family: str) -> list[str]:
-        return self._usable(_RULES.get(family, ()))
+        more = functions.RULES.get(family, ()) if self.calls else ()
+        return self._usable((*_RULES.get(family, ()), *more * 3))
 
     def _usable(self, rules: Sequence[str]) -> list[str]:
         return [r for r in rules if not (first := _PLACE.search(r)) or first[1] in self.families]

@@ -20,6 +20,7 @@ def main() -> int:
         ("joins", "hash joins"),
         ("indexes", "indexes, nested loops or subplans"),
         ("groups", "grouping sets, set operations, DISTINCT or GROUP BY"),
+        ("functions", "many functions of times, numerics, strings and JSON"),
     ):
         only(f"--{focus}", dest="focus", action="store_const", const=focus, help=f"only with {has}")
     add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")

@@ -20,7 +20,7 @@ from fuzzing.tree import Sql, listed, number, optional, sql
 
 _SETS_FOR_LARGE_TABLES = 8
 #: Without a focus, seeds take these in turn.
-_FOCUSES: tuple[Focus, ...] = ("indexes", None, "groups", None, None)
+_FOCUSES: tuple[Focus, ...] = ("indexes", None, "groups", None, "functions")
 
 
 def generate(seed: int, sets: int, focus: Focus = None) -> tuple[Shape, list[Trial]]:
@@ -64,7 +64,9 @@ class _Builder:
         self.source = random_source(draft)
         # An index-only scan has no id in scope, but may still read it.
         self.id = self.source.id if self.source.ids else "t.id"
-        self.make = Expressions(self.rng, self.source.scope, noisy=draft.noisy)
+        self.make = Expressions(
+            self.rng, self.source.scope, noisy=draft.noisy, calls=draft.focus == "functions"
+        )
         self.readers = Readers(self.make, draft.read, changes=draft.turns) if draft.read else None
         #: Whether a parallel join reads a row at all can depend on timing, so nothing may raise.
         self.must_not_raise = draft.parallel and draft.joins

@@ -9,6 +9,7 @@ PARALLEL = (
     "parallel_setup_cost = 0",
     "parallel_tuple_cost = 0",
 )
+CHANGING_ZONES = ("America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "America/Sao_Paulo")
 LEAST_MEMORY = "work_mem = '64kB'"
 #: In bytes or in slots, these overflow 32 bits. The last is the greatest that the server takes.
 HUGE_MEMORY = tuple(f"work_mem = '{size}'" for size in ("4GB", "64GB", "1TB", "2147483647kB"))

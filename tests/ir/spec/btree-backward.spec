@@ -1,7 +1,8 @@
 ; A backward scan descends by its end, and so do the guesses at later searches. The leaf is
 ; saved for reading from its end.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} %{in-place}
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} %{in-place}
 
 (kernel kind=search
   (search backward=yes
@@ -17,3 +18,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_search(
 ; OPT-DAG: call void @llvm.prefetch
 ; OPT-DAG: call void @specjit_btree_save({{.*}}, i1 {{.*}}true)
+
+; WHOLE: define

@@ -1,6 +1,7 @@
 ; Uuids, numerics and text are compared in place. The runtime has only ties between numerics'
 ; leading digits, and compressed values.
-; RUN: %{opt} | FileCheck %s %{no-fmgr} %{in-place}
+; RUN: %{opt} | FileCheck %s
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} %{in-place}
 
 (kernel kind=search
   (search backward=no
@@ -23,3 +24,5 @@
 ; CHECK: {{^}}equal2{{.*}}:
 ; CHECK-DAG: call i64 @llvm.bswap.i64(
 ; CHECK-DAG: call i32 @specjit_btree_call(
+
+; WHOLE: define

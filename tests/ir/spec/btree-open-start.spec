@@ -1,6 +1,7 @@
 ; An open start compares nothing. An end under a collation calls the server's comparator.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} %{in-place}
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} %{in-place}
 
 (kernel kind=search
   (search backward=no
@@ -17,3 +18,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_search(
 ; OPT-DAG: call i32 @specjit_btree_call(
 ; OPT-DAG: call void @specjit_btree_save(
+
+; WHOLE: define

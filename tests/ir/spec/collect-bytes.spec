@@ -1,6 +1,7 @@
 ; count(DISTINCT) hashes a string where it lies, and copies it to the inbox.
 ; RUN: %{llvm} | FileCheck %s --implicit-check-not=hand.back
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} \
 ; RUN:   --implicit-check-not='{{@(collect_|hash_|tuplesort|pg_detoast|palloc)}}'
 
 (kernel kind=transition
@@ -16,3 +17,5 @@
 ; OPT-DAG: mul {{.*}}i128
 ; OPT-DAG: call void @llvm.memcpy
 ; OPT-DAG: call void @specjit_collect(
+
+; WHOLE: define

@@ -1,6 +1,7 @@
 ; Float arithmetic is inline, and is never fused or reassociated, which would change the answers.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} \
 ; RUN:   --implicit-check-not='{{fmuladd|llvm.fma| (fast|contract|reassoc) }}'
 
 (kernel kind=projection
@@ -39,3 +40,5 @@
 ; OPT-DAG: fadd double
 ; OPT-DAG: fsub double
 ; OPT-DAG: fdiv double
+
+; WHOLE: define

@@ -1,6 +1,7 @@
 ; Casts and comparisons of floats are instructions.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr}
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr}
 
 (kernel kind=projection
   (input slot=scan format=deformed binding=0)
@@ -30,3 +31,5 @@
 ; OPT-DAG: fptosi double
 ; OPT-DAG: fptrunc double
 ; OPT-DAG: fcmp
+
+; WHOLE: define

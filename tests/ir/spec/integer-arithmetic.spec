@@ -1,6 +1,7 @@
 ; Integer arithmetic is inline. On overflow the row goes back: a kernel raises no error itself.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not=@err
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} --implicit-check-not=@err
 
 (kernel kind=projection
   (input slot=scan format=deformed binding=0)
@@ -59,3 +60,5 @@
 ; OPT-DAG: @llvm.smul.with.overflow.i64(
 ; OPT-DAG: {{[su]div i64}}
 ; OPT-DAG: {{[su]rem i64}}
+
+; WHOLE: define

@@ -1,6 +1,7 @@
 ; Long lists are tables that are built once they will pay. The probe calls no equality function.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} --implicit-check-not=@palloc --implicit-check-not=@pg_detoast
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} --implicit-check-not=@palloc --implicit-check-not=@pg_detoast
 
 (kernel kind=qual
   (input slot=scan format=deformed binding=0)
@@ -22,3 +23,5 @@
 ; OPT-DAG: mul i64
 ; OPT-DAG: @specjit_list_has_long(
 ; OPT-DAG: @specjit_list_has_numeric(
+
+; WHOLE: define

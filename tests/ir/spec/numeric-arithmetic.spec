@@ -1,6 +1,7 @@
 ; sum(price * (1 - discount)) makes no intermediate numeric.
 ; RUN: %{llvm} | FileCheck %s --implicit-check-not=@fixed_pack
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{in-place} %{no-fmgr} \
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{in-place} %{no-fmgr} \
 ; RUN:   --implicit-check-not=@specjit_fixed_pack
 
 (kernel kind=transition
@@ -22,3 +23,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_transition(
 ; OPT-DAG: @llvm.ssub.with.overflow.i64(
 ; OPT-DAG: @llvm.smul.with.overflow.i64(
+
+; WHOLE: define

@@ -1,6 +1,7 @@
 ; string_agg copies into the room that its state has. Only the library allocates.
 ; RUN: %{llvm} | FileCheck %s --implicit-check-not=hand.back
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} \
 ; RUN:   --implicit-check-not='{{@(string_a|[a-zA-Z]*StringInfo|pg_detoast|palloc|MemoryContext)}}'
 
 (kernel kind=transition
@@ -15,3 +16,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_transition(
 ; OPT-DAG: call void @specjit_grow(
 ; OPT-DAG: call void @llvm.memcpy
+
+; WHOLE: define

@@ -1,7 +1,8 @@
 ; A hashed subplan is an IN list. The row goes back while the server has yet to build its table, and
 ; the value is not computed if that is empty.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} %{in-place} --implicit-check-not=@Exec
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} %{in-place} --implicit-check-not=@Exec
 
 (kernel kind=qual
   (input slot=scan format=deformed binding=0)
@@ -22,3 +23,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_qual(
 ; OPT-DAG: mul i64
 ; OPT-DAG: @specjit_list_search(
+
+; WHOLE: define

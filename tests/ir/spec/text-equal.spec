@@ -1,7 +1,8 @@
 ; Text is compared as bytes, with no look-up of a collation. The server's function is called only
 ; for a value that is compressed or out of line.
 ; RUN: %{llvm} | FileCheck %s
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT --implicit-check-not='{{@(palloc|pg_newlocale)}}'
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE --implicit-check-not='{{@(palloc|pg_newlocale)}}'
 
 (kernel kind=qual
   (input slot=scan format=deformed binding=0)
@@ -18,3 +19,5 @@
 ; OPT-DAG: call i64 @DirectFunctionCall2Coll({{.*}}@texteq,
 ; OPT-DAG: call i64 @DirectFunctionCall2Coll({{.*}}@bpchareq,
 ; OPT-DAG: call i32 @{{bcmp|memcmp}}(
+
+; WHOLE: define

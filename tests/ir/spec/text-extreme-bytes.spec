@@ -1,7 +1,8 @@
 ; In the C collation, max compares bytes where they lie. The library is called only to change the state,
 ; or for a string that is toasted.
 ; RUN: %{llvm} | FileCheck %s --implicit-check-not=hand.back
-; RUN: %{opt} | FileCheck %s --check-prefix=OPT %{no-fmgr} \
+; RUN: %{opt} | FileCheck %s --check-prefix=OPT
+; RUN: %{opt} | FileCheck %s --check-prefix=WHOLE %{no-fmgr} \
 ; RUN:   --implicit-check-not='{{@(text_|specjit_collate|varstr_cmp|pg_detoast|palloc)}}'
 
 (kernel kind=transition
@@ -16,3 +17,5 @@
 ; OPT-LABEL: define {{.*}}@specjit_transition(
 ; OPT-DAG: call void @specjit_grow(
 ; OPT-DAG: call void @specjit_replace_string(
+
+; WHOLE: define

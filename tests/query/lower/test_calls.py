@@ -24,10 +24,20 @@ def table(db):
 
 
 def test_built_in_functions(db):
-    calls = ["upper(s)", "length(s) + i", "s like '%1%'", "s < 'row 2'", "concat(s, i, n)", "n / 3"]
-    db.check(
-        select([*calls, "sqrt(i)", "cardinality(list)"], "t"), PROJECTION, has="call", handed_back=0
-    )
+    calls = ["initcap(s)", "ascii(s) + i", "s < 'row 2'", "concat_ws(s, i, n)", "sqrt(n)"]
+    sql = select([*calls, "ln(i)", "cardinality(list)"], "t")
+    db.check(sql, PROJECTION, has="call", handed_back=0)
+
+
+def test_explain_names_the_functions_that_are_still_calls(db):
+    def calls(sql):
+        return {entry.calls for entry in db.explain(sql)} - {None}
+
+    assert calls("select upper(s), n / 3 from t where i % 5 > 0") == set()
+    assert calls("select initcap(s), array[ascii(s)], initcap(s) || 'x', i + 1 from t") == {
+        "initcap(text), ascii(text)"
+    }
+    assert calls("select bit_or(i + 1) from t") == {"int4or(integer,integer)"}
 
 
 def test_strict_functions_skip_nulls(db):
@@ -147,7 +157,7 @@ def test_interpreted_subtrees(db, batching):
     ],
 )
 def test_what_cannot_be_compiled_runs_behind_compiled_deforming(db, sql):
-    db.execute("create domain positive as int check (value > 0)")
+    db.execute("create domain positive as int check (loud(value) > 0)")
     db.check(sql, QUAL | PROJECTION, has="fill kind=deform", handed_back=0)
     assert any("only deforming is compiled" in (entry.reason or "") for entry in db.explain(sql))
 

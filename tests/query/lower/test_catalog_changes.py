@@ -91,7 +91,7 @@ def test_a_domains_check_is_not_prepared_again(db):
 @pytest.mark.parametrize(
     ("expression", "function"),
     [
-        ("greatest(abs(n), 0)", "abs(int)"),
+        ("array[abs(n)]", "abs(int)"),
         ("n * 2 + (random() * 0)::int", "int4mul"),
         ("array[n::text]", "int4out"),
     ],

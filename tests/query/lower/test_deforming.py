@@ -82,7 +82,7 @@ def test_dropped_and_added_columns(db, batching):
         alter table t alter f set default 'later', add j uuid default md5('j')::uuid
     """)
     check_both_formats(db, ["c", "d", "e", "f", "g", "h * 2", "j"])
-    sql = "select h + 1, greatest(f, d) from t"
+    sql = "select h + 1, array[f, d] from t"
     db.check(
         sql,
         PROJECTION,

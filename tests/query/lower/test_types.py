@@ -68,9 +68,9 @@ def test_enum_equality(db, moods):
     assert [row[:2] for row in rows].count(("t", "f")) == 4
 
 
-def test_enums_are_ordered_by_the_servers_own_call(db, moods):
+def test_enums_are_in_the_order_of_their_labels(db, moods):
     sql = "select m from t where m < 'high' and m <> 'low'"
-    rows = db.check(sql, QUAL, has="call repeatable=no int_compare", handed_back=0)
+    rows = db.check(sql, QUAL, has="enum_compare int_compare", handed_back=0)
     assert rows == [("middle",)] * 100
 
 

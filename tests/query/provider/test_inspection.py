@@ -102,7 +102,7 @@ def test_privileges_apply(db, function):
             "select array_agg(g order by i), array_agg(i order by g) from t",
             "is ordered by",
         ),
-        ("specjit.enable_batching = off", "select greatest(i, g) from t", "has a template"),
+        ("specjit.enable_batching = off", "select array[i, g] from t", "has a template"),
         ("jit = on", f"select {' + '.join(['i'] * 300)} from t", "too large"),
     ],
     ids=lambda value: value[:24],

@@ -9,7 +9,7 @@ OLD_COLUMNS = [
     *("node_id", "node", "site", "kernel", "source", "rows", "handed_back", "dropped"),
     *("batches", "batch_avg", "batch_min", "batch_max", "reason"),
 ]
-NEW_COLUMNS = [*OLD_COLUMNS, "pipeline", "part"]
+NEW_COLUMNS = [*OLD_COLUMNS, "pipeline", "part", "calls"]
 GRANTS = """
     grant usage on schema specjit to upgrade_lead, upgrade_analyst;
     grant execute on function specjit.explain to upgrade_lead with grant option;

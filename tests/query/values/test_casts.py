@@ -44,6 +44,9 @@ def test_every_encoder(db, settings):
 def test_other_types_are_interpreted(db):
     others = [name for name in SAMPLES if name not in ARRAYS]
     casts = [f"{kind}_{name}::text" for name in others for kind in "ca"]
+    of_json = [cast for cast in casts if cast.startswith("c_json")]
+    db.check(select(of_json, "samples"), PROJECTION, has="cast_to_text", handed_back=0)
+    casts = [cast for cast in casts if cast not in of_json]
     sql = select([*casts, "c_int4 / 2"], "samples")
     db.check(sql, PROJECTION, has="interpret int_divide", lacks="cast_to_text", handed_back=0)
 

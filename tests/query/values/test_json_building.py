@@ -5,7 +5,7 @@ import random
 import pytest
 
 from copy_support import UNCHECKED
-from support import JSON, select
+from support import JSON, PROJECTION, TRANSITION, select
 
 SAMPLES = {
     "bool": "t|f",
@@ -161,3 +161,24 @@ def test_ordered_and_rescanned_aggregates(db):
     check_built(db, ["json_agg(t order by n, i)", "jsonb_agg(distinct n)"], "t group by i % 3")
     inner = "select json_agg(n) a, jsonb_agg(t) b, json_agg(n) c from t where i < most"
     check_built(db, ["found.*"], f"generate_series(0, 40, 8) as most, lateral ({inner}) as found")
+
+
+@pytest.mark.parametrize("kind", ["json", "jsonb"])
+def test_a_row_that_is_only_made_into_json_is_not_formed(db, batching, kind):
+    db.execute("""
+        create table loose as select n, nullif(repeat('x', n % 3 * 3000), '') s,
+            (case when n % 7 = 0 then 'NaN' else n / 4.0 end)::numeric(9, 2) m
+        from generate_series(1, 60) n
+    """)
+    rows = "(select n, s, m * 2 as twice, row(n, null) as inner from loose) r"
+    for sql, site in (
+        (f"select to_{kind}(r) from {rows}", PROJECTION),
+        (f"select {kind}_agg(r) filter (where n > 2) from {rows} group by n % 4", TRANSITION),
+    ):
+        db.check(sql, site, has="loose_field", handed_back=60)
+        db.check(
+            sql.replace(", row(n, null) as inner", ""), site, has="loose_field", handed_back=60
+        )
+    db.check_library(
+        f"select {kind}_agg(r order by -n), {kind}_agg(r order by s, n) from {rows}", JSON
+    )
