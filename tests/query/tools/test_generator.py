@@ -31,7 +31,7 @@ EXERCISED = (
     "comparisons of rows before an error",
 )
 # Likewise, for a campaign of joins alone.
-JOIN_SEEDS = (20, 38, 41, 56, 67, 70, 93, 119, 120, 220)
+JOIN_SEEDS = (20, 38, 41, 56, 67, 70, 93, 119, 120, 220, 469)
 JOIN_TRAITS = (
     *(f"among {count} in all" for count in range(1, 6)),
     *(f"of type {kind}" for kind in ("inner", "left", "right", "full", "semi", "anti")),
