@@ -6,8 +6,10 @@
 #include "ir_templates/runtime/output.h"
 #include "ir_templates/values/fixed.h"
 
-/* NULL if the type has no encoder.  A json is stored as text is, and a jsonb's function is
- * harmless. */
+/*
+ * NULL if the type has no encoder.  A json is stored as text is, and a jsonb's function is
+ * harmless.
+ */
 static Column *
 encoded_column(Oid type)
 {

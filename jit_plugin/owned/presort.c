@@ -99,13 +99,27 @@ start(Grouper *grouper)
 	grouper_begin(grouper);
 }
 
+/*
+ * Keys that come round in turn look like unique ones at first, so the planner is given its chance.
+ */
+static bool
+awaits_repeats(const Presort *self)
+{
+	const GroupTable *table = &self->grouper.table;
+
+	return (double) table->count < 1.5 * table->expected_groups &&
+		   table->expected_groups * PRESORT_LEAST_SHARE < self->grouper.node->plan->plan_rows &&
+		   table->expected_groups * (double) group_table_bytes(table) <
+			   (double) table->count * (double) self->table_limit;
+}
+
 static void
 review(Presort *self)
 {
 	GroupTable *table = &self->grouper.table;
 	int64 hits = table->groups.rows + self->sorted - self->misses;
 
-	if (!table->full && group_table_is_hopeless(table, self->misses, hits))
+	if (!table->full && !awaits_repeats(self) && group_table_is_hopeless(table, self->misses, hits))
 		table->full = true;
 	if (table->full && hits - self->reviewed < PRESORT_REVIEW_ROWS / PRESORT_LEAST_SHARE)
 	{
@@ -298,6 +312,7 @@ describe_repeats(Presort *self, PlanState *node, const Sort *sort, ExprContext *
 			list_concat(keys, grouper_add_keys(&self->grouper, 1, &flag, &(Oid) {Int4EqualOperator},
 											   &(Oid) {InvalidOid}, NULL));
 	grouper_finish(&self->grouper, list_make1(keys), 1, memory);
+	self->grouper.table.expected_groups = node->plan->plan_rows;
 	return true;
 }
 

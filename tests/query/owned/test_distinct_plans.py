@@ -184,3 +184,13 @@ def test_a_parents_key_is_not_unique_among_its_children(db, aggregate):
     """)
     sql = f"select n, s, {aggregate} from parent group by n"
     db.check_declined(sql, PRESORT, "can differ among rows that tie", ordered=True)
+
+
+def test_keys_that_come_round_in_turn_are_not_taken_for_unique_ones(db):
+    db.execute("""
+        create table turns as select n % 10000 as g, n % 7 as v from generate_series(1, 120000) n;
+        analyze turns; set work_mem = '16MB'
+    """)
+    sql = "select g, count(distinct v) from turns group by g"
+    db.check(sql, PRESORT, has="collect_member", handed_back=0, ordered=True)
+    assert db.site(sql, PRESORT).rows == 120000
