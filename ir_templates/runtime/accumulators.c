@@ -331,7 +331,12 @@ read_partial(const Family *family, Datum serial, int64 *count, Fixed *sum)
 	if (!family->counts_specials)
 		return true;
 	(void) pq_getmsgbytes(&in, sizeof(int32) + sizeof(int64));
-	return pq_getmsgint64(&in) == 0 && pq_getmsgint64(&in) == 0 && pq_getmsgint64(&in) == 0;
+	for (int kind = 0; kind < 3; kind++)
+	{
+		if (pq_getmsgint64(&in) != 0) /* NaNs, and then each infinity */
+			return false;
+	}
+	return true;
 }
 
 /* A partial state stays in its serial form until it is combined. */

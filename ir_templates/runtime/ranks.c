@@ -313,11 +313,11 @@ narrow(const Entries *entries, Wanted wanted, int64 least, int64 greatest, int64
 	ranges->starts[0] = below;
 	for (int range = 0; range < RANGES; range++)
 		ranges->starts[range + 1] += ranges->starts[range];
-	for (Wanted some = wanted; wanted.count > 0; wanted.count -= some.count)
+	while (wanted.count > 0)
 	{
 		int range = range_of_rank(ranges, wanted.ranks[0]);
+		Wanted some = wanted;
 
-		some = wanted;
 		some.count = ranges->lowest[range] < ranges->highest[range]
 						 ? gather_ranges(entries, ranges, wanted)
 						 : 0;
@@ -329,6 +329,7 @@ narrow(const Entries *entries, Wanted wanted, int64 least, int64 greatest, int64
 			narrow(entries, some, ranges->lowest[range], ranges->highest[range],
 				   ranges->starts[range]);
 		}
+		wanted.count -= some.count;
 		wanted.ranks += some.count;
 		wanted.keys += some.count;
 	}

@@ -287,6 +287,8 @@ gives_one_form(const Expr *expr)
 	List *arguments = NIL;
 	Oid function = function_of(expr, &arguments);
 
+	if (arguments == NIL)
+		return false;
 	if (IS_AMONG(function, F_FLOAT8_INT2, F_FLOAT8_INT4, F_FLOAT8_INT8, F_FLOAT8_NUMERIC))
 		return true;
 	return IS_AMONG(function, F_EXTRACT_TEXT_DATE, F_EXTRACT_TEXT_TIMESTAMP,
@@ -302,7 +304,7 @@ values_are_identical(const PlanState *node, const Expr *expr)
 {
 	int32 typmod;
 	const SqlType *type = sql_type(base_type(expr, &typmod));
-	List *origins = NIL;
+	List *origins;
 
 	if (type->equality == EQUAL_CALL ||
 		((type->traits & TYPE_COLLATED) &&
@@ -314,8 +316,8 @@ values_are_identical(const PlanState *node, const Expr *expr)
 		gives_one_form(expr) ||
 		(type->equality == EQUAL_NUMERIC && scale_of(node, expr, false) != FIXED_ANY_SCALE))
 		return true;
-	if (IsA(expr, Var))
-		origins = origins_of(node, (const Var *) expr);
+	if (!IsA(expr, Var) || (origins = origins_of(node, (const Var *) expr)) == NIL)
+		return false;
 	for (int i = 0; i < list_length(origins); i++)
 	{
 		const Expr *column = column_at(list_nth(origins, i), (const Var *) expr);
@@ -332,7 +334,7 @@ values_are_identical(const PlanState *node, const Expr *expr)
 					 linitial(((const FuncExpr *) first)->args)))))
 			return false;
 	}
-	return origins != NIL;
+	return true;
 }
 
 static bool

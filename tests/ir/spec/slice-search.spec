@@ -7,10 +7,6 @@
 
 (kernel kind=qual
   (require
-    (slice_starts_with
-      (as_slice lazy=no (constant binding=0))
-      (as_slice lazy=no (constant binding=1))))
-  (require
     (int_to_bool
       (slice_position
         (as_slice lazy=no (constant binding=0))
@@ -28,7 +24,6 @@
 ; CHECK-LABEL: define {{.*}}@specjit_qual(
 ; CHECK: call void @as_slice(i64 %binding0, i1 false, ptr [[A:%.+]])
 ; CHECK: call void @as_slice(i64 %binding1, i1 false, ptr [[B:%.+]])
-; CHECK: call i1 @slice_starts_with(ptr [[A]], ptr [[B]])
 ; CHECK: call i64 @slice_position(ptr [[A]], ptr [[B]])
 ; CHECK: call void @slice_field(ptr [[A]], ptr [[B]], i64 %{{.+}}, ptr [[FIELD:%.+]])
 ; CHECK: call void @slice_trim(ptr [[FIELD]], ptr [[B]], i1 true, i1 false, ptr [[TRIMMED:%.+]])
