@@ -80,7 +80,8 @@ def test_it_stays_within_the_limit(db, sql, kilobytes):
         "from t", "from t where case when i % 5000 = 0 then watch() else true end"
     )
     stock, ours = peaks(db, watched)
-    assert ours <= stock + kilobytes * 1024 / 8
+    # The buffers of the server's own spill are in no context that can be told apart.
+    assert ours <= stock + kilobytes * 1024 / 8 + 64 * 1024
 
 
 @pytest.mark.parametrize(

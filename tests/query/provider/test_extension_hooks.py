@@ -103,7 +103,8 @@ def counts(node):
 
 @pytest.mark.parametrize("sql", STATEMENTS.values(), ids=STATEMENTS)
 def test_pg_stat_statements(db, sql):
-    db.outcome(sql, jit=True)  # reads the catalogs, whose blocks would be counted
+    for jit in (True, False):
+        db.outcome(sql, jit=jit)  # reads the catalogs, whose blocks would be counted
     expected, _ = statistics(db, lambda: db.outcome(sql, jit=False))
     before = db.counter("rows")
     actual, kernels = statistics(db, lambda: db.outcome(sql, jit=True))
