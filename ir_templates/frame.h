@@ -93,8 +93,6 @@ typedef struct Frame
 	Subtree **transition_inputs; /* for each that may need them, its filter and its arguments */
 	Grouping grouping;
 	PageScan page;
-	HeapTupleHeader outer_tuple; /* inputs that are in no slot */
-	HeapTupleHeader inner_tuple;
 	struct Search *search;
 	int64 *tallies;	   /* of rows that a pipeline has finished with, by how far they got */
 	int64 taken;	   /* what its sink consumed of the row at which it last stopped */

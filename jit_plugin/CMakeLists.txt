@@ -12,8 +12,8 @@ add_library(spec STATIC ${sources} build_id.c)
 target_include_directories(spec SYSTEM PRIVATE ${XXHASH_INCLUDEDIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  base/*.c cache/*.c lower/*.c lower/functions/*.c owned/*.c pipeline/*.c pipeline/*/*.c
-  provider/*.c sites/*.c
+  base/*.c cache/*.c lower/*.c lower/functions/*.c owned/*.c owned/*/*.c
+  pipeline/*.c pipeline/*/*.c provider/*.c sites/*.c
   ${PROJECT_SOURCE_DIR}/ir_templates/runtime/*.c ${PROJECT_SOURCE_DIR}/ir_templates/server/*.c)
 add_library(specjit MODULE ${sources})
 set_target_properties(specjit PROPERTIES PREFIX "")

@@ -19,12 +19,6 @@ inner_slot(const Frame *frame)
 	return frame->econtext->ecxt_innertuple;
 }
 
-HeapTupleHeader
-given_tuple(const Frame *frame, bool inner)
-{
-	return inner ? frame->inner_tuple : frame->outer_tuple;
-}
-
 /* Does the slot hold a tuple of the expected kind, with work still to do on it? */
 bool
 slot_needs_kernel(const TupleTableSlot *slot, Datum binding, int natts)

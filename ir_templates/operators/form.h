@@ -116,6 +116,21 @@ forming_finish(const Forming *forming, int natts)
 	return tuple;
 }
 
+/* The slot's row, as the server would copy it.  NULL if it holds no heap tuple that fits. */
+INLINE MinimalTuple
+copy_heap_row(const TupleTableSlot *slot, FormBuffer *buffer)
+{
+	HeapTuple stored = TTS_IS_BUFFERTUPLE(slot) ? ((const HeapTupleTableSlot *) slot)->tuple : NULL;
+	MinimalTuple tuple = (MinimalTuple) buffer;
+
+	if (stored == NULL || stored->t_len > sizeof(FormBuffer))
+		return NULL;
+	memcpy(tuple, (char *) stored->t_data + MINIMAL_TUPLE_OFFSET,
+		   stored->t_len - MINIMAL_TUPLE_OFFSET);
+	tuple->t_len = stored->t_len - MINIMAL_TUPLE_OFFSET;
+	return tuple;
+}
+
 /* Copies the source's row as it is stored.  False if it does not fit. */
 RUNTIME bool specjit_copy_row(Frame *frame, Formed *formed);
 

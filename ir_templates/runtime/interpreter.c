@@ -75,10 +75,15 @@ specjit_system_column(Frame *frame, int attno, bool *isnull)
 bool
 specjit_copy_row(Frame *frame, Formed *formed)
 {
+	TupleTableSlot *row = source_row(frame);
+	MinimalTuple tuple;
 	bool is_copy;
-	MinimalTuple tuple = ExecFetchSlotMinimalTuple(source_row(frame), &is_copy);
-	bool fits = tuple->t_len <= sizeof(FormBuffer);
+	bool fits;
 
+	if ((formed->tuple = copy_heap_row(row, formed->buffer)) != NULL)
+		return true;
+	tuple = ExecFetchSlotMinimalTuple(row, &is_copy);
+	fits = tuple->t_len <= sizeof(FormBuffer);
 	if (fits)
 		formed->tuple = memcpy(formed->buffer, tuple, tuple->t_len);
 	if (is_copy)

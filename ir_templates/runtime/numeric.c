@@ -3,6 +3,7 @@
 
 #include "utils/fmgrprotos.h"
 
+#include "ir_templates/values/words.h"
 #include "store.h"
 #include "unpacked.h"
 
@@ -30,6 +31,34 @@ specjit_packed_order(Datum a, Datum b)
 	if (left.rank != right.rank || !is_finite(&left))
 		return left.rank - right.rank;
 	return left.rank * compare_magnitudes(&left, &right);
+}
+
+/* Those whose weights do not fit share a word, at either end. */
+uint64
+specjit_numeric_word(Datum datum)
+{
+	const int most_weight = WORD_WEIGHT_BIAS - 3;
+	const uint64 infinite = (uint64) (2 * WORD_WEIGHT_BIAS - 1) << WORD_WEIGHT_SHIFT;
+	Unpacked value;
+	uint64 magnitude;
+
+	if (!take_apart(datum, &value))
+	{
+		void *plain = PG_DETOAST_DATUM(datum);
+		uint64 word = specjit_numeric_word(PointerGetDatum(plain));
+
+		pfree(plain);
+		return word;
+	}
+	if (value.rank == 0)
+		return WORD_MIDDLE;
+	if (!is_finite(&value))
+		magnitude = infinite + 2 * (uint64) abs(value.rank);
+	else if (abs(value.weight) > most_weight)
+		magnitude = value.weight > 0 ? infinite - 1 : 1;
+	else
+		return digits_word(value.digits, value.count, value.weight, value.rank < 0);
+	return value.rank < 0 ? WORD_MIDDLE - magnitude : WORD_MIDDLE + magnitude;
 }
 
 bool

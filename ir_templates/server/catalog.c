@@ -2,13 +2,16 @@
 #include "catalog.h"
 
 #include "access/nbtree.h"
+#include "access/xact.h"
 #include "catalog/pg_collation.h"
+#include "catalog/pg_database.h"
 #include "catalog/pg_proc_d.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 bool
@@ -93,6 +96,56 @@ collation_orders_bytes(Oid collation)
 #else
 	return lc_collate_is_c(collation);
 #endif
+}
+
+bool
+collation_is_icu(Oid collation, bool *has_rules)
+{
+	bool is_default = collation == DEFAULT_COLLATION_OID;
+	HeapTuple row = SearchSysCache1(is_default ? DATABASEOID : COLLOID,
+									ObjectIdGetDatum(is_default ? MyDatabaseId : collation));
+	char provider;
+
+	if (!HeapTupleIsValid(row))
+		return false;
+	provider = is_default ? ((Form_pg_database) GETSTRUCT(row))->datlocprovider
+						  : ((Form_pg_collation) GETSTRUCT(row))->collprovider;
+#if PG_VERSION_NUM >= 160000
+	*has_rules = !heap_attisnull(
+		row, is_default ? Anum_pg_database_daticurules : Anum_pg_collation_collicurules, NULL);
+#else
+	*has_rules = false;
+#endif
+	ReleaseSysCache(row);
+	return provider == COLLPROVIDER_ICU;
+}
+
+/*
+ * A snapshot that is older than the key can see rows from before it.  One that lasts for a whole
+ * transaction can see a row that another has deleted, beside the one that it has put in its place.
+ */
+Bitmapset *
+primary_key_under(Relation table, Snapshot snapshot)
+{
+	Bitmapset *columns = NULL;
+	const FormData_pg_index *key;
+	HeapTuple row;
+
+	if (!table->rd_indexvalid)
+		list_free(RelationGetIndexList(table));
+	if (snapshot->snapshot_type != SNAPSHOT_MVCC ||
+		(IsolationUsesXactSnapshot() && TransactionIdIsValid(GetTopTransactionIdIfAny())) ||
+		!HeapTupleIsValid(row = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(table->rd_pkindex))))
+		return NULL;
+	key = (const FormData_pg_index *) GETSTRUCT(row);
+	if (key->indisprimary && key->indimmediate && key->indisvalid && !key->indisexclusion &&
+		TransactionIdPrecedes(HeapTupleHeaderGetXmin(row->t_data), snapshot->xmin))
+	{
+		for (int i = 0; i < key->indnkeyatts; i++)
+			columns = bms_add_member(columns, key->indkey.values[i]);
+	}
+	ReleaseSysCache(row);
+	return columns;
 }
 
 Oid

@@ -32,6 +32,12 @@ extern bool collation_equates_bytes(Oid collation);
 /* Does it sort as memcmp does?  Likewise. */
 extern bool collation_orders_bytes(Oid collation);
 
+/* Is it ICU's?  If so, says whether it has rules of a user's own. */
+extern bool collation_is_icu(Oid collation, bool *has_rules);
+
+/* The columns of a primary key that holds for all the rows that the snapshot sees.  Or NULL. */
+extern Bitmapset *primary_key_under(Relation table, Snapshot snapshot);
+
 /* The B-tree comparison function behind a sort's "<" or ">" operator, or InvalidOid. */
 extern Oid ordering_comparator(Oid ordering);
 

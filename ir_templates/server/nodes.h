@@ -1,6 +1,6 @@
 /*
  * Keeping our own state with the server's plan nodes.  The server passes our hooks nothing but the
- * node, or a sort's descriptor, and has no field for an extension's use in either.
+ * node, which has no field for an extension's use.
  */
 #ifndef SPECJIT_SERVER_NODES_H
 #define SPECJIT_SERVER_NODES_H
@@ -19,23 +19,6 @@ node_set_attachment(PlanState *node, void *attachment)
 {
 	Assert(!node->inneropsset);
 	node->innerops = attachment;
-}
-
-/* A copy of the descriptor, with the pointer in front of it. */
-static inline TupleDesc
-descriptor_with_attachment(TupleDesc original, void *attachment)
-{
-	void **memory = palloc(sizeof(void *) + TupleDescSize(original));
-
-	memory[0] = attachment;
-	TupleDescCopy((TupleDesc) &memory[1], original);
-	return (TupleDesc) &memory[1];
-}
-
-static inline void *
-descriptor_attachment(TupleDesc descriptor)
-{
-	return ((void **) descriptor)[-1];
 }
 
 /* Counts rows in EXPLAIN ANALYZE as if the node had returned them. */

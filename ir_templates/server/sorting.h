@@ -4,6 +4,7 @@
 
 #include "executor.h"
 
+#include "port/pg_bitutils.h"
 #include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
 
@@ -21,7 +22,21 @@ sort_next_value(Tuplesortstate *sort, Datum *value, bool *isnull)
 /* From 17, a sort of lone values does not count the bytes that they point to against work_mem. */
 #define DATUM_SORT_COUNTS_BYTES (PG_VERSION_NUM < 170000)
 
-#define SORT_COMPARISON_IS_PUBLIC (PG_VERSION_NUM >= 160000)
+/* What the server's array has for each row, and how many it starts with. */
+#define SORT_ENTRY_BYTES 24
+#define SORT_FIRST_ENTRIES 1024
+
+/* The largest header that a piece of memory has in any version, with assertions. */
+#define MOST_CHUNK_HEADER 32
+
+/* No less than a sort counts for a tuple.  From 17, only a bounded one frees them one at a time. */
+static inline size_t
+sort_counts_at_most(size_t length, bool bounded)
+{
+	if (PG_VERSION_NUM >= 170000 && !bounded)
+		return MAXALIGN(length);
+	return pg_nextpower2_64(length) + MOST_CHUNK_HEADER;
+}
 
 /* From 17, the sorts that have compared the first keys themselves call a second function. */
 #if PG_VERSION_NUM >= 170000
@@ -31,35 +46,65 @@ sort_next_value(Tuplesortstate *sort, Datum *value, bool *isnull)
 #endif
 
 /*
- * Defines "SortSupport install(SortState *)", which returns the keys of the node's sort.  From then
- * on, that calls "break_tie(descriptor, a, b)" for two minimal tuples whose leading words are
- * equal.
+ * Defines "void install(Tuplesortstate *, void *extra, bool words_decide)", for a sort of tuples
+ * that has no rows yet.  Its first key is then abbreviated by "word_of(extra, value)", also while
+ * it merges, and rows with the same word, or NULLs, go to "break_tie(extra, word, isnull, a, b)".  A
+ * bounded sort reverses its keys as it runs, which "descends(extra)" serves to tell.  On 15 the
+ * sort's fields are private, and nothing is done.
  */
-#if SORT_COMPARISON_IS_PUBLIC
-#define DEFINE_SORT_COMPARISON(install, break_tie) \
+#if PG_VERSION_NUM >= 160000
+#define DEFINE_SORT_COMPARISON(install, word_of, break_tie, descends) \
+	static void (*install##_servers_read)(Tuplesortstate *, SortTuple *, LogicalTape *, unsigned); \
+	static Datum install##_abbreviate(Datum value, SortSupport key) \
+	{ \
+		return word_of(key->ssup_extra, value); \
+	} \
+	static bool install##_never(int count, SortSupport key) \
+	{ \
+		return false; \
+	} \
 	static int install##_on_tie(const SortTuple *a, const SortTuple *b, Tuplesortstate *state) \
 	{ \
-		return break_tie(TuplesortstateGetPublic(state)->arg, a->tuple, b->tuple); \
+		SortSupport key = TuplesortstateGetPublic(state)->sortKeys; \
+		int order = break_tie(key->ssup_extra, a->datum1, a->isnull1, a->tuple, b->tuple); \
+		return key->ssup_reverse == descends(key->ssup_extra) ? order : -order; \
 	} \
 	static int install##_always(const SortTuple *a, const SortTuple *b, Tuplesortstate *state) \
 	{ \
-		int order = ApplySortComparator(a->datum1, a->isnull1, b->datum1, b->isnull1, \
-										TuplesortstateGetPublic(state)->sortKeys); \
+		int order = ApplyUnsignedSortComparator(a->datum1, a->isnull1, b->datum1, b->isnull1, \
+												TuplesortstateGetPublic(state)->sortKeys); \
 		return order != 0 ? order : install##_on_tie(a, b, state); \
 	} \
-	static SortSupport install(SortState *node) \
+	static void install##_read(Tuplesortstate *state, SortTuple *row, LogicalTape *tape, \
+							   unsigned length) \
 	{ \
-		TuplesortPublic *sort = TuplesortstateGetPublic(node->tuplesortstate); \
+		install##_servers_read(state, row, tape, length); \
+		if (!row->isnull1) \
+			row->datum1 = \
+				install##_abbreviate(row->datum1, TuplesortstateGetPublic(state)->sortKeys); \
+	} \
+	static void install(Tuplesortstate *state, void *extra, bool words_decide) \
+	{ \
+		TuplesortPublic *sort = TuplesortstateGetPublic(state); \
+		SortSupport key = sort->sortKeys; \
+		key->ssup_extra = extra; \
+		key->comparator = key->abbrev_full_comparator = ssup_datum_unsigned_cmp; \
+		key->abbrev_converter = install##_abbreviate; \
+		key->abbrev_abort = install##_never; \
+		if (sort->readtup != install##_read) \
+			install##_servers_read = sort->readtup; \
+		sort->readtup = install##_read; \
+		sort->onlyKey = words_decide ? key : NULL; \
 		sort->comparetup = install##_always; \
 		SET_SORT_TIEBREAK(sort, install##_on_tie); \
-		return sort->sortKeys; \
 	}
 #else
-#define DEFINE_SORT_COMPARISON(install, break_tie) \
-	static SortSupport install(SortState *node) \
+#define DEFINE_SORT_COMPARISON(install, word_of, break_tie, descends) \
+	static void install(Tuplesortstate *state, void *extra, bool words_decide) \
 	{ \
+		(void) (word_of); \
 		(void) (break_tie); \
-		return NULL; \
+		(void) (descends); \
 	}
 #endif
 

@@ -49,7 +49,7 @@ settings_define(void)
 	define_switch("specjit.enable_joins", "Enables compiled building and probing of hash joins.",
 				  &settings.enable_joins);
 	define_switch("specjit.enable_sorts",
-				  "Enables compiled forming and comparing of a sort's tuples.",
+				  "Enables specjit's own sorts.",
 				  &settings.enable_sorts);
 	DefineCustomIntVariable(
 		"specjit.debug_arrival_row", "Makes each kernel arrive at this row of its site.",

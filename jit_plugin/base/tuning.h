@@ -114,6 +114,14 @@
 /* A loop that wants one match gains from a kernel if that takes this many inner rows for each. */
 #define LEAST_ROWS_PER_MATCH 3
 
+/* ---- Sorts ---- */
+
+/* A sort whose ties can be seen is the server's from the start, if it expects so many work_mems. */
+#define SURE_TO_SPILL 4
+
+/* Learning a collation's weights takes about as long as ICU does over this many strings. */
+#define STRINGS_BEFORE_WEIGHTS 8192
+
 /* ---- Joins and groups ---- */
 
 /* A source that has no pages has its parts reviewed at every such number of rows. */

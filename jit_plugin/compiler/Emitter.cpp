@@ -24,7 +24,7 @@ StringRef statusName(KernelStatus Status) {
 }
 
 bool mayReject(const SpecNode *Statement) {
-  return is_contained({OP_REQUIRE, OP_SIEVE, OP_PROBE, OP_ORDER},
+  return is_contained({OP_REQUIRE, OP_SIEVE, OP_PROBE, OP_CONTEND},
                       Statement->op);
 }
 

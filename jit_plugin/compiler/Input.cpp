@@ -41,13 +41,6 @@ Input::Input(Builder &B, const SpecNode *Node, const SpecNode *Kernel)
 void Input::open() {
   if (isPage() || spec_immediate(Node, IMM_SLOT) >= SLOT_COUNT)
     return;
-  if (Format == FORMAT_TUPLE) {
-    setTuple(B.call(
-        "given_tuple",
-        {B.frame(), B.getInt1(spec_immediate(Node, IMM_SLOT) == SLOT_INNER)},
-        "tuple"));
-    return;
-  }
   Slot = B.call(Name + "_slot", {B.frame()}, Name + ".slot");
   auto ByServer = [&] {
     B.call("slot_deform_by_server", {Slot, B.getInt32(Last)});

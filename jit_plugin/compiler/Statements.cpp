@@ -54,6 +54,18 @@ void emitQuota(Emitter &K, const SpecNode *Statement) {
             K.leave(KERNEL_SEND_UP), "within.limit", Odds::Likely);
 }
 
+/// A row that loses has been dealt with, so a replay must not bring it again.
+void emitContend(Emitter &K, const SpecNode *Statement) {
+  Builder &B = K.B;
+  BasicBlock *Lost = B.block("lost");
+  B.require(B.is(emitOperand(K, Statement), true), Lost, "contends");
+  BasicBlock *Contends = B.GetInsertBlock();
+  B.enter(Lost);
+  K.count(TALLY_TAKEN);
+  B.CreateBr(K.Rejected);
+  B.enter(Contends);
+}
+
 void emitConsume(Emitter &K, const SpecNode *Statement) {
   if (spec_immediate(Statement, IMM_EMITS)) {
     K.commit();
@@ -91,15 +103,6 @@ void emitForm(Emitter &K, const SpecNode *Statement) {
   }
   B.call("form_finish",
          {Forming, B.binding(Statement), B.getInt32(Statement->nchildren)});
-}
-
-void emitOrder(Emitter &K, const SpecNode *Statement) {
-  K.deformFor(Statement);
-  SmallVector<Value *, 8> Arguments;
-  for (const Operand &Side : K.Values.operands(Statement).first)
-    Arguments.append({Side.Value, Side.IsNull});
-  K.B.addImmediates(Statement, Arguments);
-  K.B.require(K.B.call("sort_ties", Arguments, "ties"), K.Rejected, "tied");
 }
 
 } // namespace specjit

@@ -190,7 +190,7 @@ choose_format(const Lowering *lowering, int slot, int natts)
 		!(lowering->node->state->es_jit_flags & PGJIT_DEFORM) || wanted > MAX_WANTED_COLUMNS ||
 		natts > source->tts_tupleDescriptor->natts)
 		return FORMAT_DEFORMED;
-	if (lowering->by_tuple || slot >= SLOT_COUNT)
+	if (slot >= SLOT_COUNT)
 		return FORMAT_TUPLE;
 	if (lowering->by_page)
 		return FORMAT_PAGE;
@@ -233,7 +233,7 @@ inputs_describe(Lowering *lowering)
 		format = choose_format(lowering, slot, natts);
 		if (format == FORMAT_DEFORMED)
 		{
-			if (lowering->by_tuple || slot >= SLOT_COUNT)
+			if (slot >= SLOT_COUNT)
 				lowering->reason = CANNOT_DEFORM;
 			inputs = lappend(inputs, LEAF(OP_INPUT, slot, format, 0));
 			continue;

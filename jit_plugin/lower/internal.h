@@ -61,7 +61,6 @@ typedef struct Lowering
 	bool by_page;
 	bool unfolds_records;  /* the next row's are wanted only for their fields */
 	List **repeat_filters; /* where to list them, if a sink will reset them for each group */
-	bool by_tuple;		   /* the inputs are in no slot */
 	List *originals;	   /* the ExprStates that the kernel replaces */
 	List *subplans;		   /* the SubPlanStates of the nodes that it stands for */
 	List *subplan_aliases;
@@ -178,7 +177,6 @@ extern void subplan_note_copy(Lowering *lowering, const SubPlan *subplan, const 
 extern const char *subplan_needs_its_original(const Lowering *lowering, const SubPlan *subplan);
 
 /* inputs.c */
-extern int attribute_alignment(const FormData_pg_attribute *attribute);
 extern TupleTableSlot *output_slot(PlanState *node);
 extern void inputs_find_slots(Lowering *lowering);
 extern SpecSlot slot_of(const Var *var);
@@ -245,12 +243,8 @@ extern Row *row_of_group(const struct GroupTable *table, TupleDesc input, const 
 extern Term lower_result(Lowering *lowering, const Row *results, Aggref *aggref);
 
 /* tuples.c */
+struct Formed;
 extern const SpecNode *lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed);
-extern List *lower_sort_keys(Lowering *lowering, const Sort *plan, TupleDesc descriptor,
-							 struct Comparison *comparison);
-
-/* orders.c */
-extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* output.c */
 extern Term lower_loose_record(Lowering *lowering, RowExpr *record);

@@ -1,6 +1,7 @@
 /* Whole kernels from their statements, and the kernels of the sites that are not pipelines. */
 #include "internal.h"
 
+#include "nodes/makefuncs.h"
 #include "utils/lsyscache.h"
 
 #include "facts.h"
@@ -181,26 +182,16 @@ lower_projection(PlanState *node)
 }
 
 Lowered
-lower_forming(PlanState *node, struct Formed *formed)
+lower_value(PlanState *node, ExprState *value, TupleTableSlot *result)
 {
-	Lowering lowering = begin(node, NULL, CreateExprContext(node->state), NULL);
-	const SpecNode *form = lower_form(&lowering, ExecGetResultType(outer_node(node)), formed);
+	Lowering lowering = begin(node, value, node->ps_ExprContext, NULL);
+	const Term *terms = lower_exprs(&lowering, list_make1(value->expr));
+	List *targets = list_make1(makeTargetEntry(value->expr, 1, NULL, false));
 
-	return lowering_assemble(&lowering, KIND_FORM, list_make1((void *) form));
-}
-
-Lowered
-lower_tuple_order(SortState *sort, struct Comparison *comparison)
-{
-	TupleTableSlot *slot = sort->ss.ps.ps_ResultTupleSlot;
-	Lowering lowering = {.node = &sort->ss.ps,
-						 .by_tuple = true,
-						 .slots = {[SLOT_OUTER] = slot, [SLOT_INNER] = slot}};
-	const Sort *plan = (const Sort *) sort->ss.ps.plan;
-
-	return lowering_assemble(
-		&lowering, KIND_COMPARE,
-		lower_sort_keys(&lowering, plan, slot->tts_tupleDescriptor, comparison));
+	require_some_work(&lowering, terms, 1);
+	lowering.frame.result = result;
+	return finish(&lowering, KIND_PROJECTION, lower_assignments(&lowering, terms, targets),
+				  (Node *) targets);
 }
 
 Lowered

@@ -26,11 +26,8 @@ extern Lowered lower_qual(PlanState *node, ExprState *qual);
 extern Lowered lower_projection(PlanState *node);
 extern Lowered lower_transitions(AggState *agg, ExprState *transitions);
 
-/* The minimal tuples of a node's input, and the comparison of a Sort's. */
-struct Comparison;
-struct Formed;
-extern Lowered lower_forming(PlanState *node, struct Formed *formed);
-extern Lowered lower_tuple_order(SortState *sort, struct Comparison *comparison);
+/* Of an expression that the node evaluates by itself, into the one column of that slot. */
+extern Lowered lower_value(PlanState *node, ExprState *value, TupleTableSlot *result);
 
 /* For an Index Scan or an Index Only Scan. */
 extern Lowered lower_search(ScanState *node);
@@ -45,6 +42,11 @@ outer_node(const PlanState *node)
 		child = outerPlanState(child);
 	return child;
 }
+
+extern int attribute_alignment(const FormData_pg_attribute *attribute);
+
+/* Which inline comparison stands for a B-tree comparator. */
+extern KeyOrder order_of(Oid comparator, Oid collation);
 
 /* How kernels hold an integer or a float of that type. */
 extern Width width_of(Oid type);

@@ -1,9 +1,5 @@
-/* Forming the minimal tuples that sorts and hash tables hold, and comparing those of a sort. */
+/* Forming the minimal tuples that sorts and hash tables hold. */
 #include "internal.h"
-
-#include "access/nbtree.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 #include "ir_templates/bounds.h"
 
@@ -28,42 +24,4 @@ lower_form(Lowering *lowering, TupleDesc descriptor, struct Formed *formed)
 							   as(lowering, value, SPEC_DATUM)));
 	}
 	return node_of_list(OP_FORM, IMMEDIATES(bind_pointer(lowering, formed)), columns);
-}
-
-static KeyOrder
-sort_order(Oid ordering, Oid collation)
-{
-	Oid comparator = ordering_comparator(ordering);
-	KeyOrder order = order_of(comparator, collation);
-
-	if (order == ORDER_CALL && (comparator == F_BTTEXTCMP || comparator == F_BPCHARCMP) &&
-		OidIsValid(collation))
-		return ORDER_COLLATED;
-	return order;
-}
-
-/* The server has compared the first key already, in full unless it is passed by reference. */
-List *
-lower_sort_keys(Lowering *lowering, const Sort *plan, TupleDesc descriptor,
-				struct Comparison *comparison)
-{
-	int binding = bind_pointer(lowering, comparison);
-	List *statements = NIL;
-
-	for (int i = 0; i < plan->numCols; i++)
-	{
-		AttrNumber attno = plan->sortColIdx[i];
-		const FormData_pg_attribute *column = TupleDescAttr(descriptor, attno - 1);
-		KeyOrder order = sort_order(plan->sortOperators[i], plan->collations[i]);
-
-		if (plan->numCols == 1 && (order == ORDER_CALL || order == ORDER_COLLATED))
-			lowering->reason = "the only key has no inline comparison";
-		if (i == 0 && order <= ORDER_FLOAT)
-			continue;
-		statements =
-			lappend(statements, NODE(OP_ORDER, IMMEDIATES(binding, i, order, column->attlen),
-									 lower_attribute(lowering, OUTER_VAR, descriptor, attno).node,
-									 lower_attribute(lowering, INNER_VAR, descriptor, attno).node));
-	}
-	return statements;
 }

@@ -13,6 +13,7 @@
 
 #include "ir_templates/server/grouping.h"
 #include "jit_plugin/base/tuning.h"
+#include "tuples.h"
 
 /* A group's states. */
 enum
@@ -95,16 +96,6 @@ keep_best(DistinctOn *self, AggStatePerGroup states, MinimalTuple tuple)
 	}
 	best = MemoryContextAlloc(self->grouper.table.memory->ecxt_per_tuple_memory, tuple->t_len);
 	states[BEST_ROW].transValue = PointerGetDatum(memcpy(best, tuple, tuple->t_len));
-}
-
-/* From the header on, a tuple that was stored in a table has bits that are not of its values. */
-static bool
-have_same_data(MinimalTuple a, MinimalTuple b)
-{
-	size_t start = offsetof(MinimalTupleData, t_hoff);
-
-	return a->t_len == b->t_len &&
-		   memcmp((char *) a + start, (char *) b + start, a->t_len - start) == 0;
 }
 
 /* False if its group does not fit.  The row has then been neither kept nor recorded. */

@@ -1,12 +1,14 @@
 /* The nodes that hide the order of their input, and those that only pass it on. */
 #include "order.h"
 
+#include "access/parallel.h"
 #include "utils/lsyscache.h"
 
 #include "ir_templates/server/catalog.h"
 #include "ir_templates/server/grouping.h"
 #include "jit_plugin/lower/facts.h"
 #include "jit_plugin/lower/lower.h"
+#include "uniqueness.h"
 
 static bool
 own_expressions_are_safe(const PlanState *node)
@@ -113,8 +115,8 @@ passed_on(const PlanState *node, const Bitmapset *columns)
 }
 
 /* An order of the server's own, under the column's collation, ties only values that are equal. */
-static bool
-leaves_no_ties(const Sort *sort, const Bitmapset *unique)
+static Bitmapset *
+equated_columns(const Sort *sort)
 {
 	Bitmapset *keys = NULL;
 
@@ -123,14 +125,22 @@ leaves_no_ties(const Sort *sort, const Bitmapset *unique)
 		const TargetEntry *column = list_nth(sort->plan.targetlist, sort->sortColIdx[i] - 1);
 
 		if (!is_built_in(sort->sortOperators[i]))
-			return false;
+			return NULL;
 		if (IsA(column->expr, Var) &&
 			((const Var *) column->expr)->varcollid == sort->collations[i] &&
 			is_own_equality(column->expr,
 							get_equality_op_for_ordering_op(sort->sortOperators[i], NULL)))
 			keys = bms_add_member(keys, sort->sortColIdx[i]);
 	}
-	return unique != NULL && bms_is_subset(unique, keys);
+	return keys;
+}
+
+static bool
+leaves_no_ties(const PlanState *sort, const Bitmapset *unique)
+{
+	Bitmapset *keys = equated_columns((const Sort *) sort->plan);
+
+	return (unique != NULL && bms_is_subset(unique, keys)) || tell_rows_apart(sort, keys);
 }
 
 /* "unique" are columns of the node in which no two rows are equal, or NULL. */
@@ -152,7 +162,7 @@ is_hidden(const Lineage *lineage, const Bitmapset *unique)
 									  agg->groupingSets == NIL ? agg->numCols : 0);
 			return agg->aggstrategy == AGG_PLAIN && agg->chain == NIL;
 		case T_SortState:
-			return leaves_no_ties((const Sort *) parent->plan, unique) ||
+			return leaves_no_ties(parent, unique) ||
 				   (above->parent != NULL && ignores_ties(above->parent->node)) ||
 				   is_hidden(above, unique);
 		case T_SubqueryScanState:
@@ -181,4 +191,42 @@ order_is_seen(const Lineage *lineage, const AttrNumber *keys, int nkeys)
 		columns = bms_add_member(columns, keys[i]);
 	return !is_hidden(lineage, passed_on(lineage->node, columns)) ||
 		   !own_expressions_are_safe(lineage->node);
+}
+
+bool
+ties_are_seen(const Lineage *lineage)
+{
+	const PlanState *sort = lineage->node;
+	const PlanState *parent = lineage->parent != NULL ? lineage->parent->node : NULL;
+	Bitmapset *keys = equated_columns((const Sort *) sort->plan);
+
+	if ((bms_num_members(keys) == list_length(sort->plan->targetlist) &&
+		 columns_are_identical(sort)) ||
+		tell_rows_apart(sort, keys))
+		return false;
+	return parent == NULL || !(IsA(sort, SortState) && ignores_ties(parent));
+}
+
+/* These are the nodes that the server passes a bound through. */
+bool
+may_be_bounded(const Lineage *lineage)
+{
+	const Lineage *above = lineage->parent;
+
+	if (above == NULL)
+		return IsParallelWorker();
+	switch (nodeTag(above->node))
+	{
+		case T_LimitState:
+			return ((const Limit *) above->node->plan)->limitCount != NULL;
+		case T_AppendState:
+		case T_MergeAppendState:
+		case T_ResultState:
+		case T_SubqueryScanState:
+		case T_GatherState:
+		case T_GatherMergeState:
+			return may_be_bounded(above);
+		default:
+			return false;
+	}
 }

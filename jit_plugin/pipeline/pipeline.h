@@ -181,6 +181,7 @@ struct Source
 
 extern const PartKind aggregate_sink;
 extern const PartKind build_sink;
+extern const PartKind form_sink;
 extern const PartKind group_sink;
 extern const PartKind presort_sink;
 extern const PartKind append_stage;

@@ -7,10 +7,10 @@
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/owned/grouping.h"
 #include "jit_plugin/owned/index_scan.h"
+#include "jit_plugin/owned/sort/sort.h"
 #include "jit_plugin/pipeline/cut.h"
 #include "jit_plugin/sites/json.h"
 #include "jit_plugin/sites/prefetch.h"
-#include "jit_plugin/sites/sort.h"
 
 /* What a node's children need to know of the plan above them. */
 typedef struct Walk
@@ -66,13 +66,13 @@ attach_node(PlanState *node, const Walk *above)
 		walk.setters = lcons((void *) above->parent, list_copy(above->setters));
 	index_scan_attach(execution, node, walk.setters);
 	is_owned = grouping_take_over(execution, &lineage);
+	if (grouper == NULL || grouper->early)
+		sort_attach(execution, &lineage);
 	json_attach(execution, node);
 	walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
 	cut_hook(execution, node, walk.part, consumer);
 	if (!is_owned)
 		presort_attach(execution, node);
-	if (grouper == NULL || grouper->early)
-		sort_attach(execution, node);
 	prefetch_attach(execution, node);
 	return planstate_tree_walker(node, attach_node, &walk);
 }

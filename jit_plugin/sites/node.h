@@ -97,15 +97,6 @@ feed_next(const Feed *feed)
 	return ExecProcNode(outerPlanState(feed));
 }
 
-/* Does the node always return tuples, rather than values from which one would have to be formed? */
-static inline bool
-returns_stored_tuples(PlanState *node)
-{
-	bool fixed;
-
-	return ExecGetResultSlotOps(node, &fixed) != &TTSOpsVirtual && fixed;
-}
-
 /* A kernel has filled the slot's arrays.  The parent may have materialised its last row. */
 static inline TupleTableSlot *
 mark_projected(TupleTableSlot *slot)

@@ -160,8 +160,8 @@ check_input(Checker *checker, const SpecNode *node)
 		return complain(checker, node, "repeats a slot");
 	if (format == FORMAT_PAGE && slot != SLOT_SCAN)
 		return complain(checker, node, "can be a page only for the scan slot");
-	if (format == FORMAT_TUPLE && slot == SLOT_SCAN)
-		return complain(checker, node, "cannot be a tuple for the scan slot");
+	if (format == FORMAT_TUPLE && slot < SLOT_COUNT)
+		return complain(checker, node, "can be a tuple only if its slot is a number");
 	if (format != FORMAT_TUPLE && slot >= SLOT_COUNT)
 		return complain(checker, node, "must be a tuple if its slot is a number");
 	if (!check_count(checker, node, least, format == FORMAT_DEFORMED ? 0 : MAX_ATTRIBUTES) ||
@@ -312,6 +312,7 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_BOUND:
 			return check_count(checker, node, 0, MAX_KEYS) && check_parts(checker, node, 0, OP_KEY);
 		case OP_REQUIRE:
+		case OP_CONTEND:
 		case OP_EXPECT:
 			return check_children(checker, node, 1, 1, SPEC_BOOL);
 		case OP_TALLY:
@@ -331,8 +332,6 @@ check_form(Checker *checker, const SpecNode *node)
 		case OP_FORM:
 			return check_count(checker, node, 1, MAX_FORMED_COLUMNS) &&
 				   check_parts(checker, node, 0, OP_PUT);
-		case OP_ORDER:
-			return check_children(checker, node, 2, 2, SPEC_DATUM);
 		case OP_ASSIGN:
 		case OP_FIELD:
 		case OP_GUARD:

@@ -27,7 +27,7 @@ LAYERS = (
     ("jit_plugin/cache", "jit_plugin/cache/supervisor"),
     ("jit_plugin/lower", "jit_plugin/lower/functions"),
     ("jit_plugin/sites",),
-    ("jit_plugin/owned",),
+    ("jit_plugin/owned", "jit_plugin/owned/sort", "jit_plugin/owned/window"),
     (
         "jit_plugin/pipeline",
         "jit_plugin/pipeline/sources",

@@ -16,7 +16,7 @@ typedef struct EncodeSink
 
 /* The top node also returns columns that only the plan wanted, such as a sort key. */
 static const SpecNode *
-lower_value(Draft *draft, int attno)
+lower_copied(Draft *draft, int attno)
 {
 	const JunkFilter *filter = draft->node->state->es_junkFilter;
 	Term value =
@@ -39,7 +39,7 @@ lower_fields(Draft *draft, Link *link)
 	for (int i = 0; i < list_length(encoding->attnos); i++)
 	{
 		Column *column = &encoding->columns[i];
-		const SpecNode *value = lower_value(draft, list_nth_int(encoding->attnos, i));
+		const SpecNode *value = lower_copied(draft, list_nth_int(encoding->attnos, i));
 		bool escaped = !encoding->binary && column_needs_escaping(column, &encoding->output);
 
 		if (value->traits & SPEC_FALLIBLE)
