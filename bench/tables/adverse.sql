@@ -89,3 +89,13 @@ create index on tickets (number);
 create index on tickets (title);
 create table patterns as select case n when 1 then '%' else n || '%' end as pattern
     from generate_series(1, 50) n;
+
+-- Each key is in order, or nearly, or all alike.  There is no primary key, so ties can be seen.
+create table orderly as
+  select n as id, n + (hashint4(n) % 1000 = 0)::int * 500 as nearly, 7 as same,
+         hashint4(n) & 1023 as bucket, hashint4(n + 1) / 7e3::float8 as measure,
+         1e24 + n as wide, repeat('common prefix ', 6) || hashint4(n) as prefixed,
+         'Общее начало строки ' || hashint4(n) as russian, lpad(n::text, 9, '0') as padded,
+         case when n % 100 = 0 then 'NaN' else n / 8.0 end::numeric as sometimes_nan,
+         round(n / 7.0, n % 9) as scaled
+  from generate_series(1, 300000) n;

@@ -26,6 +26,48 @@ _FUNCTIONS = {
 }
 
 
+_ORDERS = {
+    "sorted integers": "id",
+    "reversed integers": "id desc",
+    "nearly sorted integers": "nearly",
+    "equal integers": "same",
+    "few integers": "bucket",
+    "an integer and a float": "bucket, measure",
+    "long numerics": "wide desc",
+    "sorted strings": 'padded collate "en-x-icu"',
+    "sorted strings under libc": 'padded collate "C.utf8"',
+    "a long prefix": 'prefixed collate "C"',
+    "a long prefix under ICU": 'prefixed collate "en-x-icu"',
+    "a long prefix under libc": 'prefixed collate "C.utf8"',
+    "a prefix that is not ASCII": 'russian collate "ru-x-icu"',
+}
+
+_WINDOWS = {
+    "a partition for each row": "sum(bucket) over (partition by id)",
+    "one partition that spills": "count(*) over ()",
+    "an integer and a float": "rank() over (partition by bucket order by measure)",
+    "NaN in the frame": "avg(sometimes_nan) over (rows 9 preceding)",
+    "a scale that keeps leaving": "sum(scaled) over (rows 3 preceding)",
+    "squares that do not fit": "stddev(wide) over (rows 9 preceding)",
+    "a moving sum of floats": "sum(measure) over (rows 19 preceding)",
+    "a lag that jumps about": "lag(id, bucket) over ()",
+    "a frame of two strings": "max(russian) over (rows 1 preceding)",
+}
+
+
+def _sorts() -> dict[str, str]:
+    """Each order in memory, past work_mem, and for its first rows."""
+    sorts = {
+        "in memory": "select id from orderly where id <= 20000 order by {} offset 20000",
+        "spilling": "select id from orderly order by {} offset 300000",
+        "the first 100": "select id from orderly order by {} limit 100",
+    }
+    return {
+        f"{order}, {name}": sql.format(keys)
+        for (order, keys), (name, sql) in product(_ORDERS.items(), sorts.items())
+    }
+
+
 def _listed(numbers: Iterable[int]) -> str:
     return ", ".join(map(str, numbers))
 
@@ -118,6 +160,17 @@ def _queries() -> dict[str, str]:
             name: f"select count({expression}) from phrases"
             for name, expression in _FUNCTIONS.items()
         },
+        **{f"sorting {name}": sql for name, sql in _sorts().items()},
+        **{
+            f"a window with {name}": f"select max(w) from (select {call} as w from orderly) s"
+            for name, call in _WINDOWS.items()
+        },
+        "sorting for percentiles of floats": """
+            select bucket, percentile_cont(0.5) within group (order by measure) from orderly
+            group by 1""",
+        "sorting three rows, 20,000 times": """
+            select sum((select v from (values (s.id % 7), (3), (5)) t (v) order by v limit 1))
+            from small s where id < 20000""",
         "the start of long strings": "select max(left(body, 9)) from external",
         "a list in 300 partitions": f"""
             select count(*) filter (where v in ({_listed(range(3, 60001, 3))})) from parts""",

@@ -8,6 +8,7 @@
 
 #include "ir_templates/values/integer.h"
 #include "limbs.h"
+#include "statistics.h"
 
 /* One of the server's state formats. */
 typedef struct Family
@@ -37,18 +38,19 @@ typedef struct Final
 	Oid oid;
 	Outcome outcome;
 	PGFunction function;
+	bool takes_root;
 } Final;
 
 /*
  * What a replaced function finds in its fn_extra, which the functions that it replaces do not use.
  */
-typedef struct Replacement
+struct Replacement
 {
 	const Family *family;
 	const Final *final;
 	int64 groups;	 /* that have been given one of our states, unless by a kernel */
 	int64 overflows; /* those that have had an input which did not fit */
-} Replacement;
+};
 
 /*
  * In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
@@ -76,18 +78,18 @@ static const Family families[] = {
 };
 
 static const Final finals[] = {
-	{F_NUMERIC_SUM, OUTCOME_SUM, numeric_sum},
-	{F_NUMERIC_AVG, OUTCOME_AVERAGE, numeric_avg},
-	{F_NUMERIC_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_var_samp},
-	{F_NUMERIC_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_stddev_samp},
-	{F_NUMERIC_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_var_pop},
-	{F_NUMERIC_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_stddev_pop},
-	{F_NUMERIC_POLY_SUM, OUTCOME_SUM, numeric_poly_sum},
-	{F_NUMERIC_POLY_AVG, OUTCOME_AVERAGE, numeric_poly_avg},
-	{F_NUMERIC_POLY_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_var_samp},
-	{F_NUMERIC_POLY_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_stddev_samp},
-	{F_NUMERIC_POLY_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_var_pop},
-	{F_NUMERIC_POLY_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_stddev_pop},
+	{F_NUMERIC_SUM, OUTCOME_SUM, numeric_sum, false},
+	{F_NUMERIC_AVG, OUTCOME_AVERAGE, numeric_avg, false},
+	{F_NUMERIC_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_var_samp, false},
+	{F_NUMERIC_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_stddev_samp, true},
+	{F_NUMERIC_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_var_pop, false},
+	{F_NUMERIC_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_stddev_pop, true},
+	{F_NUMERIC_POLY_SUM, OUTCOME_SUM, numeric_poly_sum, false},
+	{F_NUMERIC_POLY_AVG, OUTCOME_AVERAGE, numeric_poly_avg, false},
+	{F_NUMERIC_POLY_VAR_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_var_samp, false},
+	{F_NUMERIC_POLY_STDDEV_SAMP, OUTCOME_SAMPLE_SPREAD, numeric_poly_stddev_samp, true},
+	{F_NUMERIC_POLY_VAR_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_var_pop, false},
+	{F_NUMERIC_POLY_STDDEV_POP, OUTCOME_POPULATION_SPREAD, numeric_poly_stddev_pop, true},
 };
 
 /* Multiplies by a power of ten, and fails if the top two bits are not then clear. */
@@ -198,7 +200,7 @@ send_limbs(StringInfo out, const uint64 *limbs, int count, int scale)
 
 /* Our own totals, without the overflow, as the server's serial function would write them. */
 static Datum
-serial_form(const Family *family, const Accumulator *state)
+serial_form(const Family *family, const Accumulator *state, int64 at_scale)
 {
 	StringInfoData out;
 
@@ -211,7 +213,7 @@ serial_form(const Family *family, const Accumulator *state)
 	{
 		/* The greatest scale and its count, which only windows use; NaNs; the two infinities. */
 		pq_sendint32(&out, state->scale);
-		pq_sendint64(&out, state->count);
+		pq_sendint64(&out, at_scale);
 		for (int i = 0; i < 3; i++)
 			pq_sendint64(&out, 0);
 	}
@@ -226,7 +228,7 @@ stock_state(const Family *family, const Accumulator *state, FunctionCallInfo cal
 
 	if (state->count == 0 && state->overflow != 0)
 		return state->overflow;
-	stock = call_stock(family->deserialize, caller, serial_form(family, state), 0);
+	stock = call_stock(family->deserialize, caller, serial_form(family, state, state->count), 0);
 	if (state->overflow == 0)
 		return stock;
 
@@ -377,15 +379,15 @@ serialize(PG_FUNCTION_ARGS)
 	if (is_servers_state(PG_GETARG_DATUM(0)))
 		return call_stock(family->serialize, fcinfo, PG_GETARG_DATUM(0) - 1, 0);
 	if (state->overflow == 0)
-		return serial_form(family, state);
+		return serial_form(family, state, state->count);
 	return call_stock(family->serialize, fcinfo, stock_state(family, state, fcinfo), 0);
 }
 
-/* The shortcuts keep small groups fast.  Division and square roots are always the server's. */
-static Datum
-final_value(const Replacement *replacement, const Accumulator *state, FunctionCallInfo caller)
+Datum
+accumulator_result(const Replacement *replacement, const Accumulator *state, FunctionCallInfo caller)
 {
 	Outcome outcome = replacement->final->outcome;
+	Fixed result;
 
 	if (is_servers_state(PointerGetDatum(state)))
 		return call_stock(replacement->final->function, caller, PointerGetDatum(state) - 1, 0);
@@ -397,6 +399,11 @@ final_value(const Replacement *replacement, const Accumulator *state, FunctionCa
 			return NumericGetDatum(int64_to_numeric(0));
 		if (outcome == OUTCOME_SUM)
 			return limbs_to_numeric(state->sum, SUM_LIMBS, state->scale);
+		if (outcome == OUTCOME_AVERAGE
+				? accumulator_mean(state, &result)
+				: accumulator_spread(state, outcome == OUTCOME_SAMPLE_SPREAD,
+									 replacement->final->takes_root, &result))
+			return specjit_fixed_pack(&result);
 		if (outcome == OUTCOME_AVERAGE)
 			return DirectFunctionCall2(numeric_div,
 									   limbs_to_numeric(state->sum, SUM_LIMBS, state->scale),
@@ -410,7 +417,7 @@ static Datum
 finalize(PG_FUNCTION_ARGS)
 {
 	Datum result = PG_ARGISNULL(0) ? 0
-								   : final_value(fcinfo->flinfo->fn_extra,
+								   : accumulator_result(fcinfo->flinfo->fn_extra,
 												 (Accumulator *) PG_GETARG_POINTER(0), fcinfo);
 
 	fcinfo->isnull = result == 0;
@@ -418,12 +425,11 @@ finalize(PG_FUNCTION_ARGS)
 }
 
 static const Family *
-find_family(const AggStatePerTransData *pertrans)
+find_family(Oid transition)
 {
 	for (int i = 0; i < lengthof(families); i++)
 	{
-		if (families[i].transition_oid == pertrans->transfn_oid ||
-			families[i].combine_oid == pertrans->transfn_oid)
+		if (families[i].transition_oid == transition || families[i].combine_oid == transition)
 			return &families[i];
 	}
 	return NULL;
@@ -465,7 +471,7 @@ choose_families(const AggState *agg)
 
 	for (int transno = 0; transno < agg->numtrans; transno++)
 	{
-		const Family *family = find_family(&agg->pertrans[transno]);
+		const Family *family = find_family(agg->pertrans[transno].transfn_oid);
 
 		chosen[transno] = family != NULL && family->squares && small_groups ? NULL : family;
 	}
@@ -510,7 +516,7 @@ accumulator_is_installed(const AggStatePerTransData *pertrans, bool *squares)
 {
 	if (pertrans->transfn.fn_addr != accumulate && pertrans->transfn.fn_addr != combine)
 		return false;
-	*squares = find_family(pertrans)->squares;
+	*squares = find_family(pertrans->transfn_oid)->squares;
 	return true;
 }
 
@@ -519,4 +525,27 @@ accumulator_gives_sum(const AggStatePerAggData *reader)
 {
 	return reader->finalfn.fn_addr == finalize &&
 		   ((const Replacement *) reader->finalfn.fn_extra)->final->outcome == OUTCOME_SUM;
+}
+
+/* The mean of shorter integers is the same as if they were long. */
+const Replacement *
+accumulator_recipe(Oid transition, Oid final, bool *squares)
+{
+	bool is_short = transition == F_INT2_AVG_ACCUM || transition == F_INT4_AVG_ACCUM;
+	Replacement *recipe = palloc0(sizeof(Replacement));
+
+	recipe->family = find_family(is_short ? F_INT8_AVG_ACCUM : transition);
+	recipe->final = find_final(is_short ? F_NUMERIC_POLY_AVG : final);
+	if (recipe->family == NULL || recipe->final == NULL)
+		return NULL;
+	*squares = recipe->family->squares;
+	return recipe;
+}
+
+Datum
+accumulator_to_servers(const Replacement *recipe, const Accumulator *state, int64 at_scale,
+					   FunctionCallInfo caller)
+{
+	return call_stock(recipe->family->deserialize, caller,
+					  serial_form(recipe->family, state, at_scale), 0);
 }

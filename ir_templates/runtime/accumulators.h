@@ -17,4 +17,16 @@ extern bool accumulator_is_installed(const AggStatePerTransData *pertrans, bool 
 /* Is the aggregate's result the sum in one? */
 extern bool accumulator_gives_sum(const AggStatePerAggData *reader);
 
+/* For an accumulator that is kept outside an Agg node.  NULL if those functions have none. */
+typedef struct Replacement Replacement;
+extern const Replacement *accumulator_recipe(Oid transition, Oid final, bool *squares);
+
+/* In the current memory context, or 0 for NULL.  The caller's context must be an aggregate's. */
+extern Datum accumulator_result(const Replacement *recipe, const Accumulator *state,
+								FunctionCallInfo caller);
+
+/* The server's state for the same inputs, of which so many have the greatest scale. */
+extern Datum accumulator_to_servers(const Replacement *recipe, const Accumulator *state,
+									int64 at_scale, FunctionCallInfo caller);
+
 #endif

@@ -2,6 +2,9 @@
 
 #define FOUR_DIGITS UINT64CONST(10000000000000000)
 
+/* With three zeros to line up the point, so many decimal digits are eight in base 10000. */
+#define SHORT_DIGITS 29
+
 bool
 limbs_are_negative(const uint64 *limbs, int count)
 {
@@ -90,23 +93,58 @@ limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits)
 	digits->count = (int) (end - first);
 }
 
+static inline Datum
+make_numeric(const int16 *digits, int count, bool negative, int weight, int scale, size_t room)
+{
+	char *numeric = palloc(VARHDRSZ + (1 + room) * sizeof(uint16));
+	uint16 *words = (uint16 *) VARDATA(numeric);
+
+	Assert(scale <= PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT);
+	SET_VARSIZE(numeric, VARHDRSZ + (1 + count) * sizeof(uint16));
+	words[0] = PACKED_SHORT | (negative ? PACKED_SHORT_NEGATIVE : 0) |
+			   scale << PACKED_SHORT_SCALE_SHIFT | (weight & PACKED_SHORT_WEIGHT);
+	memcpy(words + 1, digits, room * sizeof(uint16));
+	return PointerGetDatum(numeric);
+}
+
+/* Four digits, with the most significant in the lowest bits, as they lie in memory. */
+static inline uint64
+spread_digits(uint64 value)
+{
+	uint32 upper = (uint32) (value / (PACKED_BASE * PACKED_BASE));
+	uint32 lower = (uint32) (value % (PACKED_BASE * PACKED_BASE));
+
+	return upper / PACKED_BASE | (uint64) (upper % PACKED_BASE) << 16 |
+		   (uint64) (lower / PACKED_BASE) << 32 | (uint64) (lower % PACKED_BASE) << 48;
+}
+
+/* With no loop, for a magnitude of up to eight digits that is lined up with the point. */
+static inline Datum
+short_numeric(uint128 magnitude, bool negative, int fraction, int scale)
+{
+	uint64 upper = magnitude >> 64 == 0 ? (uint64) magnitude / FOUR_DIGITS : (uint64) (magnitude / FOUR_DIGITS);
+	uint64 first = upper != 0 ? spread_digits(upper) : 0;
+	uint64 second = spread_digits((uint64) magnitude - upper * FOUR_DIGITS);
+	int leading = first != 0 ? __builtin_ctzll(first) / 16 : 4 + __builtin_ctzll(second) / 16;
+	int trailing = second != 0 ? __builtin_clzll(second) / 16 : 4 + __builtin_clzll(first) / 16;
+	uint128 digits = ((uint128) second << 64 | first) >> (16 * leading);
+
+	return make_numeric((const int16 *) &digits, 8 - leading - trailing, negative, 7 - leading - fraction, scale, 8);
+}
+
 /* Our scales and weights are small enough for the short form, which the server would choose too. */
 Datum
 limbs_to_numeric(const uint64 *limbs, int count, int scale)
 {
+	int fraction = (scale + PACKED_BASE_DIGITS - 1) / PACKED_BASE_DIGITS;
 	Digits digits;
-	size_t size;
-	char *numeric;
-	uint16 *words;
+	int128 value;
 
+	if (likely(count >= 2 && limbs_narrow(limbs, count, &value) && value != 0 &&
+			   value < power_of_ten(SHORT_DIGITS) && value > -power_of_ten(SHORT_DIGITS)))
+		return short_numeric((uint128) (value < 0 ? -value : value) *
+								 (uint64) power_of_ten(fraction * PACKED_BASE_DIGITS - scale),
+							 value < 0, fraction, scale);
 	limbs_to_digits(limbs, count, scale, &digits);
-	Assert(scale <= PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT);
-	size = VARHDRSZ + (1 + digits.count) * sizeof(uint16);
-	numeric = palloc(size);
-	SET_VARSIZE(numeric, size);
-	words = (uint16 *) VARDATA(numeric);
-	words[0] = PACKED_SHORT | (digits.negative ? PACKED_SHORT_NEGATIVE : 0) |
-			   scale << PACKED_SHORT_SCALE_SHIFT | (digits.weight & PACKED_SHORT_WEIGHT);
-	memcpy(words + 1, digits.first, digits.count * sizeof(uint16));
-	return PointerGetDatum(numeric);
+	return make_numeric(digits.first, digits.count, digits.negative, digits.weight, scale, digits.count);
 }

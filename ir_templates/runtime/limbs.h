@@ -27,6 +27,19 @@ extern uint64 limbs_multiply(uint64 *limbs, int count, uint64 factor);
 /* Unsigned.  Returns the remainder. */
 extern uint64 limbs_divide(uint64 *limbs, int count, uint64 divisor);
 
+/* False unless two or more limbs, in two's complement, fit in 128 bits. */
+static inline bool
+limbs_narrow(const uint64 *limbs, int count, int128 *value)
+{
+	*value = (int128) ((uint128) limbs[1] << 64 | limbs[0]);
+	for (int i = 2; i < count; i++)
+	{
+		if (limbs[i] != (uint64) (*value >> 127))
+			return false;
+	}
+	return true;
+}
+
 /* The limbs are in two's complement, in units of ten to the power of -scale. */
 extern void limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits);
 extern Datum limbs_to_numeric(const uint64 *limbs, int count, int scale);

@@ -51,6 +51,8 @@ settings_define(void)
 	define_switch("specjit.enable_sorts",
 				  "Enables specjit's own sorts.",
 				  &settings.enable_sorts);
+	define_switch("specjit.enable_windows", "Enables specjit's own window functions.",
+ &settings.enable_windows);
 	DefineCustomIntVariable(
 		"specjit.debug_arrival_row", "Makes each kernel arrive at this row of its site.",
 		"For testing the change from the interpreter to a kernel. 0 leaves it to specjit.mode.",

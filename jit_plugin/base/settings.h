@@ -21,6 +21,7 @@ typedef struct Settings
 	bool enable_copy;
 	bool enable_joins;
 	bool enable_sorts;
+	bool enable_windows;
 	int debug_arrival_row;
 	int debug_hand_back_interval;
 	int cache_size; /* kB */

@@ -346,6 +346,23 @@ lower_domain_value(Lowering *lowering, Expr *expr)
 												 : term(as(lowering, value, SPEC_DATUM), expr);
 }
 
+/* A window's node is in no pipeline, so only its own expressions can come here. */
+static Term
+lower_window_result(Lowering *lowering, Expr *expr)
+{
+	const WindowAggState *window = (const WindowAggState *) lowering->node;
+	ListCell *cell;
+
+	foreach(cell, IsA(window, WindowAggState) ? window->funcs : NIL)
+	{
+		const WindowFuncExprState *function = lfirst(cell);
+
+		if ((Expr *) function->wfunc == expr)
+			return term(LEAF(OP_aggregate_result, function->wfuncno), expr);
+	}
+	return lower_interpreted(lowering, expr);
+}
+
 static Term
 lower_by_kind(Lowering *lowering, Expr *expr)
 {
@@ -365,6 +382,8 @@ lower_by_kind(Lowering *lowering, Expr *expr)
 			if (lowering->scope != NULL)
 				return lower_result(lowering, lowering->scope[SLOT_INNER], (Aggref *) expr);
 			return term(LEAF(OP_aggregate_result, ((Aggref *) expr)->aggno), expr);
+		case T_WindowFunc:
+			return lower_window_result(lowering, expr);
 		case T_FuncExpr:
 			return lower_shared_function(lowering, expr, call->funcid, call->inputcollid,
 										 call->args);

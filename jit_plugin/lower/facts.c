@@ -97,6 +97,9 @@ function_of(const Expr *expr, List **arguments)
 		case T_Aggref:
 			*arguments = target_exprs(((const Aggref *) expr)->args);
 			return ((const Aggref *) expr)->aggfnoid;
+		case T_WindowFunc:
+			*arguments = ((const WindowFunc *) expr)->args;
+			return ((const WindowFunc *) expr)->winfnoid;
 		default:
 			return InvalidOid;
 	}
@@ -448,7 +451,7 @@ own_risk(const PlanState *node, const Expr *expr)
 static bool
 assess(Node *tree, Assessment *assessment)
 {
-	if (tree == NULL || IsA(tree, Aggref) || IsA(tree, GroupingFunc))
+	if (tree == NULL || IsA(tree, Aggref) || IsA(tree, GroupingFunc) || IsA(tree, WindowFunc))
 		return false;
 	assessment->risk = stack_is_too_deep()
 						   ? RISK_ANY
@@ -473,24 +476,49 @@ transition_risk(const AggState *agg, int transno)
 	return risk_of(&agg->ss.ps, list_make2(aggref->args, aggref->aggfilter));
 }
 
-/* The planner can answer a min or a max from an index, by this operator. */
+/*
+ * The planner can answer a min or a max from an index, by its operator.  A combining aggregate's
+ * argument is the partial one's result, which is that of its own.
+ */
 static bool
-is_extreme(Oid aggregate)
+aggregate_commutes(const PlanState *node, Oid aggregate, Oid transition, const List *arguments)
 {
 	HeapTuple row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
-	bool is = OidIsValid(((Form_pg_aggregate) GETSTRUCT(row))->aggsortop);
+	bool is_extreme = OidIsValid(((Form_pg_aggregate) GETSTRUCT(row))->aggsortop);
 
+	if (!OidIsValid(transition))
+		transition = ((Form_pg_aggregate) GETSTRUCT(row))->aggtransfn;
 	ReleaseSysCache(row);
-	return is;
+	return IS_AMONG(transition, F_INT8INC, F_INT8INC_ANY, F_INT8INC_FLOAT8_FLOAT8,
+					F_INT2_SUM, F_INT4_SUM, F_INT8PL, F_INT2_AVG_ACCUM, F_INT4_AVG_ACCUM,
+					F_INT4_AVG_COMBINE, F_NUMERIC_AVG_ACCUM, F_NUMERIC_ACCUM, F_INT8_AVG_ACCUM,
+					F_INT8_ACCUM, F_INT4_ACCUM, F_INT2_ACCUM, F_NUMERIC_AVG_COMBINE,
+					F_NUMERIC_COMBINE, F_INT8_AVG_COMBINE, F_NUMERIC_POLY_COMBINE, F_INT2AND,
+					F_INT4AND, F_INT8AND, F_INT2OR, F_INT4OR, F_INT8OR, F_INT2XOR, F_INT4XOR,
+					F_INT8XOR) ||
+		   (is_extreme && values_are_identical(node, linitial(arguments)));
 }
 
-/* A combining aggregate's argument is the partial one's result, which is that of its own. */
-static bool
-extreme_is_identical(const PlanState *node, const Aggref *aggref)
+/* With a frame of whole groups of peers, or the whole partition, peers have the same frame. */
+bool
+window_ignores_ties(const WindowAggState *window)
 {
-	const Expr *argument = linitial_node(TargetEntry, aggref->args)->expr;
+	const int whole = FRAMEOPTION_START_UNBOUNDED_PRECEDING | FRAMEOPTION_END_UNBOUNDED_FOLLOWING;
+	int options = ((const WindowAgg *) window->ss.ps.plan)->frameOptions;
+	bool by_peers = !(options & FRAMEOPTION_EXCLUSION) && ((options & whole) == whole || !(options & FRAMEOPTION_ROWS));
+	ListCell *cell;
 
-	return is_extreme(aggref->aggfnoid) && values_are_identical(node, argument);
+	foreach(cell, window->funcs)
+	{
+		const WindowFunc *function = ((const WindowFuncExprState *) lfirst(cell))->wfunc;
+
+		if (!IS_AMONG(function->winfnoid, F_RANK_, F_DENSE_RANK_, F_PERCENT_RANK_, F_CUME_DIST_) &&
+			!(function->winagg && by_peers && is_built_in(function->winfnoid) &&
+			  aggregate_commutes(&window->ss.ps, function->winfnoid, InvalidOid, function->args) &&
+			  risk_of(&window->ss.ps, list_make2(function->args, function->aggfilter)) == RISK_NONE))
+			return false;
+	}
+	return window->runcondition == NULL && !(options & (FRAMEOPTION_START_OFFSET | FRAMEOPTION_END_OFFSET));
 }
 
 bool
@@ -501,14 +529,7 @@ transition_commutes(const AggState *agg, int transno)
 
 	if (!is_built_in(aggref->aggfnoid) || aggref->aggdistinct != NIL || aggref->aggorder != NIL)
 		return false;
-	return IS_AMONG(pertrans->transfn_oid, F_INT8INC, F_INT8INC_ANY, F_INT8INC_FLOAT8_FLOAT8,
-					F_INT2_SUM, F_INT4_SUM, F_INT8PL, F_INT2_AVG_ACCUM, F_INT4_AVG_ACCUM,
-					F_INT4_AVG_COMBINE, F_NUMERIC_AVG_ACCUM, F_NUMERIC_ACCUM, F_INT8_AVG_ACCUM,
-					F_INT8_ACCUM, F_INT4_ACCUM, F_INT2_ACCUM, F_NUMERIC_AVG_COMBINE,
-					F_NUMERIC_COMBINE, F_INT8_AVG_COMBINE, F_NUMERIC_POLY_COMBINE, F_INT2AND,
-					F_INT4AND, F_INT8AND, F_INT2OR, F_INT4OR, F_INT8OR, F_INT2XOR, F_INT4XOR,
-					F_INT8XOR) ||
-		   (aggref->args != NIL && extreme_is_identical(&agg->ss.ps, aggref));
+	return aggregate_commutes(&agg->ss.ps, aggref->aggfnoid, pertrans->transfn_oid, target_exprs(aggref->args));
 }
 
 /* A sort leaves no choice if each argument is a key of it, or a constant. */

@@ -46,6 +46,9 @@ extern bool transition_commutes(const AggState *agg, int transno);
 /* The same for its result, with or without a sort. */
 extern bool transition_ignores_order(const AggState *agg, int transno);
 
+/* Does each row get the same results, and nothing raise an error, whatever the order of peers? */
+extern bool window_ignores_ties(const WindowAggState *window);
+
 /* Do an Agg's or a Group's rows come out the same, whichever of a group's rows is first? */
 extern bool first_row_is_unseen(const PlanState *node);
 

@@ -28,6 +28,7 @@ output_slot(PlanState *node)
 		case T_WorkTableScanState:
 			return ((ScanState *) node)->ss_ScanTupleSlot;
 		case T_SortState:
+		case T_IncrementalSortState:
 		case T_MaterialState:
 		case T_HashState:
 			return node->ps_ResultTupleSlot;
@@ -51,6 +52,8 @@ inputs_find_slots(Lowering *lowering)
 		lowering->slots[SLOT_OUTER] = output_slot(outer_node(node));
 	if (IsA(node, AggState) && lowering->frame.agg != NULL)
 		lowering->slots[SLOT_OUTER] = output_slot(outer_node(node));
+	if (IsA(node, WindowAggState))
+		lowering->slots[SLOT_OUTER] = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (node->scanopsset && node->scanopsfixed && outerPlanState(node) == NULL)
 		lowering->slots[SLOT_SCAN] = ((ScanState *) node)->ss_ScanTupleSlot;
 	if (IsA(node, BitmapHeapScanState))

@@ -193,6 +193,14 @@ order_is_seen(const Lineage *lineage, const AttrNumber *keys, int nkeys)
 		   !own_expressions_are_safe(lineage->node);
 }
 
+/* Rows that tie in the window's input are peers, and come out in the order that they went in. */
+static bool
+hides_order_of_peers(const Lineage *window)
+{
+	return window_ignores_ties((const WindowAggState *) window->node) &&
+		   own_expressions_are_safe(window->node) && is_hidden(window, NULL);
+}
+
 bool
 ties_are_seen(const Lineage *lineage)
 {
@@ -204,6 +212,8 @@ ties_are_seen(const Lineage *lineage)
 		 columns_are_identical(sort)) ||
 		tell_rows_apart(sort, keys))
 		return false;
+	if (parent != NULL && IsA(parent, WindowAggState))
+		return !hides_order_of_peers(lineage->parent);
 	return parent == NULL || !(IsA(sort, SortState) && ignores_ties(parent));
 }
 

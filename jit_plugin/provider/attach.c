@@ -8,6 +8,7 @@
 #include "jit_plugin/owned/grouping.h"
 #include "jit_plugin/owned/index_scan.h"
 #include "jit_plugin/owned/sort/sort.h"
+#include "jit_plugin/owned/window/window.h"
 #include "jit_plugin/pipeline/cut.h"
 #include "jit_plugin/sites/json.h"
 #include "jit_plugin/sites/prefetch.h"
@@ -68,6 +69,7 @@ attach_node(PlanState *node, const Walk *above)
 	is_owned = grouping_take_over(execution, &lineage);
 	if (grouper == NULL || grouper->early)
 		sort_attach(execution, &lineage);
+	window_attach(execution, node);
 	json_attach(execution, node);
 	walk.part = cut_part(execution, node, consumer, walk.may_be_rescanned);
 	cut_hook(execution, node, walk.part, consumer);

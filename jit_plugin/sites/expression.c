@@ -7,6 +7,7 @@ typedef struct ExpressionSite
 	Site site;
 	ExprState *state;
 	ExprStateEvalFunc interpreter;
+	TupleTableSlot *value; /* where the kernel of an argument leaves it */
 } ExpressionSite;
 
 static Lowered
@@ -27,6 +28,16 @@ lower_transition_site(Site *site)
 	return lower_transitions((AggState *) site->node, ((ExpressionSite *) site)->state);
 }
 
+static Lowered
+lower_argument_site(Site *site)
+{
+	ExpressionSite *self = (ExpressionSite *) site;
+
+	self->value = MakeTupleTableSlot(CreateTemplateTupleDesc(1), &TTSOpsVirtual);
+	return lower_value(site->node, self->state, self->value);
+}
+
+static const SiteType argument_site = {"argument", lower_argument_site, 1};
 static const SiteType qual_site = {"qual", lower_qual_site, 1};
 static const SiteType recheck_site = {"recheck", lower_qual_site, 1};
 static const SiteType join_qual_site = {"join qual", lower_qual_site, 1};
@@ -48,7 +59,7 @@ hand_back(ExpressionSite *self, ExprContext *econtext, bool *isnull)
 	return self->interpreter(self->state, econtext, isnull);
 }
 
-/* Only a qual has a result.  Other callers insist on 0, and may pass no flag. */
+/* Only a qual or an argument has a result.  Other callers insist on 0, and may pass no flag. */
 static Datum
 run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 {
@@ -67,6 +78,11 @@ run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 		*isnull = false;
 	if (unlikely(status == KERNEL_HAND_BACK))
 		return hand_back(self, econtext, isnull);
+	if (unlikely(self->value != NULL))
+	{
+		*isnull = self->value->tts_isnull[0];
+		return self->value->tts_values[0];
+	}
 	return BoolGetDatum(status == KERNEL_DONE && (state->flags & EEO_FLAG_IS_QUAL));
 }
 
@@ -181,6 +197,8 @@ expression_attach(Execution *execution, PlanState *node, Site *const *cover)
 		hook(execution, node, ((HashJoinState *) node)->hashclauses, &hash_clause_site, cover);
 	if (IsA(node, HashJoinState) || IsA(node, MergeJoinState) || IsA(node, NestLoopState))
 		hook(execution, node, ((JoinState *) node)->joinqual, &join_qual_site, cover);
+	if (IsA(node, WindowAggState))
+		hook(execution, node, ((WindowAggState *) node)->runcondition, &qual_site, cover);
 	hook(execution, node, node->qual, &qual_site, cover);
 	if (node->ps_ProjInfo != NULL)
 		hook(execution, node, &node->ps_ProjInfo->pi_state, &projection_site, cover);
@@ -190,4 +208,10 @@ void
 expression_attach_recheck(Execution *execution, BitmapHeapScanState *node)
 {
 	hook(execution, &node->ss.ps, node->bitmapqualorig, &recheck_site, NULL);
+}
+
+void
+expression_attach_argument(Execution *execution, PlanState *node, ExprState *argument)
+{
+	hook(execution, node, argument, &argument_site, NULL);
 }

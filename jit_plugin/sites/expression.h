@@ -9,4 +9,7 @@ extern void expression_attach(Execution *execution, PlanState *node, Site *const
 
 extern void expression_attach_recheck(Execution *execution, BitmapHeapScanState *node);
 
+/* One that the library evaluates for that node, and not through the node's projection. */
+extern void expression_attach_argument(Execution *execution, PlanState *node, ExprState *argument);
+
 #endif

@@ -43,6 +43,16 @@ site_use_library(Site *site)
 	site->source = "library";
 }
 
+Site *
+library_site(Execution *execution, PlanState *node, const SiteType *type)
+{
+	Site *site = execution->inspecting ? site_create(execution, node, type, sizeof(Site)) : NULL;
+
+	if (site != NULL)
+		site_use_library(site);
+	return site;
+}
+
 void
 site_lower(Site *site)
 {

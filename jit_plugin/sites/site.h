@@ -97,6 +97,9 @@ extern void site_lower(Site *site);
 /* For a site whose fast path needs no generated code. */
 extern void site_use_library(Site *site);
 
+/* Such a site, if anybody is going to ask about it.  Otherwise NULL. */
+extern Site *library_site(Execution *execution, PlanState *node, const SiteType *type);
+
 extern void site_decline(Site *site, const char *reason);
 extern void site_poll(Site *site);
 extern void site_review(Site *site); /* in retirement.c */

@@ -232,7 +232,6 @@ shared_length(SortKey *key, const Entry *entries, size_t count, bool *all_same)
 		length = common_prefix(shared, bytes);
 		*all_same &= length == shared.length && length == bytes.length;
 		shared.length = length;
-		is_plain = is_plain && (key->order == ORDER_BYTES || is_ascii(bytes));
 	}
 	return is_plain ? (ssize_t) shared.length : -1;
 }
@@ -251,10 +250,9 @@ read_on(const Job *job, SortKey *key, Entry *entries, size_t count, size_t skipp
 		uint64 word;
 
 		(void) key_bytes(key, entries[i].word, &rest);
-		rest = (Bytes) {rest.data + skipped, rest.length - skipped};
 		if (key->order == ORDER_BYTES)
-			word = bytes_word(rest);
-		else if (!weights_word(key->weights, rest, &word))
+			word = bytes_word((Bytes) {rest.data + skipped, rest.length - skipped});
+		else if (!weights_word(key->weights, rest, skipped, &word))
 			break;
 		entries[i].word = word ^ key->invert;
 		differ |= entries[i].word != entries[0].word;

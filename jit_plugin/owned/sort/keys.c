@@ -79,8 +79,7 @@ key_string_word(SortKey *key, Datum value)
 	}
 	if (key->order == ORDER_BYTES)
 		return bytes_word(bytes);
-	if (is_ascii(bytes) && weights_are_ready(key->weights) &&
-		weights_word(key->weights, bytes, &word))
+	if (weights_are_ready(key->weights) && weights_word(key->weights, bytes, 0, &word))
 		return word;
 	return primary_word(key->servers.abbrev_converter(value, &key->servers));
 }
@@ -108,12 +107,15 @@ key_compare_slowly(SortKey *key, Datum a, Datum b)
 	if ((key->length < 0 || key->length > (int) sizeof(Datum)) && key_bytes(key, a, &left) &&
 		key_bytes(key, b, &right))
 	{
+		size_t shared;
+
 		if (key->order == ORDER_BYTES)
 			return compare_bytes(left, right);
-		if (bytes_equal(left, right))
+		shared = common_prefix(left, right);
+		if (shared == left.length && shared == right.length)
 			return 0;
-		if (key->order == ORDER_COLLATED && is_ascii(left) && is_ascii(right) &&
-			weights_are_ready(key->weights) && (order = weights_order(key->weights, left, right)) != 0)
+		if (key->order == ORDER_COLLATED && weights_are_ready(key->weights) &&
+			(order = weights_order(key->weights, left, right, shared)) != 0)
 			return order;
 	}
 	order = key->servers.comparator(a, b, &key->servers);

@@ -64,6 +64,18 @@ key_bytes(const SortKey *key, Datum value, Bytes *bytes)
 	return true;
 }
 
+/* For varlenas.  True only if each is the same bytes, and all of them fit in a word. */
+static inline bool
+are_same_and_short(Datum a, Datum b)
+{
+	const char *left = DatumGetPointer(a);
+	const char *right = DatumGetPointer(b);
+	size_t size = VARSIZE_1B(left);
+
+	return *left == *right && VARATT_IS_1B(left) && size - 1 < sizeof(uint64) &&
+		   bytes_tail((Bytes) {left, size}) == bytes_tail((Bytes) {right, size});
+}
+
 /* These two are for values that are not NULL, and take every key to ascend. */
 static inline uint64
 key_word(SortKey *key, Datum value)
@@ -76,9 +88,9 @@ key_word(SortKey *key, Datum value)
 static inline int
 key_compare(SortKey *key, Datum a, Datum b)
 {
-	if (key->order != ORDER_INT)
-		return key_compare_slowly(key, a, b);
-	return ORDER(int_word(a, key->length), int_word(b, key->length));
+	if (key->order == ORDER_INT)
+		return ORDER(int_word(a, key->length), int_word(b, key->length));
+	return key->length < 0 && are_same_and_short(a, b) ? 0 : key_compare_slowly(key, a, b);
 }
 
 /* As the rows are to come. */

@@ -52,6 +52,7 @@ struct Runs
 	LogicalTapeSet *tapes;
 	List *waiting;
 	int most_merged;
+	bool words_decide; /* but for the least and the greatest, which a NULL or an end can have */
 	char *buffer; /* for the run that is being written */
 	size_t filled;
 
@@ -72,6 +73,7 @@ runs_create(const Ordering *ordering, size_t limit)
 					.memory = CurrentMemoryContext,
 					.tapes = LogicalTapeSetCreate(false, NULL, -1),
 					.most_merged = (int) Min(limit / (BLCKSZ + BUFFER_BYTES), MOST_MERGED),
+					.words_decide = ordering->nkeys == 1 && ordering->keys->order <= ORDER_FLOAT,
 					.buffer = palloc(BUFFER_BYTES)};
 	runs->most_merged = Max(runs->most_merged, LEAST_MERGED);
 	return runs;
@@ -198,7 +200,7 @@ read_tuple(Runs *runs, Run *run)
 }
 
 /* Only the first of the keys is worth a collation's word. */
-static inline Player
+static pg_attribute_always_inline Player
 advance(Runs *runs, Run *run)
 {
 	const Ordering *ordering = runs->ordering;
@@ -247,7 +249,9 @@ precedes(const Ordering *ordering, const Run *a, const Run *b)
 static inline bool
 beats(const Runs *runs, Player a, Player b)
 {
-	return likely(a.word != b.word) ? a.word < b.word : precedes(runs->ordering, a.run, b.run);
+	if (likely(a.word != b.word) || (runs->words_decide && a.word + 1 > 1))
+		return a.word < b.word;
+	return precedes(runs->ordering, a.run, b.run);
 }
 
 /* The runs are the leaves of a binary tree whose root is 1.  Returns the subtree's winner. */

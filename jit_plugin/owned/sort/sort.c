@@ -23,16 +23,6 @@ typedef struct OwnedSort
 const SiteType compare_site = {"compare", NULL, 1};
 static const SiteType form_site = {"form", NULL, 1};
 
-Site *
-library_site(Execution *execution, PlanState *node, const SiteType *type)
-{
-	Site *site = execution->inspecting ? site_create(execution, node, type, sizeof(Site)) : NULL;
-
-	if (site != NULL)
-		site_use_library(site);
-	return site;
-}
-
 SortKey *
 describe_keys(const Sort *plan)
 {

@@ -28,9 +28,6 @@ extern const SiteType compare_site;
 extern SortKey *describe_keys(const Sort *plan);
 extern void prepare_keys(SortKey *keys, const Sort *plan);
 
-/* A site for work that the library does, if anybody is going to ask.  Otherwise NULL. */
-extern Site *library_site(Execution *execution, PlanState *node, const SiteType *type);
-
 #define UNKNOWN_KEY "a sort key is of a type that is not compiled"
 
 #endif

@@ -9,6 +9,8 @@
 /* In a key, this byte ends the primary weights, and none of theirs is as small. */
 #define LEVEL_SEPARATOR 1
 
+#define ASCII_END 128
+
 Weights *
 weights_for(Oid collation)
 {
@@ -54,13 +56,14 @@ servers_word(SortSupport support, Bytes string)
 static bool
 pair_is_plain(const Weights *weights, SortSupport support, int first, int second)
 {
-	const char pair[] = {(char) first, (char) second};
+	char room[sizeof(uint64) + 2] = {[sizeof(uint64)] = (char) first, (char) second};
+	Bytes pair = {room + sizeof(uint64), 2};
 	int shorter = Min(weights->bits[first], weights->bits[second]);
 	uint64 word;
 
-	if (!weights_word(weights, (Bytes) {pair, sizeof(pair)}, &word))
+	if (!weights_word(weights, pair, 0, &word))
 		return true;
-	return word == servers_word(support, (Bytes) {pair, sizeof(pair)}) &&
+	return word == servers_word(support, pair) &&
 		   (weights->of[first] == weights->of[second] ||
 			(weights->of[first] ^ weights->of[second]) >> (32 - shorter) != 0);
 }
@@ -78,7 +81,7 @@ weights_learn(Weights *weights)
 
 	PrepareSortSupportFromOrderingOp(TextLessOperator, &support);
 	usable = support.abbrev_converter != NULL;
-	for (int character = 1; usable && character < lengthof(weights->of); character++)
+	for (int character = 1; usable && character < ASCII_END; character++)
 	{
 		uint64 word = servers_word(&support, (Bytes) {&(char) {(char) character}, 1});
 
@@ -87,9 +90,9 @@ weights_learn(Weights *weights)
 		weights->of[character] = (uint32) (word >> 32);
 		weights->bits[character] = 64 - __builtin_ctzll(word) / 8 * 8;
 	}
-	for (int first = 1; usable && first < lengthof(weights->of); first++)
+	for (int first = 1; usable && first < ASCII_END; first++)
 	{
-		for (int second = 1; usable && second < lengthof(weights->of); second++)
+		for (int second = 1; usable && second < ASCII_END; second++)
 			usable = pair_is_plain(weights, &support, first, second);
 	}
 	weights->usable = usable;
