@@ -33,6 +33,8 @@ _ORDERS = {
     "equal integers": "same",
     "few integers": "bucket",
     "an integer and a float": "bucket, measure",
+    "a few strings and a float": "left(padded, 4), measure",
+    "a key that drifts": "id / 2, measure",
     "long numerics": "wide desc",
     "sorted strings": 'padded collate "en-x-icu"',
     "sorted strings under libc": 'padded collate "C.utf8"',
@@ -50,7 +52,7 @@ _WINDOWS = {
     "a scale that keeps leaving": "sum(scaled) over (rows 3 preceding)",
     "squares that do not fit": "stddev(wide) over (rows 9 preceding)",
     "a moving sum of floats": "sum(measure) over (rows 19 preceding)",
-    "a lag that jumps about": "lag(id, bucket) over ()",
+    "a lag that jumps about": "lag(id, bucket % 8) over ()",
     "a frame of two strings": "max(russian) over (rows 1 preceding)",
 }
 

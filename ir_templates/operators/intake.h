@@ -1,6 +1,6 @@
 /*
- * Where a kernel gives its rows, as tuples, to a node that the library runs.  A sort that wants only
- * its first rows has a cutoff, which is the leading key of the last that it now holds.
+ * Where a kernel gives its rows, as tuples, to a node that the library runs.  A sort that wants
+ * only its first rows has a cutoff, which is the leading key of the last that it now holds.
  */
 #ifndef SPECJIT_INTAKE_H
 #define SPECJIT_INTAKE_H

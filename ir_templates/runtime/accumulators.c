@@ -384,7 +384,8 @@ serialize(PG_FUNCTION_ARGS)
 }
 
 Datum
-accumulator_result(const Replacement *replacement, const Accumulator *state, FunctionCallInfo caller)
+accumulator_result(const Replacement *replacement, const Accumulator *state,
+				   FunctionCallInfo caller)
 {
 	Outcome outcome = replacement->final->outcome;
 	Fixed result;
@@ -416,9 +417,10 @@ accumulator_result(const Replacement *replacement, const Accumulator *state, Fun
 static Datum
 finalize(PG_FUNCTION_ARGS)
 {
-	Datum result = PG_ARGISNULL(0) ? 0
-								   : accumulator_result(fcinfo->flinfo->fn_extra,
-												 (Accumulator *) PG_GETARG_POINTER(0), fcinfo);
+	Datum result = PG_ARGISNULL(0)
+					   ? 0
+					   : accumulator_result(fcinfo->flinfo->fn_extra,
+											(Accumulator *) PG_GETARG_POINTER(0), fcinfo);
 
 	fcinfo->isnull = result == 0;
 	return result;

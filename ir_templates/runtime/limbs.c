@@ -122,14 +122,16 @@ spread_digits(uint64 value)
 static inline Datum
 short_numeric(uint128 magnitude, bool negative, int fraction, int scale)
 {
-	uint64 upper = magnitude >> 64 == 0 ? (uint64) magnitude / FOUR_DIGITS : (uint64) (magnitude / FOUR_DIGITS);
+	uint64 upper = magnitude >> 64 == 0 ? (uint64) magnitude / FOUR_DIGITS
+										: (uint64) (magnitude / FOUR_DIGITS);
 	uint64 first = upper != 0 ? spread_digits(upper) : 0;
 	uint64 second = spread_digits((uint64) magnitude - upper * FOUR_DIGITS);
 	int leading = first != 0 ? __builtin_ctzll(first) / 16 : 4 + __builtin_ctzll(second) / 16;
 	int trailing = second != 0 ? __builtin_clzll(second) / 16 : 4 + __builtin_clzll(first) / 16;
 	uint128 digits = ((uint128) second << 64 | first) >> (16 * leading);
 
-	return make_numeric((const int16 *) &digits, 8 - leading - trailing, negative, 7 - leading - fraction, scale, 8);
+	return make_numeric((const int16 *) &digits, 8 - leading - trailing, negative,
+						7 - leading - fraction, scale, 8);
 }
 
 /* Our scales and weights are small enough for the short form, which the server would choose too. */
@@ -146,5 +148,6 @@ limbs_to_numeric(const uint64 *limbs, int count, int scale)
 								 (uint64) power_of_ten(fraction * PACKED_BASE_DIGITS - scale),
 							 value < 0, fraction, scale);
 	limbs_to_digits(limbs, count, scale, &digits);
-	return make_numeric(digits.first, digits.count, digits.negative, digits.weight, scale, digits.count);
+	return make_numeric(digits.first, digits.count, digits.negative, digits.weight, scale,
+						digits.count);
 }

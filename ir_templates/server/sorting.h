@@ -38,6 +38,19 @@ sort_counts_at_most(size_t length, bool bounded)
 	return pg_nextpower2_64(length) + MOST_CHUNK_HEADER;
 }
 
+/* It lasts until the sort is reset or ended, and is not counted.  NULL on 15. */
+static inline MemoryContext
+sort_memory(Tuplesortstate *sort)
+{
+#if PG_VERSION_NUM >= 160000
+	return TuplesortstateGetPublic(sort)->sortcontext;
+#else
+	return NULL;
+#endif
+}
+
+#define SORT_TAKES_WORDS (PG_VERSION_NUM >= 160000)
+
 /* From 17, the sorts that have compared the first keys themselves call a second function. */
 #if PG_VERSION_NUM >= 170000
 #define SET_SORT_TIEBREAK(sort, function) ((sort)->comparetup_tiebreak = (function))
@@ -47,17 +60,17 @@ sort_counts_at_most(size_t length, bool bounded)
 
 /*
  * Defines "void install(Tuplesortstate *, void *extra, bool words_decide)", for a sort of tuples
- * that has no rows yet.  Its first key is then abbreviated by "word_of(extra, value)", also while
- * it merges, and rows with the same word, or NULLs, go to "break_tie(extra, word, isnull, a, b)".  A
- * bounded sort reverses its keys as it runs, which "descends(extra)" serves to tell.  On 15 the
- * sort's fields are private, and nothing is done.
+ * that has no rows yet.  Its first key is then abbreviated by "word_of(extra, value, NULL)", and
+ * by the same with the tuple as it merges, and rows with the same word, or NULLs, go to
+ * "break_tie(extra, word, isnull, a, b)".  A bounded sort reverses its keys as it runs, which
+ * "descends(extra)" serves to tell.  On 15 the sort's fields are private, and nothing is done.
  */
 #if PG_VERSION_NUM >= 160000
 #define DEFINE_SORT_COMPARISON(install, word_of, break_tie, descends) \
 	static void (*install##_servers_read)(Tuplesortstate *, SortTuple *, LogicalTape *, unsigned); \
 	static Datum install##_abbreviate(Datum value, SortSupport key) \
 	{ \
-		return word_of(key->ssup_extra, value); \
+		return word_of(key->ssup_extra, value, NULL); \
 	} \
 	static bool install##_never(int count, SortSupport key) \
 	{ \
@@ -80,8 +93,12 @@ sort_counts_at_most(size_t length, bool bounded)
 	{ \
 		install##_servers_read(state, row, tape, length); \
 		if (!row->isnull1) \
-			row->datum1 = \
-				install##_abbreviate(row->datum1, TuplesortstateGetPublic(state)->sortKeys); \
+			row->datum1 = word_of(TuplesortstateGetPublic(state)->sortKeys->ssup_extra, \
+								  row->datum1, row->tuple); \
+	} \
+	static bool install##_is_installed(Tuplesortstate *state) \
+	{ \
+		return TuplesortstateGetPublic(state)->readtup == install##_read; \
 	} \
 	static void install(Tuplesortstate *state, void *extra, bool words_decide) \
 	{ \
@@ -91,7 +108,7 @@ sort_counts_at_most(size_t length, bool bounded)
 		key->comparator = key->abbrev_full_comparator = ssup_datum_unsigned_cmp; \
 		key->abbrev_converter = install##_abbreviate; \
 		key->abbrev_abort = install##_never; \
-		if (sort->readtup != install##_read) \
+		if (!install##_is_installed(state)) \
 			install##_servers_read = sort->readtup; \
 		sort->readtup = install##_read; \
 		sort->onlyKey = words_decide ? key : NULL; \
@@ -100,6 +117,10 @@ sort_counts_at_most(size_t length, bool bounded)
 	}
 #else
 #define DEFINE_SORT_COMPARISON(install, word_of, break_tie, descends) \
+	static bool install##_is_installed(Tuplesortstate *state) \
+	{ \
+		return false; \
+	} \
 	static void install(Tuplesortstate *state, void *extra, bool words_decide) \
 	{ \
 		(void) (word_of); \

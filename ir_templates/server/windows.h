@@ -8,8 +8,8 @@
 #include "utils/tuplestore.h"
 
 /*
- * From 18, EXPLAIN ANALYZE shows where the node kept its rows, and asks its store.  This gives it one
- * to ask, which the node ends.  A store with no memory goes to the disk with its first row.
+ * From 18, EXPLAIN ANALYZE shows where the node kept its rows, and asks its store.  This gives it
+ * one to ask, which the node ends.  A store with no memory goes to the disk with its first row.
  */
 static inline void
 window_explain_storage(WindowAggState *node, TupleTableSlot *row, bool on_disk)

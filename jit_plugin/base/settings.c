@@ -48,11 +48,9 @@ settings_define(void)
 				  &settings.enable_copy);
 	define_switch("specjit.enable_joins", "Enables compiled building and probing of hash joins.",
 				  &settings.enable_joins);
-	define_switch("specjit.enable_sorts",
-				  "Enables specjit's own sorts.",
-				  &settings.enable_sorts);
+	define_switch("specjit.enable_sorts", "Enables specjit's own sorts.", &settings.enable_sorts);
 	define_switch("specjit.enable_windows", "Enables specjit's own window functions.",
- &settings.enable_windows);
+				  &settings.enable_windows);
 	DefineCustomIntVariable(
 		"specjit.debug_arrival_row", "Makes each kernel arrive at this row of its site.",
 		"For testing the change from the interpreter to a kernel. 0 leaves it to specjit.mode.",

@@ -489,13 +489,12 @@ aggregate_commutes(const PlanState *node, Oid aggregate, Oid transition, const L
 	if (!OidIsValid(transition))
 		transition = ((Form_pg_aggregate) GETSTRUCT(row))->aggtransfn;
 	ReleaseSysCache(row);
-	return IS_AMONG(transition, F_INT8INC, F_INT8INC_ANY, F_INT8INC_FLOAT8_FLOAT8,
-					F_INT2_SUM, F_INT4_SUM, F_INT8PL, F_INT2_AVG_ACCUM, F_INT4_AVG_ACCUM,
-					F_INT4_AVG_COMBINE, F_NUMERIC_AVG_ACCUM, F_NUMERIC_ACCUM, F_INT8_AVG_ACCUM,
-					F_INT8_ACCUM, F_INT4_ACCUM, F_INT2_ACCUM, F_NUMERIC_AVG_COMBINE,
-					F_NUMERIC_COMBINE, F_INT8_AVG_COMBINE, F_NUMERIC_POLY_COMBINE, F_INT2AND,
-					F_INT4AND, F_INT8AND, F_INT2OR, F_INT4OR, F_INT8OR, F_INT2XOR, F_INT4XOR,
-					F_INT8XOR) ||
+	return IS_AMONG(transition, F_INT8INC, F_INT8INC_ANY, F_INT8INC_FLOAT8_FLOAT8, F_INT2_SUM,
+					F_INT4_SUM, F_INT8PL, F_INT2_AVG_ACCUM, F_INT4_AVG_ACCUM, F_INT4_AVG_COMBINE,
+					F_NUMERIC_AVG_ACCUM, F_NUMERIC_ACCUM, F_INT8_AVG_ACCUM, F_INT8_ACCUM,
+					F_INT4_ACCUM, F_INT2_ACCUM, F_NUMERIC_AVG_COMBINE, F_NUMERIC_COMBINE,
+					F_INT8_AVG_COMBINE, F_NUMERIC_POLY_COMBINE, F_INT2AND, F_INT4AND, F_INT8AND,
+					F_INT2OR, F_INT4OR, F_INT8OR, F_INT2XOR, F_INT4XOR, F_INT8XOR) ||
 		   (is_extreme && values_are_identical(node, linitial(arguments)));
 }
 
@@ -505,7 +504,8 @@ window_ignores_ties(const WindowAggState *window)
 {
 	const int whole = FRAMEOPTION_START_UNBOUNDED_PRECEDING | FRAMEOPTION_END_UNBOUNDED_FOLLOWING;
 	int options = ((const WindowAgg *) window->ss.ps.plan)->frameOptions;
-	bool by_peers = !(options & FRAMEOPTION_EXCLUSION) && ((options & whole) == whole || !(options & FRAMEOPTION_ROWS));
+	bool by_peers = !(options & FRAMEOPTION_EXCLUSION) &&
+					((options & whole) == whole || !(options & FRAMEOPTION_ROWS));
 	ListCell *cell;
 
 	foreach(cell, window->funcs)
@@ -515,10 +515,12 @@ window_ignores_ties(const WindowAggState *window)
 		if (!IS_AMONG(function->winfnoid, F_RANK_, F_DENSE_RANK_, F_PERCENT_RANK_, F_CUME_DIST_) &&
 			!(function->winagg && by_peers && is_built_in(function->winfnoid) &&
 			  aggregate_commutes(&window->ss.ps, function->winfnoid, InvalidOid, function->args) &&
-			  risk_of(&window->ss.ps, list_make2(function->args, function->aggfilter)) == RISK_NONE))
+			  risk_of(&window->ss.ps, list_make2(function->args, function->aggfilter)) ==
+				  RISK_NONE))
 			return false;
 	}
-	return window->runcondition == NULL && !(options & (FRAMEOPTION_START_OFFSET | FRAMEOPTION_END_OFFSET));
+	return window->runcondition == NULL &&
+		   !(options & (FRAMEOPTION_START_OFFSET | FRAMEOPTION_END_OFFSET));
 }
 
 bool
@@ -529,7 +531,8 @@ transition_commutes(const AggState *agg, int transno)
 
 	if (!is_built_in(aggref->aggfnoid) || aggref->aggdistinct != NIL || aggref->aggorder != NIL)
 		return false;
-	return aggregate_commutes(&agg->ss.ps, aggref->aggfnoid, pertrans->transfn_oid, target_exprs(aggref->args));
+	return aggregate_commutes(&agg->ss.ps, aggref->aggfnoid, pertrans->transfn_oid,
+							  target_exprs(aggref->args));
 }
 
 /* A sort leaves no choice if each argument is a key of it, or a constant. */

@@ -23,7 +23,8 @@ extern bool order_is_seen(const Lineage *lineage, const AttrNumber *keys, int nk
 /* Does the node, which reads from a Sort, give the same whatever the order of that Sort's ties? */
 extern bool ignores_ties(const PlanState *node);
 
-/* For a Sort or an Incremental Sort.  False if no rows can tie, or their order makes no difference. */
+/* For a Sort or an Incremental Sort.  False if no rows can tie, or their order makes no difference.
+ */
 extern bool ties_are_seen(const Lineage *lineage);
 
 /* Could a Limit tell the node how many rows are wanted? */

@@ -34,8 +34,9 @@ layout_init(TupleLayout *layout, TupleDesc descriptor, bool keeps_headers)
 		const FormData_pg_attribute *attribute = TupleDescAttr(layout->descriptor, i);
 		TupleColumn *column = &layout->columns[i];
 
-		*column = (TupleColumn) {attribute->attlen, (int16) attribute_alignment(attribute),
-								 attribute->attbyval, attribute->attstorage != TYPSTORAGE_PLAIN, -1};
+		*column =
+			(TupleColumn) {attribute->attlen, (int16) attribute_alignment(attribute),
+						   attribute->attbyval, attribute->attstorage != TYPSTORAGE_PLAIN, -1};
 		if (offset >= 0 && (column->length > 0 || offset % column->align == 0))
 		{
 			column->offset = (int32) TYPEALIGN(column->align, offset);
@@ -80,7 +81,8 @@ form_values(const TupleLayout *layout, const TupleTableSlot *row)
 MinimalTuple
 layout_form(TupleLayout *layout, TupleTableSlot *row)
 {
-	MinimalTuple tuple = TTS_IS_MINIMALTUPLE(row) ? ((MinimalTupleTableSlot *) row)->mintuple : NULL;
+	MinimalTuple tuple =
+		TTS_IS_MINIMALTUPLE(row) ? ((MinimalTupleTableSlot *) row)->mintuple : NULL;
 	bool has_values = TTS_IS_VIRTUAL(row) || TTS_IS_MINIMALTUPLE(row);
 	MemoryContext caller;
 
@@ -92,7 +94,8 @@ layout_form(TupleLayout *layout, TupleTableSlot *row)
 		pfree(layout->oversized);
 	caller = MemoryContextSwitchTo(layout->memory);
 	layout->oversized =
-		has_values ? form_minimal_tuple(layout->descriptor, row->tts_values, row->tts_isnull) : ExecCopySlotMinimalTuple(row);
+		has_values ? form_minimal_tuple(layout->descriptor, row->tts_values, row->tts_isnull)
+				   : ExecCopySlotMinimalTuple(row);
 	MemoryContextSwitchTo(caller);
 	return layout->oversized;
 }

@@ -42,8 +42,9 @@ include_group_keys(const PlanState *node, const Bitmapset *columns)
 					keys_have_own_equality(node);
 
 	for (int i = 0; included && i < agg->numCols; i++)
-		included = bms_is_member(agg->grpColIdx[i], columns) &&
-				   agg->grpCollations[i] == exprCollation((Node *) outer_column(node, agg->grpColIdx[i]));
+		included =
+			bms_is_member(agg->grpColIdx[i], columns) &&
+			agg->grpCollations[i] == exprCollation((Node *) outer_column(node, agg->grpColIdx[i]));
 	return included;
 }
 
@@ -51,14 +52,16 @@ static bool
 tell_joined_rows_apart(const PlanState *node, const Bitmapset *columns)
 {
 	const Join *join = (const Join *) node->plan;
-	bool matches_once = join->inner_unique || join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI;
+	bool matches_once =
+		join->inner_unique || join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI;
 
-	if (join->jointype != JOIN_INNER && join->jointype != JOIN_LEFT && join->jointype != JOIN_SEMI &&
-		join->jointype != JOIN_ANTI)
+	if (join->jointype != JOIN_INNER && join->jointype != JOIN_LEFT &&
+		join->jointype != JOIN_SEMI && join->jointype != JOIN_ANTI)
 		return false;
-	return tell_rows_apart(outer_node(node), copied_from(join->plan.targetlist, columns, OUTER_VAR)) &&
-		   (matches_once ||
-			tell_rows_apart(innerPlanState(node), copied_from(join->plan.targetlist, columns, INNER_VAR)));
+	return tell_rows_apart(outer_node(node),
+						   copied_from(join->plan.targetlist, columns, OUTER_VAR)) &&
+		   (matches_once || tell_rows_apart(innerPlanState(node), copied_from(join->plan.targetlist,
+																			  columns, INNER_VAR)));
 }
 
 bool

@@ -8,7 +8,7 @@
 #include "pipeline.h"
 
 static const PartKind *const part_kinds[] = {
-	&group_sink,  &aggregate_sink, &build_sink, &form_sink, &append_stage,
+	&group_sink,  &aggregate_sink, &build_sink,	 &form_sink,	 &append_stage,
 	&limit_stage, &loop_stage,	   &probe_stage, &through_stage,
 };
 

@@ -157,7 +157,8 @@ number_values(const SortKey *key, Entry *entries, size_t count, Entry *distinct,
 		Bytes bytes = stored_bytes(key, &entries[i].word);
 		size_t at = hash_bytes((const unsigned char *) bytes.data, (int) bytes.length) & mask;
 
-		while (slots[at] != 0 && !bytes_equal(bytes, stored_bytes(key, &distinct[slots[at] - 1].word)))
+		while (slots[at] != 0 &&
+			   !bytes_equal(bytes, stored_bytes(key, &distinct[slots[at] - 1].word)))
 			at = (at + 1) & mask;
 		if (slots[at] == 0)
 		{
@@ -182,7 +183,8 @@ rank_repeated_values(const Job *job, SortKey *key, Entry *entries, size_t count)
 	size_t most = Min(Min(count, job->scratch->room) / 2, MOST_COUNTED_VALUES);
 	Entry *distinct = job->scratch->entries;
 	Entry *ranks = distinct + most;
-	size_t found = count >= LEAST_COUNTED_ROWS ? number_values(key, entries, count, distinct, most) : 0;
+	size_t found =
+		count >= LEAST_COUNTED_ROWS ? number_values(key, entries, count, distinct, most) : 0;
 
 	if (found == 0)
 		return false;
@@ -236,7 +238,8 @@ shared_length(SortKey *key, const Entry *entries, size_t count, bool *all_same)
 	return is_plain ? (ssize_t) shared.length : -1;
 }
 
-/* Replaces each string with the word of what follows those bytes.  False unless some then differ. */
+/* Replaces each string with the word of what follows those bytes.  False unless some then differ.
+ */
 static bool
 read_on(const Job *job, SortKey *key, Entry *entries, size_t count, size_t skipped)
 {

@@ -1,6 +1,7 @@
 /*
  * The first rows of a bounded sort, as a binary heap whose root is the last of them.  Rows move in
- * it just as they do in the server's, so the same ones of those that tie are kept, in the same order.
+ * it just as they do in the server's, so the same ones of those that tie are kept, in the same
+ * order.
  */
 #ifndef SPECJIT_SORT_HEAP_H
 #define SPECJIT_SORT_HEAP_H

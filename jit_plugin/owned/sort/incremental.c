@@ -2,9 +2,9 @@
  * The Incremental Sort node, whose input is already in order by its first keys.
  *
  * Rows are cut into the same batches as the server's, so no more of them are read, and ties come
- * out alike.  A batch has 32 rows, and then the rest of the last one's group.  If that takes it past
- * 64, reading stops.  Those rows are sorted, and each of their groups is then a batch of its own,
- * sorted by the remaining keys.  The last takes in the rest of its rows.
+ * out alike.  A batch has 32 rows, and then the rest of the last one's group.  If that takes it
+ * past 64, reading stops.  Those rows are sorted, and each of their groups is then a batch of its
+ * own, sorted by the remaining keys.  The last takes in the rest of its rows.
  */
 #include "sort.h"
 
@@ -134,7 +134,8 @@ remember(Incremental *self, MinimalTuple tuple)
 static inline bool
 is_member(const Incremental *self, MinimalTuple tuple)
 {
-	return compare_rows(&self->presorted, 0, PointerGetDatum(self->member), PointerGetDatum(tuple)) == 0;
+	return compare_rows(&self->presorted, 0, PointerGetDatum(self->member),
+						PointerGetDatum(tuple)) == 0;
 }
 
 /* Takes a row, unless it ends the reading of the batch. */
@@ -145,7 +146,8 @@ add(Intake *intake, MinimalTuple tuple)
 	Sorter *sorter = &self->filling->sorter;
 
 	if (sorter->rows >= self->least_rows &&
-		((self->filling == &self->mixed && sorter->rows == MOST_MIXED_BATCH) || !is_member(self, tuple)))
+		((self->filling == &self->mixed && sorter->rows == MOST_MIXED_BATCH) ||
+		 !is_member(self, tuple)))
 		return false;
 	if (sorter->rows + 1 == self->least_rows)
 		remember(self, tuple);
@@ -200,7 +202,7 @@ sort_group(Incremental *self, bool is_first)
 	int64 uncounted;
 
 	batch->sorter.may_be_bounded = batch->node->bounded;
-	sorter_begin(&batch->sorter, rows_wanted(batch->node), false);
+	sorter_begin(&batch->sorter, rows_wanted(batch->node), SIZE_MAX);
 	remember(self, tuple);
 	while (is_member(self, tuple))
 	{
@@ -225,7 +227,7 @@ sort_mixed(Incremental *self)
 	MinimalTuple next;
 
 	sorter->may_be_bounded = batch->node->bounded;
-	sorter_begin(sorter, wants_few ? wanted : NO_BOUND, false);
+	sorter_begin(sorter, wants_few ? wanted : NO_BOUND, SIZE_MAX);
 	self->least_rows = wants_few ? wanted : LEAST_BATCH;
 	if (self->member_waits)
 		(void) sorter_add(&sorter->intake, self->member);
@@ -238,7 +240,8 @@ sort_mixed(Incremental *self)
 	(void) sorter_add(&sorter->intake, next);
 	sort_batch(self, batch);
 	self->ungrouped = sorter->rows;
-	if (batch->was_servers ? tuplesort_used_bound(sorter->servers) : sorter->step == SORTER_KEEPS_HEAP)
+	if (batch->was_servers ? tuplesort_used_bound(sorter->servers)
+						   : sorter->step == SORTER_KEEPS_HEAP)
 		self->ungrouped = wanted;
 	(void) batch_next(batch, self->moving);
 	sort_group(self, true);
@@ -294,9 +297,11 @@ describe_batch(Incremental *self, BatchSorter *batch, const Lineage *lineage, in
 	batch->node = node;
 	batch->first_key = first_key;
 	batch->servers = first_key == 0 ? &node->fullsort_state : &node->prefixsort_state;
-	batch->sorter.ordering = (Ordering) {&self->taker.layout, self->presorted.keys + first_key,
-										 ((const Sort *) node->ss.ps.plan)->numCols - first_key, false};
-	batch->sorter.ties_are_seen = first_key == 0 ? ties_are_seen(lineage) : self->mixed.sorter.ties_are_seen;
+	batch->sorter.ordering =
+		(Ordering) {&self->taker.layout, self->presorted.keys + first_key,
+					((const Sort *) node->ss.ps.plan)->numCols - first_key, false};
+	batch->sorter.ties_are_seen =
+		first_key == 0 ? ties_are_seen(lineage) : self->mixed.sorter.ties_are_seen;
 	batch->sorter.begin_servers = begin_servers;
 }
 

@@ -6,6 +6,9 @@
 #include "ir_templates/server/catalog.h"
 #include "jit_plugin/lower/lower.h"
 
+/* Past this length, the C library compares faster than a loop. */
+#define LONG_STRING 24
+
 static const SqlType *
 type_ordered_by(Oid comparator)
 {
@@ -36,7 +39,8 @@ key_describe(SortKey *key, Oid ordering, Oid collation)
 					  .bytes = equality_bytes_kind(type->equality)};
 	if (type->native == SPEC_BOOL)
 		key->order = ORDER_INT;
-	if (key->order == ORDER_UUID || (comparator == F_BPCHARCMP && collation_orders_bytes(collation)))
+	if (key->order == ORDER_UUID ||
+		(comparator == F_BPCHARCMP && collation_orders_bytes(collation)))
 		key->order = ORDER_BYTES;
 	if (key->order != ORDER_CALL || !(type->traits & TYPE_COLLATED))
 		return;
@@ -84,6 +88,14 @@ key_string_word(SortKey *key, Datum value)
 	return primary_word(key->servers.abbrev_converter(value, &key->servers));
 }
 
+static inline int
+compare_long(Bytes a, Bytes b)
+{
+	int order = memcmp(a.data, b.data, Min(a.length, b.length));
+
+	return order != 0 ? ORDER(order, 0) : ORDER(a.length, b.length);
+}
+
 int
 key_compare_slowly(SortKey *key, Datum a, Datum b)
 {
@@ -110,7 +122,8 @@ key_compare_slowly(SortKey *key, Datum a, Datum b)
 		size_t shared;
 
 		if (key->order == ORDER_BYTES)
-			return compare_bytes(left, right);
+			return Min(left.length, right.length) > LONG_STRING ? compare_long(left, right)
+																: compare_bytes(left, right);
 		shared = common_prefix(left, right);
 		if (shared == left.length && shared == right.length)
 			return 0;

@@ -1,7 +1,7 @@
 /*
  * The keys of a sort: their words, and comparing their values, with the server's result.  Only the
- * types of types.def are served.  Their comparisons raise no error and have no effect, so nobody can
- * tell which are made.
+ * types of types.def are served.  Their comparisons raise no error and have no effect, so nobody
+ * can tell which are made.
  */
 #ifndef SPECJIT_SORT_KEYS_H
 #define SPECJIT_SORT_KEYS_H
@@ -42,7 +42,8 @@ typedef struct Entry
 /* Can a key with that "<" or ">" be served? */
 extern bool key_is_known(Oid ordering);
 
-/* Fills in all but what key_prepare does.  That may raise the errors that the server's sort would. */
+/* Fills in all but what key_prepare does.  That may raise the errors that the server's sort would.
+ */
 extern void key_describe(SortKey *key, Oid ordering, Oid collation);
 extern void key_prepare(SortKey *key, Oid ordering, Oid collation, bool nulls_first);
 

@@ -24,9 +24,10 @@ void
 merge_attach(Execution *execution, PlanState *node)
 {
 	bool gathers = IsA(node, GatherMergeState);
-	int nkeys = gathers ? ((GatherMergeState *) node)->gm_nkeys : ((MergeAppendState *) node)->ms_nkeys;
-	SortSupport servers =
-		gathers ? ((GatherMergeState *) node)->gm_sortkeys : ((MergeAppendState *) node)->ms_sortkeys;
+	int nkeys =
+		gathers ? ((GatherMergeState *) node)->gm_nkeys : ((MergeAppendState *) node)->ms_nkeys;
+	SortSupport servers = gathers ? ((GatherMergeState *) node)->gm_sortkeys
+								  : ((MergeAppendState *) node)->ms_sortkeys;
 	const Oid *orderings = gathers ? ((const GatherMerge *) node->plan)->sortOperators
 								   : ((const MergeAppend *) node->plan)->sortOperators;
 	Site *site = NULL;

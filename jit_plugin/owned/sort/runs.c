@@ -53,7 +53,7 @@ struct Runs
 	List *waiting;
 	int most_merged;
 	bool words_decide; /* but for the least and the greatest, which a NULL or an end can have */
-	char *buffer; /* for the run that is being written */
+	char *buffer;	   /* for the run that is being written */
 	size_t filled;
 
 	/* The merge that is under way.  The first of "losers" is the winner. */
@@ -218,8 +218,9 @@ advance(Runs *runs, Run *run)
 		HeadKey *head = &run->keys[i];
 
 		head->value = row_value(ordering, key, run->row, &head->isnull);
-		head->word =
-			i > 0 && key->order == ORDER_COLLATED ? 0 : key_entry_word(key, head->value, head->isnull);
+		head->word = i > 0 && key->order == ORDER_COLLATED
+						 ? 0
+						 : key_entry_word(key, head->value, head->isnull);
 	}
 	return (Player) {run->keys[0].word, run};
 }
@@ -239,7 +240,8 @@ precedes(const Ordering *ordering, const Run *a, const Run *b)
 			return left->word < right->word;
 		if (word_is_whole(&ordering->keys[i], left->word))
 			continue;
-		order = key_order(&ordering->keys[i], left->value, left->isnull, right->value, right->isnull);
+		order =
+			key_order(&ordering->keys[i], left->value, left->isnull, right->value, right->isnull);
 		if (order != 0)
 			return order < 0;
 	}
@@ -306,7 +308,8 @@ merge_next(Runs *runs, Datum *row)
 			uint64 words = (other.word ^ winner.word) & exchanges;
 			ptrdiff_t distance = ((char *) other.run - (char *) winner.run) & (ptrdiff_t) exchanges;
 
-			runs->losers[node] = (Player) {other.word ^ words, (Run *) ((char *) other.run - distance)};
+			runs->losers[node] =
+				(Player) {other.word ^ words, (Run *) ((char *) other.run - distance)};
 			winner = (Player) {winner.word ^ words, (Run *) ((char *) winner.run + distance)};
 		}
 		runs->losers[0] = winner;
@@ -342,7 +345,8 @@ begin_last_merge(Runs *runs)
 		Run *longer;
 		Datum row;
 
-		begin_merge(runs, Min(list_length(runs->waiting) - runs->most_merged + 1, runs->most_merged));
+		begin_merge(runs,
+					Min(list_length(runs->waiting) - runs->most_merged + 1, runs->most_merged));
 		for (longer = begin_run(runs); merge_next(runs, &row);)
 			write_row(runs, longer, row);
 		end_run(runs, longer);

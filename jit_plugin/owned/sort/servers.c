@@ -6,23 +6,33 @@
 
 #define LEAST_WORK_MEM 64 /* kB */
 
+/* The server puts the words in descending order itself. */
 static inline Datum
-word_of(const Ordering *ordering, Datum value)
+word_of(const Loan *loan, Datum value, void *tuple)
 {
-	return key_word(ordering->keys, value);
+	if (loan->packing == NULL)
+		return key_word(loan->ordering->keys, value);
+	return packing_word(loan->packing, PointerGetDatum(tuple != NULL ? tuple : loan->adding)) ^
+		   loan->ordering->keys->invert;
 }
 
 static inline bool
-descends(const Ordering *ordering)
+descends(const Loan *loan)
 {
-	return ordering->keys->invert != 0;
+	return loan->ordering->keys->invert != 0;
 }
 
 static inline int
-break_tie(const Ordering *ordering, Datum word, bool isnull, void *a, void *b)
+break_tie(const Loan *loan, Datum word, bool isnull, void *a, void *b)
 {
-	int settled = isnull || word_is_whole(ordering->keys, word ^ ordering->keys->invert);
+	const Ordering *ordering = loan->ordering;
+	int settled = 1;
 
+	word ^= ordering->keys->invert;
+	if (!isnull && loan->packing != NULL)
+		settled = word & 1 ? 0 : ordering->nkeys;
+	else if (!isnull)
+		settled = word_is_whole(ordering->keys, word);
 	return settled == ordering->nkeys
 			   ? 0
 			   : compare_rows(ordering, settled, PointerGetDatum(a), PointerGetDatum(b));
@@ -30,11 +40,29 @@ break_tie(const Ordering *ordering, Datum word, bool isnull, void *a, void *b)
 
 DEFINE_SORT_COMPARISON(use_words, word_of, break_tie, descends)
 
-void
-lend_comparison(Tuplesortstate *servers, Ordering *ordering)
+/* A key that only the server can compare is better left where the server has it at hand. */
+Loan *
+lend_comparison(Tuplesortstate *servers, const Ordering *ordering, const Entry *sample,
+				size_t count)
 {
-	if (ordering->nkeys > 1 || ordering->keys->order != ORDER_CALL)
-		use_words(servers, ordering, ordering->nkeys == 1 && ordering->keys->order <= ORDER_FLOAT);
+	MemoryContext caller;
+	Loan *loan;
+
+	if (!SORT_TAKES_WORDS)
+		return NULL;
+	caller = MemoryContextSwitchTo(sort_memory(servers));
+	loan = palloc0(sizeof(Loan));
+	loan->ordering = ordering;
+	if (count >= SAMPLED_ROWS / 4)
+		loan->packing = packing_choose(ordering, sample, Min(count, SAMPLED_ROWS));
+	MemoryContextSwitchTo(caller);
+	if (loan->packing == NULL && ordering->keys->order == ORDER_CALL &&
+		!use_words_is_installed(servers))
+		return NULL;
+	use_words(servers, loan,
+			  loan->packing == NULL && ordering->nkeys == 1 &&
+				  ordering->keys->order <= ORDER_FLOAT);
+	return loan;
 }
 
 /*
@@ -53,9 +81,10 @@ servers_use_add(ServersUse *use, size_t count, size_t limit)
 
 		use->array_grows = 2 * used <= limit;
 		use->most_array = (size_t) ((double) use->most_array * most_growth) + MOST_CHUNK_HEADER;
-		use->sure_rows = use->array_grows
-							 ? 2 * use->sure_rows
-							 : (size_t) ((double) use->sure_rows * (double) limit / (double) used) - 1;
+		use->sure_rows =
+			use->array_grows
+				? 2 * use->sure_rows
+				: (size_t) ((double) use->sure_rows * (double) limit / (double) used) - 1;
 	}
 	return count < use->sure_rows && count < INT_MAX / 2 && use->most + use->most_array <= limit;
 }

@@ -53,14 +53,22 @@ nodes_sort(Sorter *sorter)
 	return ((SortState *) self->taker.hook.node)->tuplesortstate;
 }
 
-/* Rows that are going to the server's sort in the end are better not copied on the way. */
-static bool
-will_be_passed_on(const OwnedSort *self, const SortState *node)
+/* Of rows that are going to the server's sort in the end, no more than a sample are copied first.
+ */
+static size_t
+most_rows(const OwnedSort *self, const SortState *node)
 {
 	const Plan *plan = node->ss.ps.plan;
+	bool will_spill =
+		plan->plan_rows * (plan->plan_width + SORT_ENTRY_BYTES) > SURE_TO_SPILL * 1024.0 * work_mem;
 
-	return self->sorter.ties_are_seen && !node->bounded &&
-		   plan->plan_rows * (plan->plan_width + SORT_ENTRY_BYTES) > SURE_TO_SPILL * 1024.0 * work_mem;
+	if (!self->by_server && (node->bounded || !will_spill || !self->sorter.ties_are_seen))
+		return SIZE_MAX;
+	return SORT_TAKES_WORDS && self->sorter.ordering.nkeys > 0 && !node->bounded &&
+				   !node->datumSort && plan->plan_rows > SAMPLED_ROWS &&
+				   !node_has_hook(&node->ss.ps, RANK_GROUP)
+			   ? SAMPLED_ROWS
+			   : 0;
 }
 
 /* By now the server has raised any error that preparing the keys could. */
@@ -82,10 +90,11 @@ run_feed(PlanState *feed)
 		self->is_prepared = true;
 	}
 	self->sorter.may_be_bounded = node->bounded;
-	sorter_begin(&self->sorter, node->bounded ? node->bound : NO_BOUND,
-				 self->by_server || will_be_passed_on(self, node));
+	sorter_begin(&self->sorter, node->bounded ? node->bound : NO_BOUND, most_rows(self, node));
 	for (row = feed_next(feed); !TupIsNull(row); row = feed_next(feed))
 		sorter_add_row(&self->sorter, row);
+	if (self->by_server && self->sorter.step != SORTER_PASSES_ON)
+		sorter_pass_on(&self->sorter);
 	return NULL;
 }
 
@@ -149,11 +158,13 @@ attach(Execution *execution, const Lineage *lineage)
 	self->by_server = keys == NULL || node->randomAccess || is_grouped;
 	if (self->by_server && node->datumSort)
 	{
-		site_skip(execution, &node->ss.ps, &form_site, "the server's sort holds values, not tuples");
+		site_skip(execution, &node->ss.ps, &form_site,
+				  "the server's sort holds values, not tuples");
 		return;
 	}
 	layout_init(&self->taker.layout, ExecGetResultType(&node->ss.ps), node->datumSort);
-	sorter->ordering = (Ordering) {&self->taker.layout, keys, keys != NULL ? plan->numCols : 0, false};
+	sorter->ordering =
+		(Ordering) {&self->taker.layout, keys, keys != NULL ? plan->numCols : 0, false};
 	sorter->ties_are_seen = self->by_server || ties_are_seen(lineage);
 	sorter->of_values = node->datumSort;
 	sorter->ordering.is_bare =
@@ -178,7 +189,8 @@ sort_attach(Execution *execution, const Lineage *lineage)
 	if (!merges && !IsA(node, SortState) && !IsA(node, IncrementalSortState))
 		return;
 	if (!settings.enable_sorts)
-		site_skip(execution, node, merges ? &compare_site : &form_site, "specjit.enable_sorts is off");
+		site_skip(execution, node, merges ? &compare_site : &form_site,
+				  "specjit.enable_sorts is off");
 	else if (merges)
 		merge_attach(execution, node);
 	else if (IsA(node, SortState))

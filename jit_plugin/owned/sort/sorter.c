@@ -8,7 +8,8 @@
 #define MOST_BLOCK_BYTES (1024 * 1024)
 #define FIRST_ENTRIES 128
 
-/* The scratch is this share of work_mem at most, and no more than stays in the processor's cache. */
+/* The scratch is this share of work_mem at most, and no more than stays in the processor's cache.
+ */
 #define SCRATCH_SHARE 16
 #define MOST_SCRATCH_ENTRIES 32768
 
@@ -18,7 +19,6 @@
 #define OWN_CHUNK 1
 
 static bool admits(Intake *intake, Datum value);
-static void pass_all_on(Sorter *sorter);
 
 void
 sorter_init(Sorter *sorter, EState *estate)
@@ -55,7 +55,7 @@ shrink_entries(Sorter *sorter)
 }
 
 void
-sorter_begin(Sorter *sorter, int64 bound, bool by_server)
+sorter_begin(Sorter *sorter, int64 bound, size_t most_rows)
 {
 	if (sorter->closer != NULL)
 		FreeExprContext(sorter->closer, true);
@@ -72,11 +72,14 @@ sorter_begin(Sorter *sorter, int64 bound, bool by_server)
 	sorter->next = sorter->nulls = 0;
 	sorter->intake.has_cutoff = false;
 	sorter->intake.admits_null = true;
-	sorter->use = (ServersUse) {.sure_rows = SORT_FIRST_ENTRIES,
-								.most_array = SORT_FIRST_ENTRIES * SORT_ENTRY_BYTES + MOST_CHUNK_HEADER,
-								.array_grows = true};
-	if (by_server)
-		pass_all_on(sorter);
+	sorter->use =
+		(ServersUse) {.sure_rows = SORT_FIRST_ENTRIES,
+					  .most_array = SORT_FIRST_ENTRIES * SORT_ENTRY_BYTES + MOST_CHUNK_HEADER,
+					  .array_grows = true};
+	sorter->most_rows = most_rows;
+	sorter->loan = NULL;
+	if (most_rows == 0)
+		sorter_pass_on(sorter);
 }
 
 static void
@@ -85,6 +88,8 @@ pass_on(Sorter *sorter, MinimalTuple tuple)
 	bool isnull;
 	Datum value;
 
+	if (sorter->loan != NULL)
+		sorter->loan->adding = tuple;
 	if (!sorter->of_values)
 	{
 		tuplesort_puttupleslot(sorter->servers, store_minimal_tuple(tuple, sorter->slot));
@@ -95,13 +100,14 @@ pass_on(Sorter *sorter, MinimalTuple tuple)
 }
 
 /* The blocks are in the order of the rows, so each is freed as soon as it has been passed on. */
-static void
-pass_all_on(Sorter *sorter)
+void
+sorter_pass_on(Sorter *sorter)
 {
 	sorter->step = SORTER_PASSES_ON;
 	sorter->servers = sorter->begin_servers(sorter);
 	if (!sorter->of_values && sorter->ordering.nkeys > 0)
-		lend_comparison(sorter->servers, &sorter->ordering);
+		sorter->loan =
+			lend_comparison(sorter->servers, &sorter->ordering, sorter->entries, sorter->count);
 	for (size_t i = 0; i < sorter->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -284,9 +290,10 @@ collect(Sorter *sorter, Datum row)
 	{
 		sorter->use.most +=
 			sort_counts_at_most(row_tuple(row)->t_len, sorter->may_be_bounded || sorter->of_values);
-		if (unlikely(!servers_use_add(&sorter->use, sorter->count, sorter->limit)))
+		if (unlikely(sorter->count >= sorter->most_rows ||
+					 !servers_use_add(&sorter->use, sorter->count, sorter->limit)))
 		{
-			pass_all_on(sorter);
+			sorter_pass_on(sorter);
 			return;
 		}
 	}
@@ -329,7 +336,7 @@ sorter_add_row(Sorter *sorter, TupleTableSlot *row)
 	bool isnull;
 	Datum value;
 
-	if (sorter->step == SORTER_PASSES_ON && !sorter->of_values)
+	if (sorter->step == SORTER_PASSES_ON && !sorter->of_values && sorter->loan == NULL)
 	{
 		sorter->rows++;
 		tuplesort_puttupleslot(sorter->servers, row);
@@ -338,9 +345,9 @@ sorter_add_row(Sorter *sorter, TupleTableSlot *row)
 	if (sorter->intake.has_cutoff)
 	{
 		value = slot_getattr(row, key->column + 1, &isnull);
-		if (isnull ? !sorter->intake.admits_null
-				   : orders_numbers(key->order) ? key_entry_word(key, value, false) > sorter->intake.cutoff
-												: !admits(&sorter->intake, value))
+		if (isnull						 ? !sorter->intake.admits_null
+			: orders_numbers(key->order) ? key_entry_word(key, value, false) > sorter->intake.cutoff
+										 : !admits(&sorter->intake, value))
 			return;
 	}
 	(void) sorter_add(&sorter->intake, layout_form(sorter->ordering.layout, row));

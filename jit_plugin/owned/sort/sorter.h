@@ -1,16 +1,17 @@
 /*
  * A sort that stands in for one of the server's, and gives the same rows in the same order.
  *
- * It sorts in memory, keeps a heap of the first rows, or merges runs.  Where ties can be seen, their
- * order depends on which of those the server would have done, and on how it would have cut its runs.
- * So once it is not sure that the server would have kept all in memory, it gives its rows to a sort
- * of the server's, and from 16 on lends that its words and its comparison.
+ * It sorts in memory, keeps a heap of the first rows, or merges runs.  Where ties can be seen,
+ * their order depends on which of those the server would have done, and on how it would have cut
+ * its runs. So once it is not sure that the server would have kept all in memory, it gives its rows
+ * to a sort of the server's, and from 16 on lends that its words and its comparison.
  */
 #ifndef SPECJIT_SORT_SORTER_H
 #define SPECJIT_SORT_SORTER_H
 
 #include "ir_templates/operators/intake.h"
 #include "ir_templates/server/sorting.h"
+#include "packing.h"
 #include "radix.h"
 #include "runs.h"
 
@@ -33,6 +34,17 @@ typedef struct ServersUse
 	bool array_grows;
 } ServersUse;
 
+/* Our comparison, in a sort of the server's. */
+typedef struct Loan
+{
+	const Ordering *ordering;
+	Packing *packing;	 /* or NULL */
+	MinimalTuple adding; /* of which the server shows only the first key */
+} Loan;
+
+/* So many rows show how to pack their keys. */
+#define SAMPLED_ROWS 1024
+
 typedef struct Sorter
 {
 	Intake intake;
@@ -54,6 +66,8 @@ typedef struct Sorter
 	MemoryContext memory; /* for tuples and runs */
 	size_t limit;
 	ServersUse use;
+	size_t most_rows; /* before they are passed on in any case */
+	Loan *loan;		  /* or NULL */
 	Entry *entries;
 	size_t count;
 	size_t room;
@@ -73,8 +87,9 @@ typedef struct Sorter
 
 extern void sorter_init(Sorter *sorter, EState *estate);
 
-/* Forgets any earlier rows.  With "by_server", it passes on every row from the first. */
-extern void sorter_begin(Sorter *sorter, int64 bound, bool by_server);
+/* Forgets any earlier rows.  It passes them all on at the latest once it has "most_rows". */
+extern void sorter_begin(Sorter *sorter, int64 bound, size_t most_rows);
+extern void sorter_pass_on(Sorter *sorter);
 
 /* Always true.  It has this form in order to be an intake's. */
 extern bool sorter_add(Intake *intake, MinimalTuple tuple);
@@ -85,8 +100,9 @@ extern void sorter_finish(Sorter *sorter);
 extern TupleTableSlot *sorter_next(Sorter *sorter, TupleTableSlot *slot);
 extern TuplesortInstrumentation sorter_statistics(const Sorter *sorter);
 
-/* servers.c.  For a sort of tuples that has none yet. */
-extern void lend_comparison(Tuplesortstate *servers, Ordering *ordering);
+/* servers.c.  For a sort of tuples that has none yet.  NULL if nothing is lent. */
+extern Loan *lend_comparison(Tuplesortstate *servers, const Ordering *ordering, const Entry *sample,
+							 size_t count);
 
 /* False once the server's sort might have written a run, or might have made a heap early. */
 extern bool servers_use_add(ServersUse *use, size_t count, size_t limit);

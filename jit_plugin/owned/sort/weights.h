@@ -4,8 +4,8 @@
  * A sort key starts with the primary weights of the string's characters, and the first that differ
  * decide.  We learn each ASCII character's weight from the key that the server makes for it.  The
  * table is used only if the key of every pair is the two weights in turn, which rules out
- * contractions such as Czech "ch" and numbers that are ordered by value.  Other characters can still
- * join with a letter, as an accent does, so there must be none near those that are read.
+ * contractions such as Czech "ch" and numbers that are ordered by value.  Other characters can
+ * still join with a letter, as an accent does, so there must be none near those that are read.
  */
 #ifndef SPECJIT_SORT_WEIGHTS_H
 #define SPECJIT_SORT_WEIGHTS_H

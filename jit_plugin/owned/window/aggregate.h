@@ -90,7 +90,8 @@ struct WindowAggregate
 
 /* calls.c */
 extern const AggregateKind by_servers_functions;
-extern void calls_prepare(WindowAggregate *self, const WindowFunc *function, HeapTuple row, bool moves);
+extern void calls_prepare(WindowAggregate *self, const WindowFunc *function, HeapTuple row,
+						  bool moves);
 
 /* totals.c and extremes.c.  Each returns NULL unless the aggregate is one for it. */
 extern const AggregateKind *totals_prepare(WindowAggregate *self, const WindowFunc *function,

@@ -17,7 +17,8 @@ aggregate_create(Window *window, WindowFuncExprState *state)
 	const WindowFunc *function = state->wfunc;
 	WindowAggregate *self = palloc0(sizeof(WindowAggregate));
 	bool moves = !(window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING) &&
-				 !contain_volatile_functions((Node *) function) && !contain_subplans((Node *) function);
+				 !contain_volatile_functions((Node *) function) &&
+				 !contain_subplans((Node *) function);
 	HeapTuple row;
 
 	if (!is_built_in(function->winfnoid))
@@ -29,7 +30,8 @@ aggregate_create(Window *window, WindowFuncExprState *state)
 	self->arguments = palloc(self->narguments * sizeof(Argument));
 	for (int i = 0; i < self->narguments; i++)
 		self->arguments[i] = argument_of(list_nth(state->args, i));
-	self->memory = AllocSetContextCreate(CurrentMemoryContext, "specjit window aggregate", ALLOCSET_SMALL_SIZES);
+	self->memory = AllocSetContextCreate(CurrentMemoryContext, "specjit window aggregate",
+										 ALLOCSET_SMALL_SIZES);
 
 	row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(function->winfnoid));
 	calls_prepare(self, function, row, moves);
@@ -50,13 +52,15 @@ load_arguments(Window *window, WindowAggregate *self, MinimalTuple row)
 	bool any_null = false;
 
 	if (self->filter.state != NULL &&
-		(!DatumGetBool(argument_value(window, &self->filter, row, econtext, &any_null)) || any_null))
+		(!DatumGetBool(argument_value(window, &self->filter, row, econtext, &any_null)) ||
+		 any_null))
 		return false;
 	for (int i = 0; i < self->narguments; i++)
 	{
 		NullableDatum *argument = &self->call->args[i + 1];
 
-		argument->value = argument_value(window, &self->arguments[i], row, econtext, &argument->isnull);
+		argument->value =
+			argument_value(window, &self->arguments[i], row, econtext, &argument->isnull);
 		any_null |= argument->isnull;
 	}
 	return !(any_null && self->transition.fn_strict);

@@ -15,9 +15,9 @@ initial_state(HeapTuple row, bool moves, Oid type)
 	Oid input;
 	Oid parameter;
 
-	initial.value = SysCacheGetAttr(AGGFNOID, row,
-									moves ? Anum_pg_aggregate_aggminitval : Anum_pg_aggregate_agginitval,
-									&initial.isnull);
+	initial.value = SysCacheGetAttr(
+		AGGFNOID, row, moves ? Anum_pg_aggregate_aggminitval : Anum_pg_aggregate_agginitval,
+		&initial.isnull);
 	if (initial.isnull)
 		return initial;
 	getTypeInputInfo(type, &input, &parameter);
@@ -54,10 +54,10 @@ calls_prepare(WindowAggregate *self, const WindowFunc *function, HeapTuple row, 
 	self->final_has_extras = moves ? form->aggmfinalextra : form->aggfinalextra;
 	for (int i = 0; i < count; i++)
 		types[i] = exprType(list_nth(function->args, i));
-	state_type = resolve_aggregate_transtype(function->winfnoid,
-											 moves ? form->aggmtranstype : form->aggtranstype, types, count);
-	build_aggregate_transfn_expr(types, count, 0, false, state_type, function->inputcollid, transition,
-								 inverse, &calls[0], &calls[1]);
+	state_type = resolve_aggregate_transtype(
+		function->winfnoid, moves ? form->aggmtranstype : form->aggtranstype, types, count);
+	build_aggregate_transfn_expr(types, count, 0, false, state_type, function->inputcollid,
+								 transition, inverse, &calls[0], &calls[1]);
 	if (OidIsValid(final))
 		build_aggregate_finalfn_expr(types, self->final_has_extras ? count + 1 : 1, state_type,
 									 function->wintype, function->inputcollid, final, &calls[2]);
@@ -110,7 +110,8 @@ invoke(WindowAggregate *self, FmgrInfo *function)
 static inline bool
 advance(WindowAggregate *self, FmgrInfo *function)
 {
-	MemoryContext caller = MemoryContextSwitchTo(self->window->node->tmpcontext->ecxt_per_tuple_memory);
+	MemoryContext caller =
+		MemoryContextSwitchTo(self->window->node->tmpcontext->ecxt_per_tuple_memory);
 	NullableDatum next = invoke(self, function);
 
 	MemoryContextSwitchTo(caller);

@@ -1,7 +1,7 @@
 /*
- * min and max over a frame.  A value can never be the result once a better one has come after it, so
- * only those that fall away from the best are kept, and each row enters and leaves them once.  The
- * server instead reads the whole frame again whenever its head moves.
+ * min and max over a frame.  A value can never be the result once a better one has come after it,
+ * so only those that fall away from the best are kept, and each row enters and leaves them once.
+ * The server instead reads the whole frame again whenever its head moves.
  */
 #include "aggregate.h"
 
@@ -86,7 +86,8 @@ add(WindowAggregate *self, int64 position)
 {
 	Extremes *extremes = &self->extremes;
 	Datum value = self->call->args[1].value;
-	MemoryContext caller = MemoryContextSwitchTo(self->window->node->tmpcontext->ecxt_per_tuple_memory);
+	MemoryContext caller =
+		MemoryContextSwitchTo(self->window->node->tmpcontext->ecxt_per_tuple_memory);
 
 	extremes->last_two[0] = extremes->last_two[1];
 	extremes->last_two[1] = position;
@@ -95,7 +96,8 @@ add(WindowAggregate *self, int64 position)
 		drop(self, candidate_at(extremes, --extremes->end));
 	extremes->has_overflowed |= extremes->bytes > (size_t) work_mem * 1024;
 	if (extremes->end == extremes->first ||
-		!(extremes->has_overflowed || (self->window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING)))
+		!(extremes->has_overflowed ||
+		  (self->window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING)))
 	{
 		if (unlikely(extremes->end - extremes->first > extremes->mask))
 			grow(extremes);
@@ -115,7 +117,8 @@ move_head(WindowAggregate *self, int64 position)
 	Extremes *extremes = &self->extremes;
 
 	extremes->head = position;
-	while (extremes->end > extremes->first && candidate_at(extremes, extremes->first)->position < position)
+	while (extremes->end > extremes->first &&
+		   candidate_at(extremes, extremes->first)->position < position)
 		drop(self, candidate_at(extremes, extremes->first++));
 	return !extremes->has_overflowed || extremes->end > extremes->first;
 }
@@ -133,22 +136,26 @@ result(WindowAggregate *self, bool *isnull)
 	value = candidate_at(extremes, extremes->first)->value;
 	if (self->state_length > 0 || extremes->last_two[0] < extremes->head)
 		return value;
-	return PointerGetDatum(extremes->is_numeric
-							   ? PG_DETOAST_DATUM(value)
-							   : PG_DETOAST_DATUM_PACKED(value));
+	return PointerGetDatum(extremes->is_numeric ? PG_DETOAST_DATUM(value)
+												: PG_DETOAST_DATUM_PACKED(value));
 }
 
-static const AggregateKind extremes_kind = {.reset = reset, .add = add, .move_head = move_head, .result = result};
+static const AggregateKind extremes_kind = {
+	.reset = reset, .add = add, .move_head = move_head, .result = result};
 
-/* Where the head moves, the server evaluates each argument many times, which must make no difference. */
+/* Where the head moves, the server evaluates each argument many times, which must make no
+ * difference. */
 const AggregateKind *
-extremes_prepare(WindowAggregate *self, const WindowFunc *function, const FormData_pg_aggregate *form)
+extremes_prepare(WindowAggregate *self, const WindowFunc *function,
+				 const FormData_pg_aggregate *form)
 {
 	Extremes *extremes = &self->extremes;
 
-	if (!OidIsValid(form->aggsortop) || OidIsValid(form->aggminvtransfn) || !key_is_known(form->aggsortop) ||
+	if (!OidIsValid(form->aggsortop) || OidIsValid(form->aggminvtransfn) ||
+		!key_is_known(form->aggsortop) ||
 		(!(self->window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING) &&
-		 risk_of(&self->window->node->ss.ps, list_make2(function->args, function->aggfilter)) == RISK_ANY))
+		 risk_of(&self->window->node->ss.ps, list_make2(function->args, function->aggfilter)) ==
+			 RISK_ANY))
 		return NULL;
 	*extremes = (Extremes) {.ordering = form->aggsortop,
 							.is_numeric = function->wintype == NUMERICOID,

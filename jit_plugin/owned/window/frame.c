@@ -137,10 +137,11 @@ is_before_edge(Window *window, Edge *edge, bool is_head)
 	bool precedes = (window->options & (is_head ? FRAMEOPTION_START_OFFSET_PRECEDING
 												: FRAMEOPTION_END_OFFSET_PRECEDING)) != 0;
 	bool nulls[2];
-	Datum value = tuple_value(&window->layout, rows_at(&window->rows, &edge->reader, edge->position),
-							  column, &nulls[0]);
-	Datum current = tuple_value(&window->layout, rows_at(&window->rows, &window->reader, window->current),
-								column, &nulls[1]);
+	Datum value = tuple_value(
+		&window->layout, rows_at(&window->rows, &edge->reader, edge->position), column, &nulls[0]);
+	Datum current =
+		tuple_value(&window->layout, rows_at(&window->rows, &window->reader, window->current),
+					column, &nulls[1]);
 	MemoryContext caller;
 	bool is_inside;
 
@@ -148,8 +149,9 @@ is_before_edge(Window *window, Edge *edge, bool is_head)
 		return nulls[0] == nulls[1] ? !is_head : nulls[0] == node->inRangeNullsFirst;
 	caller = MemoryContextSwitchTo(node->tmpcontext->ecxt_per_tuple_memory);
 	is_inside = DatumGetBool(FunctionCall5Coll(
-		is_head ? &node->startInRangeFunc : &node->endInRangeFunc, node->inRangeColl, value, current,
-		edge->offset, BoolGetDatum(precedes == node->inRangeAsc), BoolGetDatum(is_head != node->inRangeAsc)));
+		is_head ? &node->startInRangeFunc : &node->endInRangeFunc, node->inRangeColl, value,
+		current, edge->offset, BoolGetDatum(precedes == node->inRangeAsc),
+		BoolGetDatum(is_head != node->inRangeAsc)));
 	MemoryContextSwitchTo(caller);
 	reset_if_used(node->tmpcontext->ecxt_per_tuple_memory);
 	return is_inside != is_head;
@@ -181,7 +183,8 @@ void
 find_tail_edge(Window *window)
 {
 	Edge *tail = &window->tail;
-	bool by_values = (window->options & FRAMEOPTION_RANGE) && (window->options & FRAMEOPTION_END_OFFSET);
+	bool by_values =
+		(window->options & FRAMEOPTION_RANGE) && (window->options & FRAMEOPTION_END_OFFSET);
 
 	tail->known_at = window->current;
 	if (window->options & FRAMEOPTION_END_UNBOUNDED_FOLLOWING)
@@ -191,7 +194,8 @@ find_tail_edge(Window *window)
 	else
 	{
 		while (tail->position < window->end &&
-			   (by_values ? is_before_edge(window, tail, false) : tail->group <= window->group + tail->rows))
+			   (by_values ? is_before_edge(window, tail, false)
+						  : tail->group <= window->group + tail->rows))
 			step(window, tail);
 	}
 }

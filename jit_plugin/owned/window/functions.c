@@ -33,7 +33,8 @@ argument_at(Window *window, WindowFunction *self, int number, int64 position, bo
 {
 	Reader *reader = position == window->current ? &window->reader : &self->reader;
 
-	return argument_value(window, &self->arguments[number], rows_at(&window->rows, reader, position),
+	return argument_value(window, &self->arguments[number],
+						  rows_at(&window->rows, reader, position),
 						  window->node->ss.ps.ps_ExprContext, isnull);
 }
 
@@ -124,14 +125,17 @@ ntile(Window *window, WindowFunction *self, bool *isnull)
 	row = window->current - self->first_row;
 	size = total / self->buckets;
 	larger = total % self->buckets;
-	return Int32GetDatum((int32) (row < larger * (size + 1) ? row / (size + 1) : (row - larger) / size) + 1);
+	return Int32GetDatum(
+		(int32) (row < larger * (size + 1) ? row / (size + 1) : (row - larger) / size) + 1);
 }
 
 /* The least integer has no negative, and stays as it is. */
 static Datum
 lag_or_lead(Window *window, WindowFunction *self, bool *isnull)
 {
-	uint32 offset = self->narguments > 1 ? DatumGetInt32(argument_at(window, self, 1, window->current, isnull)) : 1;
+	uint32 offset = self->narguments > 1
+						? DatumGetInt32(argument_at(window, self, 1, window->current, isnull))
+						: 1;
 	int64 position = window->current + (int32) (offset * (uint32) self->direction);
 
 	self->needs = self->has_fixed_offset ? (*isnull ? window->current : position) : window->start;
@@ -198,7 +202,8 @@ evaluator_of(Oid function, int *direction)
 static bool
 is_fixed(const Expr *expr)
 {
-	return IsA(expr, Const) || (IsA(expr, Param) && ((const Param *) expr)->paramkind == PARAM_EXTERN);
+	return IsA(expr, Const) ||
+		   (IsA(expr, Param) && ((const Param *) expr)->paramkind == PARAM_EXTERN);
 }
 
 WindowFunction *

@@ -1,4 +1,5 @@
-/* What the files of the window node share.  Positions count its input's rows, over all partitions. */
+/* What the files of the window node share.  Positions count its input's rows, over all partitions.
+ */
 #ifndef SPECJIT_WINDOW_INTERNAL_H
 #define SPECJIT_WINDOW_INTERNAL_H
 
@@ -51,7 +52,7 @@ typedef struct Window
 	int options; /* of the frame */
 	TupleLayout layout;
 	Rows rows;
-	Site *site; /* only for specjit.explain() */
+	Site *site;		   /* only for specjit.explain() */
 	bool is_explained; /* the node has a store for EXPLAIN to ask, which says this: */
 	bool explained_disk;
 

@@ -41,8 +41,8 @@ static void
 seek_file(Rows *rows, int64 offset)
 {
 	if (BufFileSeek(rows->file, 0, offset, SEEK_SET) != 0)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not seek in a window's temporary file")));
+		ereport(ERROR,
+				(errcode_for_file_access(), errmsg("could not seek in a window's temporary file")));
 }
 
 /* The tuples are closed up where they lie, and written with one call. */
@@ -112,8 +112,8 @@ note_oldest(Rows *rows)
 }
 
 /*
- * The server takes more for each row than "held" counts.  It frees them one at a time, though, where
- * our oldest block may be almost all unwanted.
+ * The server takes more for each row than "held" counts.  It frees them one at a time, though,
+ * where our oldest block may be almost all unwanted.
  */
 static void
 keep_block(Rows *rows, Block block)

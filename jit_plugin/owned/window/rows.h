@@ -1,6 +1,7 @@
 /*
  * The rows that a window holds, by their position in its input.  They are kept in blocks, which are
- * freed once no reader can want them.  A block that is filled while work_mem is full goes to a file.
+ * freed once no reader can want them.  A block that is filled while work_mem is full goes to a
+ * file.
  */
 #ifndef SPECJIT_WINDOW_ROWS_H
 #define SPECJIT_WINDOW_ROWS_H

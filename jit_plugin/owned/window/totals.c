@@ -34,7 +34,8 @@ go_over_to_server(WindowAggregate *self)
 	MemoryContext caller = MemoryContextSwitchTo(self->memory);
 	const Totals *totals = &self->totals;
 
-	self->state.value = accumulator_to_servers(totals->recipe, &totals->state, totals->at_scale, self->call);
+	self->state.value =
+		accumulator_to_servers(totals->recipe, &totals->state, totals->at_scale, self->call);
 	self->state.isnull = false;
 	self->kind = &by_servers_functions;
 	MemoryContextSwitchTo(caller);
@@ -49,7 +50,8 @@ add(WindowAggregate *self, int64 position)
 
 	if (self->call->args[1].isnull)
 		return;
-	if (likely(read_value(self, &value) && accumulator_add(&totals->state, &value, FIXED_ANY_SCALE, totals->squares)))
+	if (likely(read_value(self, &value) &&
+			   accumulator_add(&totals->state, &value, FIXED_ANY_SCALE, totals->squares)))
 	{
 		totals->at_scale = value.scale > scale ? 1 : totals->at_scale + (value.scale == scale);
 		return;
@@ -101,7 +103,8 @@ result(WindowAggregate *self, bool *isnull)
 	return value;
 }
 
-static const AggregateKind totals_kind = {.reset = reset, .add = add, .remove = remove_value, .result = result};
+static const AggregateKind totals_kind = {
+	.reset = reset, .add = add, .remove = remove_value, .result = result};
 
 const AggregateKind *
 totals_prepare(WindowAggregate *self, const WindowFunc *function, const FormData_pg_aggregate *form)
@@ -109,7 +112,8 @@ totals_prepare(WindowAggregate *self, const WindowFunc *function, const FormData
 	Totals *totals = &self->totals;
 
 	if (!settings.enable_numeric ||
-		(totals->recipe = accumulator_recipe(form->aggtransfn, form->aggfinalfn, &totals->squares)) == NULL)
+		(totals->recipe =
+			 accumulator_recipe(form->aggtransfn, form->aggfinalfn, &totals->squares)) == NULL)
 		return NULL;
 	totals->length = sql_type(exprType(linitial(function->args)))->length;
 	return totals->length != 0 ? &totals_kind : NULL;

@@ -26,7 +26,8 @@ argument_of(ExprState *state)
 	while (expr != NULL && IsA(expr, RelabelType))
 		expr = ((const RelabelType *) expr)->arg;
 	var = (const Var *) expr;
-	return (Argument) {state, var != NULL && IsA(var, Var) && var->varattno > 0 ? var->varattno - 1 : -1};
+	return (Argument) {state,
+					   var != NULL && IsA(var, Var) && var->varattno > 0 ? var->varattno - 1 : -1};
 }
 
 /* False if it is one that the server should be left to refuse. */
@@ -125,8 +126,9 @@ release_rows(Window *window)
 	int64 needed = is_running ? functions_need(window, window->current) : window->current;
 
 	if (is_running && window->aggregates != NIL)
-		needed = Min(needed, window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING ? window->upto
-																					 : window->base);
+		needed =
+			Min(needed, window->options & FRAMEOPTION_START_UNBOUNDED_PRECEDING ? window->upto
+																				: window->base);
 	if (walks_head(window))
 		needed = Min(needed, window->head.position);
 	if (walks_tail(window))
@@ -139,7 +141,8 @@ explain_storage(Window *window)
 {
 	MemoryContext caller = MemoryContextSwitchTo(window->node->ss.ps.state->es_query_cxt);
 
-	window_explain_storage(window->node, window->node->ss.ss_ScanTupleSlot, window->rows.has_spilled);
+	window_explain_storage(window->node, window->node->ss.ss_ScanTupleSlot,
+						   window->rows.has_spilled);
 	window->is_explained = true;
 	window->explained_disk = window->rows.has_spilled;
 	MemoryContextSwitchTo(caller);
@@ -233,7 +236,8 @@ run(PlanState *plain)
 
 /* NULL if any is of a type whose "=" might raise an error, or do anything else. */
 static WindowKey *
-describe_window_keys(int count, const AttrNumber *columns, const Oid *operators, const Oid *collations)
+describe_window_keys(int count, const AttrNumber *columns, const Oid *operators,
+					 const Oid *collations)
 {
 	WindowKey *keys = palloc(count * sizeof(WindowKey));
 
@@ -248,7 +252,8 @@ describe_window_keys(int count, const AttrNumber *columns, const Oid *operators,
 			return NULL;
 		keys[i] = (WindowKey) {.column = columns[i] - 1,
 							   .type = type,
-							   .bytes_decide = exact == EQUAL_INT || exact == EQUAL_BYTES || exact == EQUAL_UUID,
+							   .bytes_decide = exact == EQUAL_INT || exact == EQUAL_BYTES ||
+											   exact == EQUAL_UUID,
 							   .collation = collations[i]};
 		fmgr_info(equal, &keys[i].equal);
 	}
@@ -312,9 +317,11 @@ describe(Window *window, List **states)
 		return "an offset of the frame is volatile, or of a type that is not built in";
 	if ((reason = describe_functions(window, states, &needs_peers)) != NULL)
 		return reason;
-	window->partition_keys = describe_window_keys(plan->partNumCols, plan->partColIdx, plan->partOperators, plan->partCollations);
+	window->partition_keys = describe_window_keys(plan->partNumCols, plan->partColIdx,
+												  plan->partOperators, plan->partCollations);
 	if (needs_peers)
-		window->order_keys = describe_window_keys(plan->ordNumCols, plan->ordColIdx, plan->ordOperators, plan->ordCollations);
+		window->order_keys = describe_window_keys(plan->ordNumCols, plan->ordColIdx,
+												  plan->ordOperators, plan->ordCollations);
 	if (window->partition_keys == NULL || (needs_peers && window->order_keys == NULL))
 		return "a key of the window is of a type that is not compiled";
 	return NULL;
@@ -357,7 +364,8 @@ window_attach(Execution *execution, PlanState *node)
 		attach_arguments(execution, node, lfirst(cell));
 	layout_init(&window->layout, ExecGetResultType(outerPlanState(node)), false);
 	rows_init(&window->rows, node->state);
-	window->results = AllocSetContextCreate(CurrentMemoryContext, "specjit window results", ALLOCSET_DEFAULT_SIZES);
+	window->results = AllocSetContextCreate(CurrentMemoryContext, "specjit window results",
+											ALLOCSET_DEFAULT_SIZES);
 	window->site = library_site(execution, node, &window_site);
 	node_hook(&window->hook, node, RANK_OWN, run, window);
 }

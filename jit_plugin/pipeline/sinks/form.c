@@ -28,13 +28,14 @@ lower_cutoff(Lowering *lowering, const Taker *taker)
 								 (AttrNumber) (key->column + 1));
 	bool is_inline = orders_numbers(key->order);
 
-	return NODE(OP_CONTEND, NULL,
-				NODE(OP_COALESCE, NULL,
-					 NODE(OP_beats_cutoff,
-						  IMMEDIATES(bind_pointer(lowering, taker->intake),
-									 is_inline ? key->order : ORDER_CALL, is_inline ? key->length : 0),
-						  as(lowering, value, SPEC_DATUM)),
-					 LEAF(OP_flag, bind_pointer(lowering, &taker->intake->admits_null))));
+	return NODE(
+		OP_CONTEND, NULL,
+		NODE(OP_COALESCE, NULL,
+			 NODE(OP_beats_cutoff,
+				  IMMEDIATES(bind_pointer(lowering, taker->intake),
+							 is_inline ? key->order : ORDER_CALL, is_inline ? key->length : 0),
+				  as(lowering, value, SPEC_DATUM)),
+			 LEAF(OP_flag, bind_pointer(lowering, &taker->intake->admits_null))));
 }
 
 static void
