@@ -34,10 +34,12 @@ target_include_directories(specjit-compile SYSTEM PRIVATE ${LLVM_INCLUDEDIR})
 # LLVM's headers make full debug information slow to build, and its time is spent inside libLLVM.
 target_compile_options(specjit-compile PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -O1 -g1>)
-# Debian's LLVM_LIBDIR holds only a link, of the -dev package. With that directory on the run path,
-# dpkg-shlibdeps drops the dependency on LLVM, at random.
-file(REAL_PATH ${LLVM_LIBDIR}/libLLVM.so llvm_library)
 target_link_libraries(specjit-compile PRIVATE
-  spec ${LLVM_LIBDIR}/liblldELF.a ${LLVM_LIBDIR}/liblldCommon.a ${llvm_library}
+  spec ${LLVM_LIBDIR}/liblldELF.a ${LLVM_LIBDIR}/liblldCommon.a ${LLVM_LIBRARIES}
   ${ZLIB_LIBRARY} ${ZSTD_LIBRARY})
+if(SPECJIT_STATIC_LLVM)
+  # At a fixed address there is nothing to relocate, and lld links it several times faster than ld.
+  target_link_options(specjit-compile PRIVATE
+    -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections -B${LLVM_BINDIR} -fuse-ld=lld)
+endif()
 set_target_properties(specjit-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -9,12 +9,14 @@
 #include "storage/shmem.h"
 
 #include "jit_plugin/spec/spec.h"
+#include "tuning.h"
 
 #define QUIET_SECONDS 600
 
 typedef struct Counters
 {
 	pg_atomic_uint64 values[COUNTERS];
+	pg_atomic_uint64 allowance;
 	pg_atomic_uint64 last_cause; /* a hash */
 	pg_atomic_uint64 last_report;
 } Counters;
@@ -29,6 +31,7 @@ clear(Counters *target)
 {
 	for (int i = 0; i < COUNTERS; i++)
 		pg_atomic_init_u64(&target->values[i], 0);
+	pg_atomic_init_u64(&target->allowance, FIRST_ALLOWANCE);
 	pg_atomic_init_u64(&target->last_cause, 0);
 	pg_atomic_init_u64(&target->last_report, 0);
 }
@@ -84,6 +87,23 @@ int64
 counter_read(Counter counter)
 {
 	return (int64) pg_atomic_read_u64(&counters->values[counter]);
+}
+
+int64
+allowance_left(void)
+{
+	return (int64) pg_atomic_read_u64(&counters->allowance);
+}
+
+/* Several processes can pass either limit together, by no more than each adds. */
+void
+allowance_add(int64 microseconds)
+{
+	int64 left = allowance_left();
+
+	microseconds = Max(Min(microseconds, MOST_ALLOWANCE - left), -MOST_ALLOWANCE - left);
+	if (microseconds != 0)
+		pg_atomic_fetch_add_u64(&counters->allowance, microseconds);
 }
 
 void

@@ -10,6 +10,13 @@ static const struct config_enum_entry modes[] = {
 	{NULL, 0, false},
 };
 
+static const struct config_enum_entry optimizings[] = {
+	{"never", OPTIMIZE_NEVER, false},
+	{"adaptive", OPTIMIZE_ADAPTIVE, false},
+	{"always", OPTIMIZE_ALWAYS, false},
+	{NULL, 0, false},
+};
+
 static void
 define_switch(const char *name, const char *description, bool *variable)
 {
@@ -33,6 +40,11 @@ settings_define(void)
 		"specjit.mode", "Chooses when kernels are compiled.",
 		"adaptive compiles hot code in the background; eager compiles at first use and waits.",
 		&settings.mode, MODE_ADAPTIVE, modes, PGC_USERSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	DefineCustomEnumVariable(
+		"specjit.optimize", "Chooses which kernels are optimized.",
+		"adaptive compiles each quickly, and again with optimization if it is much used.",
+		&settings.optimize, OPTIMIZE_ADAPTIVE, optimizings, PGC_USERSET, GUC_ALLOW_IN_PARALLEL,
+		NULL, NULL, NULL);
 	define_switch("specjit.enable_numeric", "Enables reading and accumulating numerics in place.",
 				  &settings.enable_numeric);
 	define_switch("specjit.enable_batching", "Enables scanning and aggregating a page at a time.",

@@ -10,9 +10,17 @@ typedef enum CompileMode
 	MODE_EAGER
 } CompileMode;
 
+typedef enum Optimizing
+{
+	OPTIMIZE_NEVER,
+	OPTIMIZE_ADAPTIVE,
+	OPTIMIZE_ALWAYS
+} Optimizing;
+
 typedef struct Settings
 {
 	int mode;
+	int optimize; /* an Optimizing */
 	bool enable_numeric;
 	bool enable_batching;
 	bool enable_btree;

@@ -38,9 +38,34 @@
 #define FREE_MICROSECONDS 200
 #define SHARE_OF_TIME 50
 
-/* Starting a compile costs the backend up to half a millisecond, and the machine about 60. */
+/* Starting a compile costs the backend up to half a millisecond, and the machine about 15. */
 #define COMPILING_WORK 200000
 #define MOST_SHARERS 3
+
+/* What a quick compile costs, with more for each byte of the spec; and an optimising one. */
+#define COMPILE_MICROSECONDS 8000
+#define COMPILE_MICROSECONDS_PER_BYTE 3
+#define OPTIMISING_FACTOR 3
+
+/* What a kernel saves on a unit of work, in nanoseconds, and what optimising it saves beyond that.
+ */
+#define KERNEL_SAVING 40
+#define OPTIMISED_SAVING 5
+
+/* So many of the interpreter's steps make a row one unit of work dearer. */
+#define STEPS_IN_WORK 16
+
+/*
+ * A compile that its own query is not likely to repay comes out of the cluster's allowance.  That
+ * earns this share of what kernels save, and this share of what they would have.
+ */
+#define ALLOWED_SHARE_OF_SAVINGS 4
+#define ALLOWED_SHARE_OF_LOSSES 32
+#define FIRST_ALLOWANCE 1000000
+#define MOST_ALLOWANCE 10000000
+
+/* A running kernel looks for better code, and for other sites' kernels, at every so much work. */
+#define TENDING_WORK 32768
 
 /*
  * A site that has proved this busy is believed when the planner expects it to get there.  A compile
@@ -50,6 +75,9 @@
 
 /* After this many tiny runs in a row, only every such-th run is hooked. */
 #define TINY_RUNS 32
+
+/* A tiny plan's searches are kept once it has had this many runs, and looked after as often. */
+#define TENDED_RUNS 128
 
 /* The cost of fetching one row through an index is just below this. */
 #define TINY_COST 10.0

@@ -13,10 +13,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "datatype/timestamp.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
 #include "disk.h"
@@ -24,6 +24,7 @@
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/settings.h"
+#include "jit_plugin/base/tuning.h"
 #include "jobs.h"
 
 /* About a thousand kernels with code, and two thousand without.  Pinned ones may take more. */
@@ -185,6 +186,9 @@ kernel_unpin(Kernel *kernel)
 	Assert(kernel->pins > 0);
 	if (--kernel->pins > 0)
 		return;
+	if (kernel->old_image != NULL)
+		image_unload(kernel->old_image);
+	kernel->old_image = NULL;
 	dlist_push_head(&shelf->kernels, &kernel->recency);
 	trim(shelf, shelf->limit);
 }
@@ -233,8 +237,12 @@ install_code(Kernel *kernel, const DiskEntry *entry)
 		return;
 	}
 	Assert(kernel->pins > 0);
-	codeless.bytes -= bytes_of(kernel);
+	shelf_of(kernel)->bytes -= bytes_of(kernel);
+	kernel->old_image = kernel->image;
 	kernel->image = image;
+	kernel->is_quick = entry->is_quick;
+	kernel->made_at =
+		time_t_to_timestamptz(entry->status.st_mtim.tv_sec) + entry->status.st_mtim.tv_nsec / 1000;
 	kernel->function = image->function;
 	loaded.bytes += bytes_of(kernel);
 	loaded_is_full = loaded.bytes > loaded.limit;
@@ -252,7 +260,8 @@ load(Kernel *kernel)
 	switch (disk_fetch(kernel->name, kernel->key, &entry, &cause))
 	{
 		case DISK_FOUND:
-			install_code(kernel, &entry);
+			if (kernel->function == NULL || !entry.is_quick)
+				install_code(kernel, &entry);
 			break;
 		case DISK_ABSENT:
 			break;
@@ -265,8 +274,17 @@ load(Kernel *kernel)
 	}
 }
 
+int64
+kernel_compile_cost(const Kernel *kernel, Effort effort)
+{
+	int64 quick =
+		COMPILE_MICROSECONDS + (int64) strlen(kernel->key) * COMPILE_MICROSECONDS_PER_BYTE;
+
+	return effort == EFFORT_FULL ? OPTIMISING_FACTOR * quick : quick;
+}
+
 static void
-start_compile(Kernel *kernel)
+start_compile(Kernel *kernel, Effort effort)
 {
 	bool first;
 	char *cause = disk_failure(kernel->name, &first);
@@ -276,28 +294,35 @@ start_compile(Kernel *kernel)
 		give_up(kernel, cause, first);
 		return;
 	}
-	kernel->job = job_start(kernel->name, kernel->key, "shared", -1, &cause);
+	kernel->job =
+		job_start(kernel->name, kernel->key, effort == EFFORT_QUICK ? STAGE_QUICK : STAGE_OPTIMISED,
+				  kernel->function != NULL, -1, &cause);
 	if (kernel->job != NULL)
+	{
 		counter_add(COUNT_COMPILES, 1);
+		allowance_add(-kernel_compile_cost(kernel, effort));
+	}
 	else if (cause != NULL)
 		give_up(kernel, cause, true);
 }
 
 static void
-advance(Kernel *kernel, bool compile)
+advance(Kernel *kernel, Effort effort)
 {
 	bool had_job = kernel->job != NULL;
+	KernelFunction before = kernel->function;
 
 	if (had_job && !finish_job(kernel))
 		return;
 	if (kernel->failure == NULL)
 		load(kernel);
-	if (kernel->failure != NULL || kernel->function != NULL)
+	if (kernel->failure != NULL || kernel_has(kernel, effort))
 		return;
-	if (had_job && ++kernel->wasted_compiles % MOST_WASTED_COMPILES == 0)
+	if (had_job && kernel->function == before &&
+		++kernel->wasted_compiles % MOST_WASTED_COMPILES == 0)
 		give_up(kernel, "kernels do not stay in the cache long enough to be loaded", true);
-	else if (compile)
-		start_compile(kernel);
+	else if (effort != EFFORT_NONE)
+		start_compile(kernel, effort);
 }
 
 static bool
@@ -309,12 +334,12 @@ may_load(Kernel *kernel)
 }
 
 void
-kernel_poll(Kernel *kernel, bool compile)
+kernel_poll(Kernel *kernel, Effort effort)
 {
 	MemoryContext scratch;
 	MemoryContext caller;
 
-	if (kernel->function != NULL || !(may_load(kernel) || compile) ||
+	if (kernel_has(kernel, EFFORT_FULL) || !(may_load(kernel) || effort != EFFORT_NONE) ||
 		clock_now() < kernel->next_poll)
 		return;
 	if (kernel->failure != NULL)
@@ -323,7 +348,7 @@ kernel_poll(Kernel *kernel, bool compile)
 
 	scratch = AllocSetContextCreate(CurrentMemoryContext, "specjit poll", ALLOCSET_SMALL_SIZES);
 	caller = MemoryContextSwitchTo(scratch);
-	advance(kernel, compile);
+	advance(kernel, effort);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 	if (kernel->failure == NULL)
@@ -353,15 +378,15 @@ pause_for_compiler(int64 deadline)
 }
 
 void
-kernel_await(Kernel *kernel)
+kernel_await(Kernel *kernel, Effort effort)
 {
 	int64 deadline = wait_deadline();
 	char *cause = NULL;
 
 	for (;;)
 	{
-		kernel_poll(kernel, true);
-		if (kernel->function != NULL || kernel->failure != NULL ||
+		kernel_poll(kernel, effort);
+		if (kernel_has(kernel, effort) || kernel->failure != NULL ||
 			(settings.max_compilers == 0 && kernel->job == NULL))
 			return;
 		if (cause != NULL)
@@ -381,7 +406,7 @@ compile_to_file(const Kernel *kernel, const char *stage, int file, Job *volatile
 	char *cause;
 
 	disk_name(psprintf("%d %d", MyProcPid, sequence++), name);
-	while ((*job = job_start(name, kernel->key, stage, file, &cause)) == NULL)
+	while ((*job = job_start(name, kernel->key, stage, false, file, &cause)) == NULL)
 	{
 		if (cause == NULL && settings.max_compilers == 0)
 			cause = pstrdup("specjit.max_compilers is 0");

@@ -100,6 +100,7 @@ split_entry(char *data, size_t size, DiskEntry *entry)
 	if (memcmp(&checksum, &trailer.checksum, sizeof(checksum)) != 0 || trailer.key_length > size)
 		return false;
 	data[size] = '\0';
+	entry->is_quick = trailer.is_quick != 0;
 	entry->object = data;
 	entry->object_size = size - trailer.key_length;
 	entry->key = data + entry->object_size;

@@ -18,6 +18,7 @@ typedef struct DiskEntry
 	char *key;
 	char *object; /* aligned as palloc aligns */
 	size_t object_size;
+	bool is_quick;
 	struct stat status;
 } DiskEntry;
 

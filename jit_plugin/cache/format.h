@@ -8,7 +8,8 @@
  *   jobs/NAME.tmp*   what the compile is writing
  *
  * A key is a spec, after a comment that names the build, the server and the processor.  A NAME is a
- * hash of that comment, a dash, and a hash of the key.
+ * hash of that comment, a dash, and a hash of the key.  An entry is replaced only if it was
+ * compiled quickly, and then by the same kernel, optimised.
  */
 #ifndef SPECJIT_FORMAT_H
 #define SPECJIT_FORMAT_H
@@ -34,6 +35,7 @@
 typedef struct EntryTrailer
 {
 	uint64_t key_length;
+	uint64_t is_quick;
 	SpecHash checksum; /* of every byte before this field */
 } EntryTrailer;
 
@@ -42,7 +44,7 @@ enum
 {
 	ARGUMENT_COMPILER = 1,
 	ARGUMENT_NAME,
-	ARGUMENT_STAGE, /* "shared" goes to the cache, and any other to standard output */
+	ARGUMENT_STAGE, /* the two below go to the cache, and any other to standard output */
 	ARGUMENT_BUILD,
 	ARGUMENT_CPU,
 	ARGUMENT_POSTMASTER,
@@ -50,5 +52,8 @@ enum
 	ARGUMENT_CACHE_KB,
 	ARGUMENT_COUNT
 };
+
+#define STAGE_OPTIMISED "shared"
+#define STAGE_QUICK "quick"
 
 #endif

@@ -62,7 +62,7 @@ job_is_running(int directory, const char *file_name, char **cause)
 
 /* Also removes what dead compiles have left.  The caller has locked the directory. */
 static bool
-may_start(DIR *directory, const char *name, char **cause)
+may_start(DIR *directory, const char *name, bool replaces, char **cause)
 {
 	int descriptor = dirfd(directory);
 	int compilers = 0;
@@ -81,7 +81,7 @@ may_start(DIR *directory, const char *name, char **cause)
 	}
 	/* Another backend's compile may have ended since the caller looked. */
 	return compilers < settings.max_compilers &&
-		   access(psprintf(CACHE_DIRECTORY "/%s.so", name), F_OK) != 0 &&
+		   (replaces || access(psprintf(CACHE_DIRECTORY "/%s.so", name), F_OK) != 0) &&
 		   access(psprintf(CACHE_DIRECTORY "/%s.failed", name), F_OK) != 0;
 }
 
@@ -179,8 +179,8 @@ new_job(void)
 }
 
 static Job *
-start_in(DIR *directory, const char *name, const char *key, const char *stage, int output,
-		 char **cause)
+start_in(DIR *directory, const char *name, const char *key, const char *stage, bool replaces,
+		 int output, char **cause)
 {
 	Job *job;
 
@@ -190,7 +190,7 @@ start_in(DIR *directory, const char *name, const char *key, const char *stage, i
 			*cause = psprintf("could not lock directory \"" JOBS_DIRECTORY "\": %m");
 		return NULL;
 	}
-	if (!may_start(directory, name, cause))
+	if (!may_start(directory, name, replaces, cause))
 		return NULL;
 	job = new_job();
 	*cause = launch(job, name, key, stage, output);
@@ -201,7 +201,8 @@ start_in(DIR *directory, const char *name, const char *key, const char *stage, i
 }
 
 Job *
-job_start(const char *name, const char *key, const char *stage, int output, char **cause)
+job_start(const char *name, const char *key, const char *stage, bool replaces, int output,
+		  char **cause)
 {
 	Job *volatile job = NULL;
 	DIR *directory;
@@ -218,7 +219,7 @@ job_start(const char *name, const char *key, const char *stage, int output, char
 	/* If memory ran out with the lock held, no backend could compile until this one ended. */
 	PG_TRY();
 	{
-		job = start_in(directory, name, key, stage, output, cause);
+		job = start_in(directory, name, key, stage, replaces, output, cause);
 	}
 	PG_FINALLY();
 	{

@@ -10,12 +10,13 @@
 typedef struct Job Job;
 
 /*
- * Starts a compile of a stage.  "shared" goes to the cache, with -1 for "output", and any other to
- * that descriptor.  Returns NULL with *cause set if it cannot, and with *cause NULL if it should be
- * asked again later: this name is being compiled, or the cluster is at its cap.
+ * Starts a compile of a stage.  Those of format.h go to the cache, with -1 for "output", and any
+ * other to that descriptor.  Unless it "replaces" an entry, it does not start if there is one.
+ * Returns NULL with *cause set if it cannot, and with *cause NULL if it should be asked again
+ * later: this name is being compiled, or the cluster is at its cap.
  */
-extern Job *job_start(const char *name, const char *key, const char *stage, int output,
-					  char **cause);
+extern Job *job_start(const char *name, const char *key, const char *stage, bool replaces,
+					  int output, char **cause);
 
 /* Never waits.  Once true, *cause is NULL or why it failed, in the current memory context. */
 extern bool job_is_done(Job *job, char **cause);

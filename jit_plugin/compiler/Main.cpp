@@ -46,6 +46,8 @@ cl::opt<std::string> Cpu("cpu", cl::desc("Processor to generate code for"),
                          cl::cat(Category));
 cl::opt<std::string> Pipeline("pipeline", cl::desc("Passes, in opt's notation"),
                               cl::cat(Category));
+cl::opt<bool> Quick("quick", cl::desc("Compile sooner, to slower code"),
+                    cl::cat(Category));
 cl::opt<std::string> ExpectedBuild("expect-build",
                                    cl::desc("Fail unless of this build"),
                                    cl::cat(Category));
@@ -74,7 +76,7 @@ Error compile(const SpecNode *Spec, raw_pwrite_stream &Out) {
   }
   LLVMContext Context;
   Context.setDiscardValueNames(Emit == Stage::Shared);
-  auto Machine = createMachine(TripleName, Cpu);
+  auto Machine = createMachine(TripleName, Cpu, Quick);
   if (!Machine)
     return Machine.takeError();
   auto Templates = loadTemplates(Context);
@@ -137,5 +139,8 @@ int main(int Count, char **Arguments) {
     logAllUnhandledErrors(std::move(Failed), errs(), "specjit-compile: ");
     return 1;
   }
-  return 0;
+  // Destroying LLVM's thousands of options would take a tenth of a quick
+  // compile.
+  outs().flush();
+  std::_Exit(0);
 }

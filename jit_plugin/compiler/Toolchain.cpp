@@ -31,6 +31,10 @@ const char *const StandardPasses =
     "instcombine<no-verify-fixpoint>,jump-threading,adce,simplifycfg"
     "),globaldce";
 
+// Inlining folds most of the immediates by itself.
+const char *const QuickPasses =
+    "always-inline,globaldce,function(sroa,early-cse,simplifycfg)";
+
 /// Makes every template private and inlined, and all code for this machine.
 void prepareFunctions(Module &Kernel, const Function &Entry) {
   for (Function &F : Kernel) {
@@ -59,12 +63,16 @@ Expected<std::unique_ptr<Module>> loadTemplates(LLVMContext &Context) {
   return getLazyBitcodeModule(MemoryBufferRef(Bitcode, "templates"), Context);
 }
 
-Expected<std::unique_ptr<TargetMachine>> createMachine(const std::string &Name,
-                                                       StringRef Cpu) {
-  InitializeAllTargetInfos();
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmPrinters();
+Expected<std::unique_ptr<TargetMachine>>
+createMachine(const std::string &Name, StringRef Cpu, bool Quick) {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  if (Name != LLVM_HOST_TRIPLE) {
+    InitializeAllTargetInfos();
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+  }
 
 #if LLVM_VERSION_MAJOR >= 21
   const llvm::Triple Triple(Name);
@@ -84,8 +92,9 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const std::string &Name,
   // A fused multiply-add would round differently from the server.
   Options.AllowFPOpFusion = FPOpFusion::Strict;
   Options.MCOptions.AsmVerbose = true;
-  return std::unique_ptr<TargetMachine>(
-      Found->createTargetMachine(Triple, Cpu, "", Options, Reloc::PIC_));
+  return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
+      Triple, Cpu, "", Options, Reloc::PIC_, std::nullopt,
+      Quick ? CodeGenOptLevel::None : CodeGenOptLevel::Default));
 }
 
 Error optimise(Module &Kernel, std::unique_ptr<Module> Templates,
@@ -117,8 +126,11 @@ Error optimise(Module &Kernel, std::unique_ptr<Module> Templates,
   Pipeline.crossRegisterProxies(Loops, Functions, CallGraphs, Modules);
 
   ModulePassManager Manager;
-  if (Error Failed = Pipeline.parsePassPipeline(
-          Manager, Passes.empty() ? StandardPasses : Passes))
+  StringRef Usual = Machine.getOptLevel() == CodeGenOptLevel::None
+                        ? QuickPasses
+                        : StandardPasses;
+  if (Error Failed =
+          Pipeline.parsePassPipeline(Manager, Passes.empty() ? Usual : Passes))
     return Failed;
 #ifdef SPECJIT_SANITIZE
   for (Function &F : Kernel)

@@ -12,8 +12,9 @@ namespace specjit {
 llvm::Expected<std::unique_ptr<llvm::Module>>
 loadTemplates(llvm::LLVMContext &Context);
 
+/// With \p Quick, both its passes and its code generator are the cheapest.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-createMachine(const std::string &Triple, llvm::StringRef Cpu);
+createMachine(const std::string &Triple, llvm::StringRef Cpu, bool Quick);
 
 /// Brings in the templates that \p Kernel calls, inlines them and optimises.
 /// An empty \p Passes selects the standard pipeline.

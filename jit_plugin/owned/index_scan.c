@@ -283,9 +283,11 @@ report(Site *site)
 }
 
 static bool
-holds_names(Relation index, TupleDesc row)
+holds_names(Relation index, const PlanState *node)
 {
-	for (int i = 0; i < row->natts; i++)
+	TupleDesc row = ((const ScanState *) node)->ss_ScanTupleSlot->tts_tupleDescriptor;
+
+	for (int i = 0; IsA(node, IndexOnlyScanState) && i < row->natts; i++)
 	{
 		if (is_name(index, row, i))
 			return true;
@@ -305,6 +307,29 @@ reason_to_decline(ScanState *node, Relation index)
 	return scan_is_unusual(node);
 }
 
+const char *
+index_scan_obstacle(ScanState *node)
+{
+	return reason_to_decline(node, index_node(node).index);
+}
+
+static inline IndexCursor *
+create_cursor(Execution *execution, PlanState *node, const IndexNode *fields, bool has_names)
+{
+	IndexCursor *self = site_create(execution, node, &index_site, sizeof(IndexCursor));
+
+	site_use_library(&self->base.site);
+	self->base.site.report = report;
+	self->fields = *fields;
+	self->index_only = IsA(node, IndexOnlyScanState);
+	self->holds_names = has_names;
+	self->step = ScanDirectionIsBackward(fields->direction) ? -1 : 1;
+	self->allowance = self->first_allowance = 1;
+	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
+	node_hook(&self->base.hook, node, RANK_OWN, run, self);
+	return self;
+}
+
 static void
 attach(Execution *execution, PlanState *node, List *setters)
 {
@@ -312,9 +337,7 @@ attach(Execution *execution, PlanState *node, List *setters)
 	Relation index =
 		fields.index != NULL ? fields.index : index_open(fields.index_oid, AccessShareLock);
 	const char *reason = reason_to_decline((ScanState *) node, index);
-	bool has_names =
-		IsA(node, IndexOnlyScanState) &&
-		holds_names(index, ((ScanState *) node)->ss_ScanTupleSlot->tts_tupleDescriptor);
+	bool has_names = holds_names(index, node);
 	IndexCursor *self;
 
 	if (fields.index == NULL)
@@ -324,17 +347,19 @@ attach(Execution *execution, PlanState *node, List *setters)
 		site_skip(execution, node, &search_site, reason);
 		return;
 	}
-	self = site_create(execution, node, &index_site, sizeof(IndexCursor));
-	site_use_library(&self->base.site);
-	self->base.site.report = report;
-	self->fields = fields;
+	self = create_cursor(execution, node, &fields, has_names);
 	self->search = search_create(execution, node, setters);
-	self->index_only = IsA(node, IndexOnlyScanState);
-	self->holds_names = has_names;
-	self->step = ScanDirectionIsBackward(fields.direction) ? -1 : 1;
-	self->allowance = self->first_allowance = 1;
-	node->ps_ExprContext->ecxt_scantuple = ((ScanState *) node)->ss_ScanTupleSlot;
-	node_hook(&self->base.hook, node, RANK_OWN, run, self);
+}
+
+void
+index_scan_attach_kept(Execution *execution, PlanState *node, KernelFunction function,
+					   struct Search *search)
+{
+	IndexNode fields = index_node((ScanState *) node);
+
+	if (reason_to_decline((ScanState *) node, fields.index) == NULL)
+		create_cursor(execution, node, &fields, holds_names(fields.index, node))->search =
+			search_create_kept(execution, node, function, search);
 }
 
 void

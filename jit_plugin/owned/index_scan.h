@@ -46,6 +46,11 @@ typedef struct IndexCursor
 /* Does nothing to other nodes.  "setters" is as for search_create. */
 extern void index_scan_attach(Execution *execution, PlanState *node, List *setters);
 
+/* For a scan that is about to run: why it cannot be taken over, or NULL; and doing that alone. */
+extern const char *index_scan_obstacle(ScanState *node);
+extern void index_scan_attach_kept(Execution *execution, PlanState *node, KernelFunction function,
+								   struct Search *search);
+
 /* Makes a new run, and stands on its first row.  False at the end of the scan. */
 extern bool index_cursor_next_run(IndexCursor *self);
 

@@ -179,7 +179,8 @@ equip(SearchSite *self)
 
 	self->fields = index_node((ScanState *) self->site.node);
 	self->keys = palloc0(self->fields.nkeys * sizeof(SearchKey));
-	self->foresight = foresight_create(&self->site, self->keys, self->setters);
+	if (self->setters != NIL)
+		self->foresight = foresight_create(&self->site, self->keys, self->setters);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -213,5 +214,16 @@ search_create(Execution *execution, PlanState *node, List *setters)
 
 	self->site.report = report;
 	self->setters = setters;
+	return self;
+}
+
+SearchSite *
+search_create_kept(Execution *execution, PlanState *node, KernelFunction function, Search *search)
+{
+	SearchSite *self = search_create(execution, node, NIL);
+
+	self->site.function = function;
+	self->site.frame.search = search;
+	self->site.tend_at = self->site.review_at = PG_INT64_MAX;
 	return self;
 }

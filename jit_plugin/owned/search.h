@@ -19,4 +19,8 @@ extern SearchSite *search_create(Execution *execution, PlanState *node, List *se
 /* For a forward fetch from a scan that has no position.  If it is left so, the server searches. */
 extern void search_position(SearchSite *self, IndexScanDesc scan);
 
+/* With a kernel and a search that outlast the execution, and that their keeper looks after. */
+extern SearchSite *search_create_kept(Execution *execution, PlanState *node,
+									  KernelFunction function, struct Search *search);
+
 #endif

@@ -167,6 +167,7 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 	pipeline = site_create(source->execution, node, &pipeline_types[weight - 1],
 						   sizeof(Pipeline) + nlinks * sizeof(Link));
 	pipeline->site.report = pipeline_report;
+	pipeline->site.is_anticipated = limit == INT_MAX && source->kind->filters;
 	pipeline->first_source = source;
 	pipeline->limit = limit;
 	pipeline->may_be_partial = may_be_partial;

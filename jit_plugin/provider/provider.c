@@ -10,6 +10,7 @@
 #include "jit_plugin/base/library.h"
 #include "jit_plugin/cache/jobs.h"
 #include "jit_plugin/sites/heat.h"
+#include "lookups.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
@@ -42,10 +43,13 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 	uint32 *tiny_runs;
 
 	jobs_reap();
-	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed &&
-		heat_admits(query->plannedstmt, &tiny_runs) && provider_is_active() &&
-		execution_find(query->estate) == NULL)
-		attach(query, false)->tiny_runs = tiny_runs;
+	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed)
+	{
+		if (!heat_admits(query->plannedstmt, &tiny_runs))
+			lookups_attach(query);
+		else if (provider_is_active() && execution_find(query->estate) == NULL)
+			attach(query, false)->tiny_runs = tiny_runs;
+	}
 
 	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
 		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);

@@ -25,8 +25,9 @@ typedef struct Execution
 	int64 rows;
 	uint32 fingerprint;
 	bool sampled;
-	int64 started; /* when the first site was polled */
-	int64 spent;   /* microseconds, on lowering that has not led to a kernel */
+	bool anticipates; /* it has wanted a compile, so others may be worth starting early */
+	int64 started;	  /* when the first site was polled */
+	int64 spent;	  /* microseconds, on lowering that has not led to a kernel */
 
 	dlist_node link;
 	MemoryContextCallback on_end;

@@ -1,13 +1,17 @@
 #include "heat.h"
 
+#include <sched.h>
+
 #include "access/parallel.h"
 #include "access/xact.h"
 #include "optimizer/cost.h"
 #include "common/hashfn.h"
 #include "common/pg_prng.h"
 #include "utils/rel.h"
+#include "utils/timestamp.h"
 
 #include "jit_plugin/base/clock.h"
+#include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/tuning.h"
 
 /* Only a hint, so two plans may share an entry. */
@@ -205,6 +209,97 @@ heat_repays_compiling(const Site *site)
 	return site->kernel->work * participants(site) >= COMPILING_WORK ||
 		   (site->cold_rows * site->type->weight >= PROMISING_WORK &&
 			expected_rows(site) * site->type->weight * participants(site) >= COMPILING_WORK);
+}
+
+/* Does the query have a process for each of the processors that this one may use? */
+static bool
+is_crowded(const Site *site)
+{
+	static int processors;
+	cpu_set_t allowed;
+
+	if (processors == 0)
+		processors = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed)
+																		  : CPU_SETSIZE;
+	return (participants(site) > 1 ? 1 + max_parallel_workers_per_gather : 1) >= processors;
+}
+
+/* In microseconds, over all the processes of the query. */
+static double
+saving_ahead(const Site *site, int nanoseconds)
+{
+	double rows = expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
+				  (double) (site->cold_rows + site->rows) * participants(site);
+
+	return rows * (site->type->weight + (double) site->steps / STEPS_IN_WORK) * nanoseconds / 1000;
+}
+
+/* The query goes on without the kernel for about as long as that takes to compile. */
+static bool
+repays_itself(const Site *site, Effort effort, int nanoseconds)
+{
+	return saving_ahead(site, nanoseconds) > 2 * (double) kernel_compile_cost(site->kernel, effort);
+}
+
+/* A compile that takes a processor from the query waits for the shape to come back. */
+Effort
+heat_first_effort(const Site *site)
+{
+	Effort effort = settings.optimize == OPTIMIZE_ALWAYS ? EFFORT_FULL : EFFORT_QUICK;
+	int64 own_work = site->cold_rows * site->type->weight * site->runs;
+	bool has_recurred = site->kernel->work > own_work + PROMISING_WORK;
+
+	if (site->execution->arrival_row > 0)
+		return effort;
+	if (!heat_repays_compiling(site))
+		return EFFORT_NONE;
+	if (repays_itself(site, effort, KERNEL_SAVING))
+		return effort;
+	return allowance_left() > 0 && (has_recurred || own_work >= COMPILING_WORK || !is_crowded(site))
+			   ? effort
+			   : EFFORT_NONE;
+}
+
+/* A worker's query began before the worker did. */
+static bool
+is_from_earlier_run(const Site *site)
+{
+	TimestampTz began = IsParallelWorker()
+							? GetCurrentStatementStartTimestamp()
+							: GetCurrentTimestamp() - (clock_now() - site->execution->started);
+
+	return site->kernel->made_at < began;
+}
+
+/* Optimising is for a kernel that has been wanted a second time, or whose one run is very long. */
+Effort
+heat_further_effort(const Site *site)
+{
+	int64 work = (site->kernel->work + site->rows * site->type->weight) * participants(site);
+	int64 cost = kernel_compile_cost(site->kernel, EFFORT_FULL);
+
+	if (settings.optimize != OPTIMIZE_ADAPTIVE)
+		return settings.optimize == OPTIMIZE_ALWAYS ? EFFORT_FULL : EFFORT_NONE;
+	if (work < COMPILING_WORK)
+		return EFFORT_NONE;
+	if (repays_itself(site, EFFORT_FULL, OPTIMISED_SAVING))
+		return EFFORT_FULL;
+	return allowance_left() > 0 &&
+				   (is_from_earlier_run(site) ||
+					site->rows * site->type->weight * OPTIMISED_SAVING / 1000 > cost)
+			   ? EFFORT_FULL
+			   : EFFORT_NONE;
+}
+
+/* In eager mode the query would wait for it, whatever its rows. */
+bool
+heat_repays_anticipating(const Site *site)
+{
+	if (!site->is_anticipated || settings.debug_arrival_row > 0)
+		return false;
+	return site->execution->eager ||
+		   (site->execution->rows >= COMPILING_WORK / 4 && !is_crowded(site) &&
+			allowance_left() > 0 && expected_rows(site) * site->type->weight >= COMPILING_WORK);
 }
 
 void

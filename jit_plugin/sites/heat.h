@@ -31,4 +31,11 @@ extern bool heat_admits(const PlannedStmt *plan, uint32 **tiny_runs);
 /* Notes how much an execution did, for the next run of the same plan. */
 extern void heat_remember(const Execution *execution);
 
+/* What to compile now for a site that has no code, and for one whose code is not optimised. */
+extern Effort heat_first_effort(const Site *site);
+extern Effort heat_further_effort(const Site *site);
+
+/* Should its kernel be compiled while the query is still busy elsewhere? */
+extern bool heat_repays_anticipating(const Site *site);
+
 #endif

@@ -3,6 +3,7 @@
 #include "heat.h"
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/tuning.h"
 #include "jit_plugin/cache/dump.h"
 
 void *
@@ -73,6 +74,7 @@ site_lower(Site *site)
 		site->kernel = kernel_pin(lowered.spec);
 	else
 		site->declined = true;
+	site->was_loaded = site->kernel != NULL && site->kernel->function != NULL;
 	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(lowering_scratch());
@@ -80,34 +82,82 @@ site_lower(Site *site)
 }
 
 static void
-adopt_kernel(Site *site, bool was_loaded, int64 waited)
+adopt_kernel(Site *site, int64 waited)
 {
 	Assert(!site->declined && site->kernel->function != NULL);
-	if (was_loaded)
+	if (site->was_loaded)
 		counter_add(COUNT_MEMORY_HITS, 1);
 	site->source = site->kernel->compiled_here ? "compiled" : "disk";
-	if (was_loaded)
+	if (site->was_loaded)
 		site->source = "memory";
 	if (jit_dump_bitcode)
 		dump_bitcode(site->kernel);
 	execution_count_kernel(site->execution, site->lowering_time, waited);
-	site->function = site->kernel->function;
+	site->function = site->adopted = site->kernel->function;
+	site->tend_at = TENDING_WORK / site->type->weight;
+}
+
+/*
+ * Starts the compiles that the query's later pipelines will want, as the cluster has room.  Returns
+ * whether any has yet to get its code.
+ */
+static bool
+anticipate(Execution *execution)
+{
+	bool any_waits = false;
+
+	for (Site *site = execution->sites; site != NULL; site = site->next)
+	{
+		if (site->declined || site->source != NULL || site->cold_rows > 0 ||
+			!heat_repays_anticipating(site))
+			continue;
+		site_lower(site);
+		if (site->kernel == NULL)
+			continue;
+		kernel_poll(site->kernel,
+					settings.optimize == OPTIMIZE_ALWAYS ? EFFORT_FULL : EFFORT_QUICK);
+		any_waits |= site->kernel->function == NULL && site->kernel->failure == NULL;
+	}
+	return any_waits;
+}
+
+/* One that is being timed goes back to the kernel's function by itself. */
+void
+site_tend(Site *site)
+{
+	Kernel *kernel = site->kernel;
+	Execution *execution = site->execution;
+
+	if (execution->anticipates)
+		execution->anticipates = anticipate(execution) || !execution->eager;
+	if (kernel->is_quick)
+		kernel_poll(kernel, heat_further_effort(site));
+	if (site->function == site->adopted)
+		site->function = kernel->function;
+	site->adopted = kernel->function;
+	site->tend_at = kernel->is_quick || execution->anticipates
+						? site->rows + TENDING_WORK / site->type->weight
+						: PG_INT64_MAX;
 }
 
 static void
-seek_code(Site *site, bool just_lowered)
+seek_code(Site *site)
 {
 	Kernel *kernel = site->kernel;
-	bool was_loaded = just_lowered && kernel->function != NULL;
+	Effort effort = heat_first_effort(site);
 	int64 start = clock_now();
 
-	if (site->execution->arrival_row > 0)
-		kernel_await(kernel);
-	else
-		kernel_poll(kernel, heat_repays_compiling(site));
+	kernel_poll(kernel, kernel->function != NULL ? heat_further_effort(site) : effort);
+	if (effort != EFFORT_NONE && !kernel_has(kernel, effort))
+	{
+		site->execution->anticipates = true;
+		(void) anticipate(site->execution);
+		if (site->execution->arrival_row > 0)
+			kernel_await(kernel, effort);
+	}
 
 	if (kernel->function != NULL)
-		adopt_kernel(site, was_loaded, clock_now() - start);
+		adopt_kernel(site, clock_now() - start);
 	else if (kernel->failure != NULL)
 		site_decline(site,
 					 MemoryContextStrdup(site->execution->estate->es_query_cxt, kernel->failure));
@@ -121,6 +171,8 @@ site_poll(Site *site)
 	int64 rows = site->interval - site->countdown;
 	bool just_lowered = false;
 
+	if (site->declined)
+		return;
 	if (heat_goes_to_cover(site, rows))
 	{
 		site->countdown = site->interval;
@@ -137,7 +189,7 @@ site_poll(Site *site)
 	if (site->kernel != NULL)
 	{
 		site->kernel->work += rows * site->type->weight * site->runs;
-		seek_code(site, just_lowered);
+		seek_code(site);
 	}
 	if (just_lowered && site->function == NULL)
 		site->execution->spent += site->lowering_time;
@@ -152,6 +204,10 @@ site_end(Site *site)
 		return;
 	site->kernel->work +=
 		Max(site->interval - site->countdown, INT64CONST(0)) * site->type->weight * site->runs;
+	site->kernel->work += site->rows * site->type->weight;
+	allowance_add((site->rows * (ALLOWED_SHARE_OF_LOSSES / ALLOWED_SHARE_OF_SAVINGS) +
+				   site->cold_rows * site->runs) *
+				  site->type->weight * KERNEL_SAVING / ALLOWED_SHARE_OF_LOSSES / 1000);
 	kernel_unpin(site->kernel);
 	counter_add(COUNT_ROWS, site->rows);
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);
@@ -194,6 +250,8 @@ site_reason(const Site *site)
 				   : "too few rows to look for a kernel";
 	if (settings.max_compilers == 0)
 		return "specjit.max_compilers is 0";
-	return heat_repays_compiling(site) ? "the kernel was not ready in time"
-									   : "not yet enough work to repay compiling";
+	if (site->cold_rows == 0 && site->countdown == site->interval)
+		return "never executed";
+	return heat_first_effort(site) != EFFORT_NONE ? "the kernel was not ready in time"
+												  : "not yet enough work to repay compiling";
 }

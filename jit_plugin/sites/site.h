@@ -55,6 +55,7 @@ struct Site
 	int64 rows;		 /* that the kernel was given */
 	int64 repeated;	 /* rows sent up after work that the server then does again */
 	int64 review_at; /* the count of those and of hand-backs at which to consider retiring it */
+	int64 tend_at;	 /* the count of rows at which to look for better code */
 	int32 countdown; /* rows until the next poll */
 
 	const SiteType *type;
@@ -68,10 +69,13 @@ struct Site
 	int32 runs;	 /* of its plan, that its rows stand for */
 	int32 steps; /* about how many the interpreter has for it, which is what lowering costs */
 	WasteSample waste;
-	bool works_early; /* it may call out or detoast before a row is sent up */
+	bool works_early;	 /* it may call out or detoast before a row is sent up */
+	bool is_anticipated; /* it may be lowered before it has had a row */
 	bool declined;
 	Kernel *kernel;
-	const char *source; /* where the kernel's code came from */
+	KernelFunction adopted; /* the last of its functions that the site has taken up */
+	bool was_loaded;		/* it had one when the site was lowered */
+	const char *source;		/* where the kernel's code came from */
 	const char *reason;
 	List *calls; /* the functions that the kernel leaves to the server */
 	int64 lowering_time;
@@ -102,6 +106,7 @@ extern Site *library_site(Execution *execution, PlanState *node, const SiteType 
 
 extern void site_decline(Site *site, const char *reason);
 extern void site_poll(Site *site);
+extern void site_tend(Site *site);
 extern void site_review(Site *site); /* in retirement.c */
 extern void site_end(Site *site);
 
@@ -138,6 +143,8 @@ site_wasted_rows(const Site *site)
 static inline bool
 site_retires(Site *site)
 {
+	if (unlikely(site->rows >= site->tend_at))
+		site_tend(site);
 	if (likely(site_wasted_rows(site) < site->review_at))
 		return false;
 	site_review(site);

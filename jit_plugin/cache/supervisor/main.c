@@ -19,7 +19,7 @@
 
 #include "supervisor.h"
 
-/* Below queries, but not so far that a parallel query on every core would end before its kernel. */
+/* For all but a quick compile, which a query is the slower for until it ends. */
 #define NICENESS 4
 
 static char cause[MESSAGE_SIZE];
@@ -56,6 +56,12 @@ close_inherited_files(void)
 }
 
 static bool
+is_quick(char **argv)
+{
+	return strcmp(argv[ARGUMENT_STAGE], STAGE_QUICK) == 0;
+}
+
+static bool
 compile(char **argv, char *output, bool *stopped)
 {
 	char *arguments[] = {argv[ARGUMENT_COMPILER],
@@ -64,9 +70,10 @@ compile(char **argv, char *output, bool *stopped)
 						 "--cpu",
 						 argv[ARGUMENT_CPU],
 						 "--emit",
-						 argv[ARGUMENT_STAGE],
+						 is_quick(argv) ? STAGE_OPTIMISED : argv[ARGUMENT_STAGE],
 						 "-o",
 						 output,
+						 is_quick(argv) ? "--quick" : NULL,
 						 NULL};
 
 	return run_compiler(arguments, (pid_t) strtol(argv[ARGUMENT_POSTMASTER], NULL, 10),
@@ -83,7 +90,7 @@ compile_into_cache(char **argv)
 
 	remove_caches_set_aside();
 	(void) snprintf(object, sizeof(object), JOBS_DIRECTORY "/%s.tmp", name);
-	published = compile(argv, object, &stopped) && publish_entry(object, name);
+	published = compile(argv, object, &stopped) && publish_entry(object, name, is_quick(argv));
 	if (!published)
 		unlink(object);
 	if (!published && !stopped)
@@ -108,11 +115,12 @@ main(int argc, char **argv)
 		return 1;
 	}
 	umask(S_IRWXG | S_IRWXO);
-	setpriority(PRIO_PROCESS, 0, NICENESS);
+	if (!is_quick(argv))
+		setpriority(PRIO_PROCESS, 0, NICENESS);
 
 	if (!close_inherited_files())
 		succeeded = false;
-	else if (strcmp(argv[ARGUMENT_STAGE], "shared") == 0)
+	else if (is_quick(argv) || strcmp(argv[ARGUMENT_STAGE], STAGE_OPTIMISED) == 0)
 		succeeded = compile_into_cache(argv);
 	else
 		succeeded = compile(argv, "-", &stopped);

@@ -36,7 +36,7 @@ write_whole(int file, const char *data, size_t length)
 }
 
 static bool
-append_trailer(int file)
+append_trailer(int file, bool is_quick)
 {
 	struct stat object;
 	struct stat key;
@@ -53,7 +53,8 @@ append_trailer(int file)
 		pread(STDIN_FILENO, entry + object.st_size, key.st_size, 0) == key.st_size)
 	{
 		trailer.key_length = key.st_size;
-		memcpy(entry + length, &trailer.key_length, sizeof(trailer.key_length));
+		trailer.is_quick = is_quick;
+		memcpy(entry + length, &trailer, offsetof(EntryTrailer, checksum));
 		trailer.checksum = spec_hash(entry, length + offsetof(EntryTrailer, checksum));
 		memcpy(entry + length, &trailer, sizeof(trailer));
 		written = write_whole(file, entry + object.st_size, key.st_size + sizeof(trailer));
@@ -64,14 +65,14 @@ append_trailer(int file)
 
 /* There is no fsync to wait for: the checksum catches an entry that a power cut has damaged. */
 bool
-publish_entry(const char *object, const char *name)
+publish_entry(const char *object, const char *name, bool is_quick)
 {
 	char path[PATH_MAX];
 	int file = open(object, O_RDWR | O_NOFOLLOW);
 
 	(void) snprintf(path, sizeof(path), CACHE_DIRECTORY "/%s.so", name);
-	if (file < 0 || !append_trailer(file) || fchmod(file, S_IRUSR) != 0 || close(file) != 0 ||
-		rename(object, path) != 0)
+	if (file < 0 || !append_trailer(file, is_quick) || fchmod(file, S_IRUSR) != 0 ||
+		close(file) != 0 || rename(object, path) != 0)
 		return fail("could not store a kernel in \"" CACHE_DIRECTORY "\": %m");
 	return true;
 }

@@ -13,7 +13,7 @@ extern bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 extern bool run_compiler(char *const *arguments, pid_t postmaster, long timeout_ms, bool *stopped);
 
 /* Adds the key, from standard input, and the trailer to an object, and moves it into the cache. */
-extern bool publish_entry(const char *object, const char *name);
+extern bool publish_entry(const char *object, const char *name, bool is_quick);
 
 extern void publish_failure(const char *name, const char *cause);
 

@@ -3,6 +3,11 @@
  * table, so rows come in the server's order and either can take any row.  The server builds the
  * table, loads later batches, and returns unmatched inner rows.
  */
+#include "postgres.h"
+
+#include "executor/nodeHash.h"
+#include "optimizer/cost.h"
+
 #include "jit_plugin/pipeline/draft.h"
 #include "jit_plugin/pipeline/run.h"
 #include "sieve.h"
@@ -39,10 +44,26 @@ match(Execution *execution, PlanState *node, const Part *parent)
 	return &self->part;
 }
 
+/* Before the table is built, by the estimate that it will start from. */
 static bool
 has_batches(const HashJoinState *join)
 {
-	return join->hj_HashTable != NULL && join->hj_HashTable->nbatch > 1;
+	const HashState *node = (const HashState *) innerPlanState(join);
+	const Hash *plan = (const Hash *) node->ps.plan;
+	const ParallelHashJoinState *shared = node->parallel_state;
+	size_t allowed;
+	int buckets;
+	int batches;
+	int skewed;
+
+	if (join->hj_HashTable != NULL)
+		return join->hj_HashTable->nbatch > 1;
+	ExecChooseHashTableSize(
+		plan->plan.parallel_aware ? plan->rows_total : outerPlan(plan)->plan_rows,
+		outerPlan(plan)->plan_width, OidIsValid(plan->skewTable), plan->plan.parallel_aware,
+		shared != NULL ? shared->nparticipants - 1 : max_parallel_workers_per_gather, &allowed,
+		&buckets, &batches, &skewed);
+	return batches > 1;
 }
 
 /* Could the statement raise an error, or have an effect, on a row that was dropped before it? */
@@ -272,7 +293,7 @@ lower(Draft *draft, Link *link)
 		lower_unmarked(draft, link, hash, keys, binding);
 }
 
-/* Until a join is seen to have batches, its kernel has no code for them. */
+/* Until a join is seen or expected to have batches, its kernel has no code for them. */
 static bool
 accepts_batches(Pipeline *pipeline, Link *link)
 {

@@ -56,6 +56,26 @@ if(NOT EXISTS ${LLVM_BINDIR}/clang)
   missing("${LLVM_BINDIR}/clang" clang-${LLVM_MAJOR})
 endif()
 
+# Loading the shared library takes longer than a quick compile does.
+if(EXISTS ${LLVM_LIBDIR}/libLLVMCore.a AND EXISTS ${LLVM_BINDIR}/ld.lld AND NOT SPECJIT_SANITIZE)
+  set(can_be_static ON)
+endif()
+option(SPECJIT_STATIC_LLVM "Link LLVM into the compiler, which then starts sooner" ${can_be_static})
+if(SPECJIT_STATIC_LLVM)
+  execute_process(COMMAND ${LLVM_CONFIG} --link-static --libnames all-targets lto option passes
+    OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT EXISTS ${LLVM_LIBDIR}/libLLVMCore.a OR NOT EXISTS ${LLVM_BINDIR}/ld.lld OR NOT names)
+    missing("LLVM's static libraries, or ld.lld," "llvm-${LLVM_MAJOR}-dev and lld-${LLVM_MAJOR}")
+  endif()
+  separate_arguments(LLVM_LIBRARIES UNIX_COMMAND ${names})
+  list(FILTER LLVM_LIBRARIES EXCLUDE REGEX Polly)
+  list(TRANSFORM LLVM_LIBRARIES PREPEND ${LLVM_LIBDIR}/)
+else()
+  # Debian's LLVM_LIBDIR holds only a link, of the -dev package. With that directory on the run path,
+  # dpkg-shlibdeps drops the dependency on LLVM, at random.
+  file(REAL_PATH ${LLVM_LIBDIR}/libLLVM.so LLVM_LIBRARIES)
+endif()
+
 find_library(ZLIB_LIBRARY z)
 if(NOT ZLIB_LIBRARY)
   missing("zlib, which lld needs," zlib1g-dev)
