@@ -544,10 +544,13 @@ accumulator_recipe(Oid transition, Oid final, bool *squares)
 	return recipe;
 }
 
+/* A state that has been deserialized adds up no more squares, until it is combined into another. */
 Datum
 accumulator_to_servers(const Replacement *recipe, const Accumulator *state, int64 at_scale,
 					   FunctionCallInfo caller)
 {
-	return call_stock(recipe->family->deserialize, caller,
-					  serial_form(recipe->family, state, at_scale), 0);
+	const Family *family = recipe->family;
+	Datum stock = call_stock(family->deserialize, caller, serial_form(family, state, at_scale), 0);
+
+	return call_stock(family->combine, caller, 0, stock);
 }

@@ -25,7 +25,10 @@ extern const Replacement *accumulator_recipe(Oid transition, Oid final, bool *sq
 extern Datum accumulator_result(const Replacement *recipe, const Accumulator *state,
 								FunctionCallInfo caller);
 
-/* The server's state for the same inputs, of which so many have the greatest scale. */
+/*
+ * The server's state for the same inputs, of which so many have the greatest scale.  It is made in
+ * the memory of the caller's aggregate.
+ */
 extern Datum accumulator_to_servers(const Replacement *recipe, const Accumulator *state,
 									int64 at_scale, FunctionCallInfo caller);
 

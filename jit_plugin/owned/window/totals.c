@@ -27,13 +27,15 @@ read_value(const WindowAggregate *self, Fixed *value)
 	return true;
 }
 
-/* Only a numeric can fail to fit.  The server's state lives in the context that it is made in. */
+/* Only a numeric can fail to fit. */
 static pg_noinline void
 go_over_to_server(WindowAggregate *self)
 {
-	MemoryContext caller = MemoryContextSwitchTo(self->memory);
+	WindowAggState *node = self->window->node;
+	MemoryContext caller = MemoryContextSwitchTo(node->tmpcontext->ecxt_per_tuple_memory);
 	const Totals *totals = &self->totals;
 
+	node->curaggcontext = self->memory;
 	self->state.value =
 		accumulator_to_servers(totals->recipe, &totals->state, totals->at_scale, self->call);
 	self->state.isnull = false;
