@@ -299,6 +299,20 @@ describe_functions(Window *window, List **states, bool *needs_peers)
 	return NULL;
 }
 
+static bool
+is_users(Oid function, void *unused)
+{
+	return !is_built_in(function);
+}
+
+static bool
+runs_users_code(Node *tree, void *unused)
+{
+	return tree != NULL && (stack_is_too_deep() || IsA(tree, CoerceToDomain) ||
+							check_functions_in_node(tree, is_users, NULL) ||
+							expression_tree_walker(tree, runs_users_code, NULL));
+}
+
 /* An offset that turns out to be the server's business is evaluated again. */
 static const char *
 describe(Window *window, List **states)
@@ -313,8 +327,9 @@ describe(Window *window, List **states)
 	if (window->options & FRAMEOPTION_EXCLUSION)
 		return "the frame has EXCLUDE";
 	if (contain_volatile_functions(offsets) || contain_subplans(offsets) ||
-		!is_built_in(plan->startInRangeFunc) || !is_built_in(plan->endInRangeFunc))
-		return "an offset of the frame is volatile, or of a type that is not built in";
+		runs_users_code(offsets, NULL) || !is_built_in(plan->startInRangeFunc) ||
+		!is_built_in(plan->endInRangeFunc))
+		return "an offset of the frame is volatile, or has a function or type that is not built in";
 	if ((reason = describe_functions(window, states, &needs_peers)) != NULL)
 		return reason;
 	window->partition_keys = describe_window_keys(plan->partNumCols, plan->partColIdx,
