@@ -30,8 +30,9 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
     _, expected = run("off")
     if query.precompiled:
         session.set("specjit.mode", "eager")
+        session.set("specjit.optimize", "always")
         run("on")
-        session.execute("reset specjit.mode")
+        session.execute("reset specjit.mode; reset specjit.optimize")
     times: dict[str, list[float]] = {"off": [], "on": []}
     same = True
     for jit in ["on", *["off", "on"] * repeats]:

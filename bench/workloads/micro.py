@@ -86,8 +86,8 @@ def copy(size: Size) -> Workload:
 
 
 def pgbench(size: Size) -> Workload:
-    """Transactions too short to gain, with JIT asked for on each: the cost of leaving it on."""
-    scale = max(1, size.rows // 500_000)
+    """Transactions of a row or two, with JIT asked for on each."""
+    scale = max(1, size.rows // 100_000)
     tables = Dataset(f"pgbench_{scale}", command=("pgbench", "--initialize", f"--scale={scale}"))
     return Workload(
         "pgbench",
@@ -97,4 +97,5 @@ def pgbench(size: Size) -> Workload:
             for mode in ("simple", "prepared")
         ],
         {"jit_above_cost": 0},
+        preload=True,
     )

@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 
 #include "ir_templates/runtime/buffers.h"
+#include "ir_templates/runtime/visibility.h"
 #include "jit_plugin/base/tuning.h"
 
 static const SiteType index_site = {"index", NULL, 1};
@@ -99,16 +100,13 @@ is_plainly_visible(const PageHeaderData *page, OffsetNumber offset, Snapshot sna
 {
 	const ItemIdData *item = &page->pd_linp[offset - 1];
 	const HeapTupleHeaderData *tuple;
-	uint16 settled = HEAP_XMIN_COMMITTED | HEAP_XMAX_INVALID;
 
 	if ((const char *) item >= (const char *) page + page->pd_lower || !ItemIdIsNormal(item))
 		return false;
 	if ((page->pd_flags & PD_ALL_VISIBLE) && !snapshot->takenDuringRecovery)
 		return true;
 	tuple = (const HeapTupleHeaderData *) ((const char *) page + item->lp_off);
-	return (tuple->t_infomask & settled) == settled && !HeapTupleHeaderIsHeapOnly(tuple) &&
-		   (HeapTupleHeaderXminFrozen(tuple) ||
-			(int32) (HeapTupleHeaderGetRawXmin(tuple) - snapshot->xmin) < 0);
+	return is_settled_and_visible(tuple, snapshot) && !HeapTupleHeaderIsHeapOnly(tuple);
 }
 
 /* Finds the rows of up to so many entries, from the scan's own on.  Returns how many it has. */

@@ -9,14 +9,14 @@ import pytest
 pytest.register_assert_rewrite("support", "copy_support", "manual_support", "pipeline_support")
 
 from copy_support import CopyDatabase  # noqa: E402
-from harness import Cluster, Installation  # noqa: E402
+from harness import EAGER_SETTINGS, Cluster, Installation  # noqa: E402
 from support import FUSED, PRESORT, Database  # noqa: E402
 
 SETTINGS = {
     "jit": "on",
     "jit_provider": "specjit",
     "jit_above_cost": 0,
-    "specjit.mode": "eager",
+    **EAGER_SETTINGS,
     "fsync": "off",
     # Plans and row order must not change between the runs that a test compares.
     "autovacuum": "off",

@@ -1,10 +1,8 @@
-/*
- * A sequential scan as a source, a page at a time.  The server still reads each page and decides
- * what is visible.
- */
+/* A sequential scan as a source, a page at a time.  The server still reads each page. */
 #include "scan.h"
 
 #include "ir_templates/runtime/buffers.h"
+#include "ir_templates/runtime/visibility.h"
 #include "ir_templates/server/storage.h"
 
 static inline bool
@@ -36,7 +34,7 @@ first_row_of_page(ScanSource *self, Pipeline *pipeline)
 		enter_heap_page(self, pipeline, scan);
 		return (int) scan->rs_cindex + 1;
 	}
-	if (!scan_fetch(node))
+	if (!scan_turn_page(node))
 		return -1;
 	count_returned_rows(node->ss_currentRelation, -1);
 	enter_heap_page(self, pipeline, heap_scan(node));

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import Cluster, HarnessError, Installation, Settings, cli
+from harness import EAGER_SETTINGS, Cluster, HarnessError, Installation, Settings, cli
 
 SETTINGS: Settings = {
     "jit": "on",
     "jit_provider": "specjit",
     "shared_preload_libraries": "specjit",
     "jit_above_cost": 0,
-    "specjit.mode": "eager",
+    **EAGER_SETTINGS,
     "fsync": "off",
     "statement_timeout": "60s",
     "temp_file_limit": "256MB",

@@ -29,6 +29,12 @@ from harness.session import Session
 Settings = Mapping[str, object]
 StopMode = Literal["smart", "fast", "immediate"]
 
+#: For tests and campaigns: every site gets its kernel at once, from one of the two compiles.
+EAGER_SETTINGS: Settings = {
+    "specjit.mode": "eager",
+    "specjit.optimize": os.environ.get("SPECJIT_OPTIMIZE", "always"),
+}
+
 _STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
 _CRASH_LINE = re.compile(r"terminating any other active server processes|PANIC: |TRAP: ")
 _INTERNAL_ERROR_LINE = re.compile(r"LOG:  (specjit: internal error: .*)")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psycopg
 
-from harness import Cluster, HarnessError, Installation, Session, Settings
+from harness import EAGER_SETTINGS, Cluster, HarnessError, Installation, Session, Settings
 from harness.process import Command, as_server, environment
 from regression.suite import Suite
 
@@ -25,7 +25,7 @@ COMPILED: Settings = {
     "jit_provider": "specjit",
     "jit_above_cost": 0,
     "shared_preload_libraries": "specjit",
-    "specjit.mode": "eager",
+    **EAGER_SETTINGS,
     "specjit.cache_size": "1GB",  # nothing is evicted, so the cache lists every kernel
     "specjit.compile_timeout": "10min",  # a busy machine is not a fault
 }
