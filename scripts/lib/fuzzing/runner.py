@@ -49,7 +49,7 @@ def run(
     sections = script.sections(done.output)
     if done.end != "done":
         name, trial, _ = sections[-1]
-        log = cluster.log(since)[-3000:] if done.end == "crash" else ""
+        log = _around_crash(cluster.log(since)) if done.end == "crash" else ""
         return Result(failure=Failure(done.end, trial, f"in the section '{name}'\n{log}"))
     for name, trial, output in sections:
         result.printed[name][trial] = output
@@ -58,6 +58,11 @@ def run(
     result.failure = _internal_error(sections, cluster.log(since))
     result.failure = result.failure or _first_difference(cluster, shape, trials, result)
     return result
+
+
+def _around_crash(log: str) -> str:
+    """A failed assertion comes before its backtrace, which may be long."""
+    return log[log.index("TRAP: ") :][:1500] if "TRAP: " in log else log[-3000:]
 
 
 def _internal_error(sections: list[script.Section], log: str) -> Failure | None:
