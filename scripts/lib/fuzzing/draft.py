@@ -5,12 +5,19 @@ from typing import Literal
 
 from fuzzing import settings
 from fuzzing.schema import Table, random_tables
+from fuzzing.sort_keys import for_sorting
 
 #: A table with more rows than this can fill the buffers and filters that smaller ones never reach.
 LARGE = 2400
 
-#: What a shape must have: hash joins; index scans, nested loops or subplans; groups; or calls.
-Focus = Literal["joins", "indexes", "groups", "functions"] | None
+#: What a shape must have. "indexes" stands for nested loops and subplans too.
+Focus = Literal["joins", "indexes", "groups", "functions", "sorts", "windows"] | None
+_ODDS_OF_SPILLING: dict[Focus, float] = {
+    "joins": 0.25,
+    "groups": 0.45,
+    "sorts": 0.3,
+    "windows": 0.25,
+}
 
 
 class Draft:
@@ -18,6 +25,8 @@ class Draft:
         self.rng, self.focus = rng, focus
         #: Whether the shape must have hash joins. Those more often spill and have workers too.
         self.joins_only = joins_only = focus == "joins"
+        #: Whether it is made for the order of its rows.
+        self.sorts = focus in ("sorts", "windows")
         self.tables: tuple[Table, ...] = ()
         self.settings = [text for text, odds in settings.OCCASIONAL.items() if self.chance(odds)]
         if focus == "functions" and self.chance(0.6):
@@ -25,8 +34,12 @@ class Draft:
         self.size = rng.randint(*rng.choice([(8, 60), (30, 120), (30, 120), (200, 400)]))
         if focus == "groups" and self.chance(0.6):
             self.size = rng.randint(300, LARGE)
-        self.may_spill = self.chance({"joins": 0.25, "groups": 0.45}.get(focus or "", 0.16))
+        if self.sorts and self.chance(0.45 if focus == "sorts" else 0.2):
+            self.size = rng.randint(1000, LARGE)
+        self.may_spill = self.chance(_ODDS_OF_SPILLING.get(focus, 0.16))
         self.parallel = self.chance((0.3 if self.may_spill else 0.15) if joins_only else 0.07)
+        # Workers would decide the order of peers, and with it most windows' results.
+        self.parallel &= focus != "windows"
         self.huge_memory = not self.may_spill and self.chance(0.15)
         self._choose_memory()
         if self.parallel:
@@ -51,12 +64,16 @@ class Draft:
             # Workers pool their memory for a shared hash table.
             self.size = self.rng.randint(*(7000, 9500) if self.parallel else (1200, LARGE))
             self.settings += [settings.LEAST_MEMORY, "hash_mem_multiplier = 1"]
+            if self.sorts and self.chance(0.4):  # so that some only just spill, or only just fit
+                self.settings.append(f"work_mem = '{self.rng.randint(65, 400)}kB'")
             return
-        if self.chance(0.06):
+        if self.chance(0.2 if self.focus == "sorts" else 0.06):
             self.size = self.rng.randint(*self.rng.choice([(4000, 9000), (16500, 20000)]))
         if self.huge_memory:
             self.settings.append(self.rng.choice(settings.HUGE_MEMORY))
             self.settings += ["hash_mem_multiplier = 1000"] * self.chance(0.2)
+        elif self.size > LARGE and self.sorts and self.chance(0.4):
+            self.settings.append(f"work_mem = '{self.rng.choice((64, 200, 700, 1500))}kB'")
         elif self.size > LARGE:
             self.settings.append("work_mem = '256MB'")
 
@@ -71,4 +88,5 @@ class Draft:
 
     def new_tables(self, count: int, size: int | None = None) -> tuple[Table, ...]:
         family = self.read.family if self.read else None
-        return random_tables(self.rng, count, size or self.size, family)
+        tables = random_tables(self.rng, count, size or self.size, family)
+        return for_sorting(self.rng, tables) if self.sorts else tables

@@ -235,6 +235,13 @@ class Expressions:
             return sql(call, optional(" filter (where ", self.condition(0), ")"))
         return call
 
+    def window_aggregate(self, depth: int, *, lists: bool) -> Sql:
+        """With `lists`, it may be one whose result grows with its frame."""
+        rules = [f"count({{{self.column().family}}})"]
+        rules += self._usable((*_AGGREGATES, *_AGGREGATES_OF_ORDERED_ROWS))
+        rules = [rule for rule in rules if "order by" not in rule and (lists or "_agg" not in rule)]
+        return self.expand(self.rng.choice(rules), None, depth + 1)
+
     def literal(self, family: str, like: Column | None = None) -> Sql:
         """A slot for values that are often those of a column."""
         rng = self.rng
@@ -256,7 +263,7 @@ class Expressions:
         return sql("(", value, operator, listed(items), "))", family="bool")
 
     def _slot(self, type_: Type, spread: int, wildness: float) -> Slot:
-        name = type_.name.removesuffix(' collate "C"')
+        name = type_.name.partition(" collate ")[0]
         # A few extremes only, as each may need a kernel of its own.
         edges = self.rng.choices(type_.edges, k=2)
         unit = self.rng.randrange(5)

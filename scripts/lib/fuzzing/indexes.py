@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fuzzing.draft import Draft
 from fuzzing.expressions import Expressions
-from fuzzing.schema import Column, Index, Table, with_index
+from fuzzing.schema import Column, Index, Table, random_index, with_index
 from fuzzing.source import Source, table_source
 from fuzzing.tree import Slot, Sql, listed, number, optional, sql
 from fuzzing.values import quote
@@ -30,6 +30,21 @@ def walk(draft: Draft) -> Source:
     end = optional(limit) if draft.ordered and draft.chance(0.5) else sql()
     clause = sql("(select * from t", where, f" order by {order}", end, ") as t")
     return _covered(draft, table, replace(table_source(table), clause=clause))
+
+
+def presorted(draft: Draft) -> Source:
+    """Rows in the order of an index or of a subquery, which an incremental sort can go on from."""
+    (table,) = draft.new_tables(1)
+    index = random_index(draft.rng, table)
+    keys = index.order(backward=draft.chance(0.3)).split(", ")[: draft.rng.choice((1, 1, 2))]
+    source = replace(table_source(table), order=tuple(f"t.{key}" for key in keys))
+    draft.disable("sort")
+    if draft.chance(0.25):
+        draft.tables = (table,)
+        clause = sql(f"(select * from t order by {', '.join(keys)} offset 0) as t")
+        return replace(source, clause=clause)
+    draft.tables = (replace(table, indexes=(index, *table.indexes)),)
+    return source
 
 
 def bitmap(draft: Draft) -> Source:

@@ -21,6 +21,8 @@ def main() -> int:
         ("indexes", "indexes, nested loops or subplans"),
         ("groups", "grouping sets, set operations, DISTINCT or GROUP BY"),
         ("functions", "many functions of times, numerics, strings and JSON"),
+        ("sorts", "sorts: whole, bounded or incremental"),
+        ("windows", "window functions"),
     ):
         only(f"--{focus}", dest="focus", action="store_const", const=focus, help=f"only with {has}")
     add("--shrink-seconds", type=cli.at_least(0), default=60, help="for a failure; default: 60")

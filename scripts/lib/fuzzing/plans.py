@@ -7,7 +7,7 @@ messages that the server sends about the temporary files it had made.
 import re
 from dataclasses import dataclass
 
-from fuzzing import join_traits
+from fuzzing import join_traits, order_traits
 from fuzzing.cases import Trial
 
 
@@ -21,6 +21,8 @@ class Plan:
     changed_a_setting: bool
     #: What its hash joins were like, and what was around them.
     joins: frozenset[str]
+    #: Likewise for its sorts and windows, each with the site that should have run it.
+    orders: frozenset[tuple[str, str]]
 
     @property
     def leaves_order_open(self) -> bool:
@@ -54,4 +56,5 @@ def read(output: bytes) -> Plan:
         rescanned=not had_workers and has(r"loops=([2-9]|\d\d)"),
         changed_a_setting=has("^changed a setting"),
         joins=frozenset(join_traits.of(text)),
+        orders=frozenset(order_traits.of(text)),
     )

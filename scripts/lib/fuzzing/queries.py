@@ -15,12 +15,17 @@ from fuzzing.expressions import Expressions
 from fuzzing.groupings import Groupings
 from fuzzing.readers import Readers
 from fuzzing.schema import random_change, zero_bytes
+from fuzzing.sorts import Sorts
 from fuzzing.sources import random_source
 from fuzzing.tree import Sql, listed, number, optional, sql
+from fuzzing.windows import Windows
 
 _SETS_FOR_LARGE_TABLES = 8
 #: Without a focus, seeds take these in turn.
-_FOCUSES: tuple[Focus, ...] = ("indexes", None, "groups", None, "functions")
+_FOCUSES: tuple[Focus, ...] = (
+    *("indexes", None, "groups", None, "functions"),
+    *("indexes", None, "sorts", None, "windows"),
+)
 
 
 def generate(seed: int, sets: int, focus: Focus = None) -> tuple[Shape, list[Trial]]:
@@ -72,6 +77,10 @@ class _Builder:
         self.must_not_raise = draft.parallel and draft.joins
 
     def query(self) -> Sql:
+        if self.draft.sorts:
+            kind = Sorts if self.draft.focus == "sorts" else Windows
+            top = kind(self.draft, self.make, self.source, self._targets)
+            return top.query(sql(" from ", self.source.clause, self._where(*top.conditions())))
         tops = [self._projection] * (1 if self.draft.may_spill else 3)
         tops += [self._aggregation] * 5 + [self._sort]
         if self.draft.focus == "groups":
@@ -81,13 +90,14 @@ class _Builder:
             return sql(query, optional(" limit ", number(0, 40), " offset ", number(0, 3)))
         return query
 
-    def _where(self) -> Sql:
-        conditions = list(self.source.conditions)
+    def _where(self, *more: Sql) -> Sql:
+        conditions = [*self.source.conditions, *more]
         if not self.must_not_raise:
             count = self.rng.choice(
                 (0, 0, 1) if conditions or self.draft.joins else (0, 0, 1, 1, 1, 2)
             )
             count *= not self.draft.may_spill or self.chance(0.3)  # as few rows would not spill
+            count *= not self.draft.sorts or self.chance(0.5)
             conditions += [self._filter() for _ in range(count)]
         if self.readers and self.chance(0.25):
             conditions.append(self.readers.condition())

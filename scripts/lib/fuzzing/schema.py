@@ -45,6 +45,7 @@ class Index:
     unique: bool = False
     #: For each column, whether it is descending, and whether its NULLs come first.
     options: tuple[tuple[bool, bool], ...] = ()
+    primary: bool = False
 
     def order(self, *, backward: bool) -> str:
         """The ORDER BY that a scan in that direction serves."""
@@ -93,7 +94,9 @@ class Table:
                 )
         for index in self.indexes:
             lines.append(
-                f"create {'unique ' * index.unique}index on {self.name} {index.definition};"
+                f"alter table {self.name} add primary key {index.definition};"
+                if index.primary
+                else f"create {'unique ' * index.unique}index on {self.name} {index.definition};"
             )
         return "\n".join([*lines, f"vacuum analyze {self.name};"])
 
@@ -154,7 +157,7 @@ def _rows(rng: Random, columns: tuple[Column, ...], count: int) -> tuple[Row, ..
     return tuple(dict(zip(names, row, strict=True)) for row in by_row)
 
 
-def _index(rng: Random, table: Table) -> Index:
+def random_index(rng: Random, table: Table) -> Index:
     # An entry for several long strings would not fit in a page.
     candidates = [
         c
@@ -219,7 +222,7 @@ def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tup
             partitioned=rng.random() < 0.08,
             mirrored=rng.random() < 0.4,
         )
-        return replace(made, indexes=(_index(rng, made),) if rng.random() < 0.3 else ())
+        return replace(made, indexes=(random_index(rng, made),) if rng.random() < 0.3 else ())
 
     # One table with hardly any rows leaves most joins empty, so that is no likelier among many.
     others = rng.choices((size, size // 4 + 4, size % 4), (5, 1, 1 / count), k=count - 1)
@@ -228,7 +231,7 @@ def random_tables(rng: Random, count: int, size: int, needed: str | None) -> tup
 
 
 def with_index(rng: Random, table: Table) -> Table:
-    return table if table.indexes else replace(table, indexes=(_index(rng, table),))
+    return table if table.indexes else replace(table, indexes=(random_index(rng, table),))
 
 
 def with_key(rng: Random, table: Table, column: Column, *, unique: bool) -> Table:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fuzzing import plans
 from fuzzing.arrival import EAGER
 from fuzzing.cases import Shape, Trial
-from fuzzing.values import CREATE_ENUM, quote
+from fuzzing.values import COLLATIONS, CREATE_ENUM, quote
 
 _PROLOGUE = r"""\set VERBOSITY verbose
 \pset null '<null>'
@@ -82,8 +82,11 @@ def _heading(section: str, trial: int) -> str:
 
 def _setup(shape: Shape) -> list[str]:
     families = {column.type.family for table in shape.tables for column in table.columns}
+    types = [column.type.name for table in shape.tables for column in table.columns]
+    named = " ".join([*types, str(shape.query)])
     return [
         _PROLOGUE,
+        *(creation for name, creation in COLLATIONS.items() if f"collate {name}" in named),
         *[CREATE_ENUM] * ("enum" in families),
         *(table.script() for table in shape.tables),
         *(f"set {setting};" for setting in shape.settings),
@@ -120,6 +123,7 @@ def _inspection(trial: Trial, number: int) -> Iterator[str]:
         " case when reason like '%internal error%' then 'fault: ' || reason"
         " when rows > 0 and kernel <> 'library' and reason is null"
         " then 'site: ' || site || ', ' || rows end,"
+        " case when rows > 0 and kernel = 'library' then 'library: ' || site end,"
         " case when rows > 0 and kernel <> 'library' then 'part: ' || part end)"
         f" from specjit.explain({quote(str(trial.query))});"
     )

@@ -66,7 +66,10 @@ READABLE = (
     _shown_as_text("extra_float_digits", ("1", "0", "-14"), "float"),
     _shown_as_text("bytea_output", ("hex", "escape"), "bytea"),
 )
-_SWITCHES = ("numeric", "batching", "btree", "grouping", "distinct", "copy", "joins", "sorts")
+_SWITCHES = (
+    *("numeric", "batching", "btree", "grouping", "distinct"),
+    *("copy", "joins", "sorts", "windows"),
+)
 #: Those that should change no answer. Both roles are built in, and pg_monitor may read no table.
 UNSEEN = (
     *[Changing("work_mem", ("64kB", "4MB", "64GB"))] * 3,

@@ -14,6 +14,8 @@ class Source:
     columns: dict[str, Reference]
     #: Those that belong in the WHERE clause.
     conditions: list[Sql] = field(default_factory=list)
+    #: Keys of an ORDER BY that its rows can come in without another sort.
+    order: tuple[str, ...] = ()
 
     @property
     def scope(self) -> list[Reference]:

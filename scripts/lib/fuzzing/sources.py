@@ -22,6 +22,9 @@ def random_source(draft: Draft) -> Source:
         kinds = [indexes.search, indexes.walk, indexes.walk, indexes.bitmap, with_subplans]
         small = draft.size <= _MOST_LOOPED_ROWS
         return draft.rng.choice([*kinds, *[with_subplans, _join, _join, _join] * small])(draft)
+    if draft.sorts:
+        presorted = [indexes.presorted] * (3 if draft.focus == "sorts" else 1)
+        return draft.rng.choice([*[_scan] * 6, _join, _join, *presorted])(draft)
     kinds = [_join] * 9 if draft.joins_only else [_scan] * 5 + [_join] * 4
     if not draft.parallel and draft.size <= LARGE:
         kinds += [_rescan] * 3

@@ -13,6 +13,7 @@ from fuzzing.delivery import COMMIT, ROW_COUNTS
 from fuzzing.runner import ERROR, Result
 
 _SITE = re.compile(rb"^site: (.*), (\d+)$", re.MULTILINE)
+_LIBRARY = re.compile(rb"^library: (.*)$", re.MULTILINE)
 _PART = re.compile(rb"^part: (.*)$", re.MULTILINE)
 
 
@@ -23,6 +24,7 @@ class Totals:
     sites: Counter[str] = field(default_factory=Counter)
     parts: Counter[str] = field(default_factory=Counter)
     joins: Counter[str] = field(default_factory=Counter)
+    orders: Counter[str] = field(default_factory=Counter)
     scripts: list[Path] = field(default_factory=list)
 
     def add(self, trials: Sequence[Trial], result: Result) -> None:
@@ -38,7 +40,9 @@ class Totals:
         eager, late = result.printed["sites"], result.printed["late"]
         sites = {site.decode() for output in eager.values() for site, _ in _SITE.findall(output)}
         ran = [plans.read(output) for output in result.printed["plan"].values()]
-        self.sites.update(sites)
+        library = {site.decode() for output in eager.values() for site in _LIBRARY.findall(output)}
+        self.sites.update(sites | library)
+        self.orders.update({kind for plan in ran for site, kind in plan.orders if site in library})
         self.parts.update(
             {part.decode() for text in eager.values() for part in _PART.findall(text)}
         )
@@ -91,6 +95,7 @@ class Totals:
         lines += [f"shapes with rows at '{site}': {n}" for site, n in self.sites.most_common()]
         lines += [f"shapes with rows in part '{part}': {n}" for part, n in self.parts.most_common()]
         lines += [f"shapes with a hash join {kind}: {n}" for kind, n in sorted(self.joins.items())]
+        lines += [f"shapes with {kind}: {n}" for kind, n in sorted(self.orders.items())]
         return "\n".join([*lines, f"failures: {len(self.scripts)}"])
 
 

@@ -128,6 +128,21 @@ CREATE_ENUM = (
     "alter type label add value 'late' before 'l1';"
 )
 
+_LOCALES = {
+    "english": "provider = icu, locale = 'en'",
+    "czech": "provider = icu, locale = 'cs'",
+    "danish": "provider = icu, locale = 'da'",
+    "numbered": "provider = icu, locale = 'en@colNumeric=yes;colAlternate=shifted'",
+    "folded": "provider = icu, locale = '@colStrength=secondary', deterministic = false",
+    "system": "provider = libc, locale = 'en_US.UTF-8'",
+}
+#: How each is created. A server that lacks its provider or its locale has "C" in its place.
+COLLATIONS = {
+    name: f"do $$ begin set local client_min_messages = error; create collation {name} ({options});"
+    f'\nexception when others then create collation {name} from "C"; end $$;'
+    for name, options in _LOCALES.items()
+}
+
 INT4 = _integer("int4", 32)
 TYPES = (
     _integer("int2", 16),

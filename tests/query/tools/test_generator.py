@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from fuzzing import arrival, keys, plans, queries, runner, script, settings, shrinker
+from fuzzing import arrival, keys, order_traits, plans, queries, runner, script, settings, shrinker
 from fuzzing.cases import Shape, Trial
 from fuzzing.compare import compare
 from fuzzing.delivery import COMMIT, Delivery
@@ -15,7 +15,7 @@ from harness import Cluster
 
 JIT_IS_ON = "current_setting('jit')::bool"
 # Between them, these have all that follows. A change to the generator may call for others.
-SEEDS = (*range(8, 34), 47, 48, 66, 81)
+SEEDS = (*range(8, 19), *range(20, 29), *range(30, 34), 48, 66, 81)
 EXERCISED = (
     "shapes in which a kernel arrived mid-query",
     "shapes that changed a setting as they ran",
@@ -117,6 +117,23 @@ def test_random_functions_agree_with_the_interpreter(fuzzed, tmp_path):
     totals = compare(fuzzed, seeds, sets=3, out=tmp_path, shrink_seconds=20, focus="functions")
     assert not totals.scripts, totals.scripts[0].read_text()
     assert totals.counts["comparisons of rows"] >= len(seeds)
+    assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
+
+
+@pytest.mark.parametrize(
+    ("focus", "seeds", "site", "kernel"),
+    [
+        ("sorts", (4, 11, 28, 82), "compare", "form"),
+        ("windows", (11, 14, 148), "window", "argument"),
+    ],
+    ids=["sorts", "windows"],
+)
+def test_random_orders_agree_with_the_interpreter(fuzzed, tmp_path, focus, seeds, site, kernel):
+    totals = compare(fuzzed, seeds, sets=2, out=tmp_path, shrink_seconds=20, focus=focus)
+    assert not totals.scripts, totals.scripts[0].read_text()
+    assert set(totals.sites) >= {site, kernel}
+    assert [name for name in order_traits.TRAITS[site] if not totals.orders[name]] == []
+    assert totals.counts["shapes whose data was refused"] == 0
     assert not [state for state in totals.errors if state.startswith("42")], "invalid SQL"
 
 
