@@ -98,26 +98,51 @@ collation_orders_bytes(Oid collation)
 #endif
 }
 
-bool
-collation_is_icu(Oid collation, bool *has_rules)
+#if PG_VERSION_NUM >= 170000
+#define ICU_LOCALE(is_default) \
+	((is_default) ? Anum_pg_database_datlocale : Anum_pg_collation_colllocale)
+#else
+#define ICU_LOCALE(is_default) \
+	((is_default) ? Anum_pg_database_daticulocale : Anum_pg_collation_colliculocale)
+#endif
+
+static bool
+asks_to_reorder(int cache, HeapTuple row, AttrNumber column)
+{
+	bool isnull;
+	Datum datum = SysCacheGetAttr(cache, row, column, &isnull);
+	char *words = isnull ? pstrdup("") : TextDatumGetCString(datum);
+
+	for (char *at = words; *at != '\0'; at++)
+		*at = *at == '_' ? '-' : (char) pg_ascii_tolower((unsigned char) *at);
+	return strstr(words, "-kr-") != NULL || strstr(words, "reorder") != NULL;
+}
+
+IcuKind
+collation_icu_kind(Oid collation)
 {
 	bool is_default = collation == DEFAULT_COLLATION_OID;
-	HeapTuple row = SearchSysCache1(is_default ? DATABASEOID : COLLOID,
-									ObjectIdGetDatum(is_default ? MyDatabaseId : collation));
-	char provider;
+	int cache = is_default ? DATABASEOID : COLLOID;
+	HeapTuple row = SearchSysCache1(cache, ObjectIdGetDatum(is_default ? MyDatabaseId : collation));
+	IcuKind kind = ICU_NONE;
 
 	if (!HeapTupleIsValid(row))
-		return false;
-	provider = is_default ? ((Form_pg_database) GETSTRUCT(row))->datlocprovider
-						  : ((Form_pg_collation) GETSTRUCT(row))->collprovider;
+		return ICU_NONE;
+	if ((is_default ? ((Form_pg_database) GETSTRUCT(row))->datlocprovider
+					: ((Form_pg_collation) GETSTRUCT(row))->collprovider) == COLLPROVIDER_ICU)
+		kind = asks_to_reorder(cache, row, ICU_LOCALE(is_default)) ? ICU_REORDERED : ICU_PLAIN;
 #if PG_VERSION_NUM >= 160000
-	*has_rules = !heap_attisnull(
-		row, is_default ? Anum_pg_database_daticurules : Anum_pg_collation_collicurules, NULL);
-#else
-	*has_rules = false;
+	if (kind == ICU_PLAIN)
+	{
+		AttrNumber rules =
+			is_default ? Anum_pg_database_daticurules : Anum_pg_collation_collicurules;
+
+		if (!heap_attisnull(row, rules, NULL))
+			kind = asks_to_reorder(cache, row, rules) ? ICU_REORDERED : ICU_WITH_RULES;
+	}
 #endif
 	ReleaseSysCache(row);
-	return provider == COLLPROVIDER_ICU;
+	return kind;
 }
 
 /*

@@ -32,8 +32,15 @@ extern bool collation_equates_bytes(Oid collation);
 /* Does it sort as memcmp does?  Likewise. */
 extern bool collation_orders_bytes(Oid collation);
 
-/* Is it ICU's?  If so, says whether it has rules of a user's own. */
-extern bool collation_is_icu(Oid collation, bool *has_rules);
+typedef enum IcuKind
+{
+	ICU_NONE,
+	ICU_PLAIN,
+	ICU_WITH_RULES, /* of a user's own */
+	ICU_REORDERED	/* a user has moved its scripts or digits */
+} IcuKind;
+
+extern IcuKind collation_icu_kind(Oid collation);
 
 /* The columns of a primary key that holds for all the rows that the snapshot sees.  Or NULL. */
 extern Bitmapset *primary_key_under(Relation table, Snapshot snapshot);

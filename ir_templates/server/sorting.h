@@ -5,6 +5,7 @@
 #include "executor.h"
 
 #include "port/pg_bitutils.h"
+#include "utils/memutils.h"
 #include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
 
@@ -36,6 +37,39 @@ sort_counts_at_most(size_t length, bool bounded)
 	if (PG_VERSION_NUM >= 170000 && !bounded)
 		return MAXALIGN(length);
 	return pg_nextpower2_64(length) + MOST_CHUNK_HEADER;
+}
+
+/*
+ * From 17, a sort that is reset remembers what it has counted for tuples, and takes all that to be
+ * free once it writes a run.  So its runs, and with them its ties, depend on its earlier batches.
+ */
+#define SORT_REMEMBERS_BATCHES (PG_VERSION_NUM >= 170000)
+
+/* Exactly what it counts for a tuple, in those versions. */
+static inline size_t
+sort_counts(size_t length, bool bounded)
+{
+#ifdef MEMORY_CONTEXT_CHECKING
+	const size_t header = 16;
+	const size_t sentinel = 1;
+#else
+	const size_t header = 8;
+	const size_t sentinel = 0;
+#endif
+
+	if (!bounded)
+		return MAXALIGN(length);
+	return header + (length > ALLOCSET_SEPARATE_THRESHOLD ? MAXALIGN(length + sentinel)
+														  : pg_nextpower2_64(length));
+}
+
+/* Adds a row that takes those bytes and must never be compared, in those versions. */
+static inline void
+sort_add_blank(Tuplesortstate *sort, size_t bytes)
+{
+#if SORT_REMEMBERS_BATCHES
+	tuplesort_puttuple_common(sort, &(SortTuple) {.isnull1 = true}, false, bytes);
+#endif
 }
 
 /* It lasts until the sort is reset or ended, and is not counted.  NULL on 15. */

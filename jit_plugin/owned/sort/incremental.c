@@ -21,10 +21,15 @@ typedef struct BatchSorter
 	IncrementalSortState *node;
 	Tuplesortstate **servers; /* in the node, which ends it */
 	int first_key;
+	bool began_bounded;
 
 	/* A sort that is used again does not count its first array, unless it had outgrown that. */
 	bool counts_array;
 	bool was_servers;
+
+	/* What the server's sort would have counted for the tuples that it has not been given. */
+	size_t batch_bytes;
+	size_t earlier_bytes;
 } BatchSorter;
 
 typedef struct Incremental
@@ -47,6 +52,27 @@ typedef struct Incremental
 	TupleTableSlot *moving;
 } Incremental;
 
+/* Leaves the server's sort empty, and as the batches that it has missed would have left it. */
+static void
+catch_up(BatchSorter *batch)
+{
+	Tuplesortstate *servers = *batch->servers;
+
+	tuplesort_reset(servers);
+	do
+	{
+		size_t some = Min(batch->earlier_bytes, batch->sorter.limit / 2);
+
+		CHECK_FOR_INTERRUPTS();
+		sort_add_blank(servers, some);
+		tuplesort_reset(servers);
+		batch->earlier_bytes -= some;
+	} while (batch->earlier_bytes > 0);
+	for (int i = 0; batch->counts_array && i < SORT_FIRST_ENTRIES; i++)
+		sort_add_blank(servers, 0);
+	tuplesort_reset(servers);
+}
+
 static Tuplesortstate *
 begin_servers(Sorter *sorter)
 {
@@ -55,7 +81,7 @@ begin_servers(Sorter *sorter)
 	MemoryContext caller = MemoryContextSwitchTo(batch->node->ss.ps.state->es_query_cxt);
 	int first = batch->first_key;
 
-	if (!batch->was_servers)
+	if (*batch->servers == NULL || (!SORT_REMEMBERS_BATCHES && !batch->was_servers))
 	{
 		if (*batch->servers != NULL)
 			tuplesort_end(*batch->servers);
@@ -65,12 +91,38 @@ begin_servers(Sorter *sorter)
 			(int) (sorter->limit / 1024), NULL,
 			sorter->may_be_bounded ? TUPLESORT_ALLOWBOUNDED : TUPLESORT_NONE);
 	}
-	if (batch->was_servers || !batch->counts_array)
+	if (SORT_REMEMBERS_BATCHES && !batch->was_servers)
+		catch_up(batch);
+	else if (batch->was_servers || !batch->counts_array)
 		tuplesort_reset(*batch->servers);
 	if (sorter->bound != NO_BOUND)
 		tuplesort_set_bound(*batch->servers, sorter->bound);
 	MemoryContextSwitchTo(caller);
 	return *batch->servers;
+}
+
+/* The server makes each of its two sorts once, with the work_mem and the options of that moment. */
+static void
+begin_batch(BatchSorter *batch, int64 bound)
+{
+	Sorter *sorter = &batch->sorter;
+
+	if (sorter->limit == 0)
+	{
+		sorter->limit = (size_t) work_mem * 1024;
+		batch->began_bounded = batch->node->bounded;
+	}
+	sorter->may_be_bounded = batch->began_bounded || batch->node->bounded;
+	batch->batch_bytes = 0;
+	sorter_begin(sorter, bound, SIZE_MAX);
+}
+
+static inline bool
+batch_add(BatchSorter *batch, MinimalTuple tuple)
+{
+	if (SORT_REMEMBERS_BATCHES)
+		batch->batch_bytes += sort_counts(tuple->t_len, batch->sorter.may_be_bounded);
+	return sorter_add(&batch->sorter.intake, tuple);
 }
 
 static void
@@ -99,6 +151,7 @@ sort_batch(Incremental *self, BatchSorter *batch)
 
 	batch->was_servers = sorter->step == SORTER_PASSES_ON;
 	batch->counts_array = sorter->use.sure_rows > SORT_FIRST_ENTRIES;
+	batch->earlier_bytes += batch->was_servers ? 0 : batch->batch_bytes;
 	if (batch->was_servers)
 		tuplesort_performsort(sorter->servers);
 	else
@@ -151,7 +204,7 @@ add(Intake *intake, MinimalTuple tuple)
 		return false;
 	if (sorter->rows + 1 == self->least_rows)
 		remember(self, tuple);
-	return sorter_add(&sorter->intake, tuple);
+	return batch_add(self->filling, tuple);
 }
 
 /* Returns the row that the batch did not take, or NULL at the end of the input. */
@@ -201,12 +254,11 @@ sort_group(Incremental *self, bool is_first)
 	MinimalTuple tuple = ((MinimalTupleTableSlot *) self->moving)->mintuple;
 	int64 uncounted;
 
-	batch->sorter.may_be_bounded = batch->node->bounded;
-	sorter_begin(&batch->sorter, rows_wanted(batch->node), SIZE_MAX);
+	begin_batch(batch, rows_wanted(batch->node));
 	remember(self, tuple);
 	while (is_member(self, tuple))
 	{
-		(void) sorter_add(&batch->sorter.intake, tuple);
+		(void) batch_add(batch, tuple);
 		if (--self->ungrouped == 0)
 			break;
 		tuple = ((MinimalTupleTableSlot *) batch_next(&self->mixed, self->moving))->mintuple;
@@ -226,18 +278,17 @@ sort_mixed(Incremental *self)
 	bool wants_few = wanted != NO_BOUND && wanted < LEAST_BATCH;
 	MinimalTuple next;
 
-	sorter->may_be_bounded = batch->node->bounded;
-	sorter_begin(sorter, wants_few ? wanted : NO_BOUND, SIZE_MAX);
+	begin_batch(batch, wants_few ? wanted : NO_BOUND);
 	self->least_rows = wants_few ? wanted : LEAST_BATCH;
 	if (self->member_waits)
-		(void) sorter_add(&sorter->intake, self->member);
+		(void) batch_add(batch, self->member);
 	next = read_batch(self, batch);
 	if (next == NULL || !is_member(self, next))
 	{
 		end_batch(self, batch, next, sorter->rows);
 		return;
 	}
-	(void) sorter_add(&sorter->intake, next);
+	(void) batch_add(batch, next);
 	sort_batch(self, batch);
 	self->ungrouped = sorter->rows;
 	if (batch->was_servers ? tuplesort_used_bound(sorter->servers)
@@ -302,6 +353,7 @@ describe_batch(Incremental *self, BatchSorter *batch, const Lineage *lineage, in
 					((const Sort *) node->ss.ps.plan)->numCols - first_key, false};
 	batch->sorter.ties_are_seen =
 		first_key == 0 ? ties_are_seen(lineage) : self->mixed.sorter.ties_are_seen;
+	batch->sorter.uncounted = SORT_FIRST_ENTRIES * SORT_ENTRY_BYTES + MOST_CHUNK_HEADER;
 	batch->sorter.begin_servers = begin_servers;
 }
 
@@ -325,7 +377,7 @@ incremental_attach(Execution *execution, const Lineage *lineage)
 	describe_batch(self, &self->grouped, lineage, plan->nPresortedCols);
 	self->intake.add = add;
 	self->member = palloc(0);
-	self->moving = MakeTupleTableSlot(NULL, &TTSOpsMinimalTuple);
+	self->moving = MakeTupleTableSlot(ExecGetResultType(node), &TTSOpsMinimalTuple);
 	self->taker.intake = &self->intake;
 	self->taker.site = library_site(execution, node, &compare_site);
 	node_hook(&self->taker.hook, node, RANK_OWN, run, self);

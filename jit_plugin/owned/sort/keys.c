@@ -32,7 +32,7 @@ key_describe(SortKey *key, Oid ordering, Oid collation)
 {
 	Oid comparator = ordering_comparator(ordering);
 	const SqlType *type = type_ordered_by(comparator);
-	bool has_rules;
+	IcuKind icu;
 
 	*key = (SortKey) {.order = order_of(comparator, collation),
 					  .length = type->length,
@@ -45,10 +45,11 @@ key_describe(SortKey *key, Oid ordering, Oid collation)
 	if (key->order != ORDER_CALL || !(type->traits & TYPE_COLLATED))
 		return;
 	key->ties_are_identical = collation_equates_bytes(collation);
-	if (!collation_is_icu(collation, &has_rules))
+	icu = collation_icu_kind(collation);
+	if (icu == ICU_NONE || icu == ICU_REORDERED)
 		return;
 	key->order = ORDER_COLLATED;
-	key->weights = has_rules ? NULL : weights_for(collation);
+	key->weights = icu == ICU_PLAIN ? weights_for(collation) : NULL;
 }
 
 /* The server abbreviates by a collation's sort keys only if it trusts them. */

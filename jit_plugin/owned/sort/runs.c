@@ -16,6 +16,9 @@
 
 #define PREFETCHED_ROWS 8
 
+/* A tuple of one column is written without its header, as the server writes a lone value. */
+#define LONE_HEADER MAXALIGN(SizeofMinimalTupleHeader + 1)
+
 typedef struct HeadKey
 {
 	uint64 word;
@@ -53,6 +56,7 @@ struct Runs
 	List *waiting;
 	int most_merged;
 	bool words_decide; /* but for the least and the greatest, which a NULL or an end can have */
+	size_t skipped;	   /* how much of each tuple's start is not written */
 	char *buffer;	   /* for the run that is being written */
 	size_t filled;
 
@@ -74,6 +78,7 @@ runs_create(const Ordering *ordering, size_t limit)
 					.tapes = LogicalTapeSetCreate(false, NULL, -1),
 					.most_merged = (int) Min(limit / (BLCKSZ + BUFFER_BYTES), MOST_MERGED),
 					.words_decide = ordering->nkeys == 1 && ordering->keys->order <= ORDER_FLOAT,
+					.skipped = ordering->layout->descriptor->natts == 1 ? LONE_HEADER : TUPLE_BODY,
 					.buffer = palloc(BUFFER_BYTES)};
 	runs->most_merged = Max(runs->most_merged, LEAST_MERGED);
 	return runs;
@@ -97,11 +102,21 @@ flush(Runs *runs, Run *run)
 	runs->filled = 0;
 }
 
+/* The tuple's length goes just before what is written of it. */
+static inline Bytes
+written_bytes(const Runs *runs, MinimalTuple tuple)
+{
+	char *start = (char *) tuple + runs->skipped - sizeof(uint32);
+
+	memcpy(start, &tuple->t_len, sizeof(uint32));
+	return (Bytes) {start, tuple->t_len - runs->skipped + sizeof(uint32)};
+}
+
 static inline void
 write_row(Runs *runs, Run *run, Datum row)
 {
 	Bytes bytes = runs->ordering->is_bare ? (Bytes) {(const char *) &row, sizeof(row)}
-										  : tuple_for_disk(row_tuple(row));
+										  : written_bytes(runs, row_tuple(row));
 
 	run->rows++;
 	if (unlikely(runs->filled + bytes.length > BUFFER_BYTES))
@@ -181,6 +196,16 @@ read_bytes(Runs *runs, Run *run, void *to, size_t size)
 	run->position += size;
 }
 
+/* Only a NULL takes no room. */
+static inline void
+restore_lone_header(MinimalTuple tuple)
+{
+	tuple->t_infomask2 = 1;
+	tuple->t_infomask = tuple->t_len == LONE_HEADER ? HEAP_HASNULL : HEAP_HASVARWIDTH;
+	tuple->t_hoff = LONE_HEADER + MINIMAL_TUPLE_OFFSET;
+	tuple->t_bits[0] = 0;
+}
+
 static inline void
 read_tuple(Runs *runs, Run *run)
 {
@@ -196,7 +221,9 @@ read_tuple(Runs *runs, Run *run)
 		memset(row_tuple(run->row), 0, TUPLE_BODY);
 	}
 	row_tuple(run->row)->t_len = length;
-	read_bytes(runs, run, DatumGetPointer(run->row) + TUPLE_BODY, length - TUPLE_BODY);
+	read_bytes(runs, run, DatumGetPointer(run->row) + runs->skipped, length - runs->skipped);
+	if (runs->skipped == LONE_HEADER)
+		restore_lone_header(row_tuple(run->row));
 }
 
 /* Only the first of the keys is worth a collation's word. */

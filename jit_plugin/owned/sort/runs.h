@@ -1,6 +1,7 @@
 /*
  * The sorted runs of a sort that has outgrown its memory, and merging them.  They are on the
- * server's tapes, and take no more of the disk than its own would.  Ties come out in any order.
+ * server's tapes, where a row takes no more than in its own, but each run ends a block.  Ties come
+ * out in any order.
  */
 #ifndef SPECJIT_SORT_RUNS_H
 #define SPECJIT_SORT_RUNS_H
@@ -12,7 +13,7 @@ typedef struct Runs Runs;
 /* In the current memory context.  The reading of runs takes about that many bytes. */
 extern Runs *runs_create(const Ordering *ordering, size_t limit);
 
-/* Overwrites the tuples' notes. */
+/* Overwrites the tuples' headers. */
 extern void runs_add(Runs *runs, const Entry *entries, size_t count);
 
 /* No run can be added after the first call.  A tuple lasts until the next. */

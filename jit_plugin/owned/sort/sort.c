@@ -8,6 +8,7 @@
 #include "access/parallel.h"
 #include "miscadmin.h"
 
+#include "ir_templates/server/catalog.h"
 #include "jit_plugin/base/tuning.h"
 
 typedef struct OwnedSort
@@ -23,6 +24,7 @@ typedef struct OwnedSort
 const SiteType compare_site = {"compare", NULL, 1};
 static const SiteType form_site = {"form", NULL, 1};
 
+/* Once digits are moved, ICU's comparison can contradict its sort keys.  The server uses both. */
 SortKey *
 describe_keys(const Sort *plan)
 {
@@ -30,7 +32,9 @@ describe_keys(const Sort *plan)
 
 	for (int i = 0; i < plan->numCols; i++)
 	{
-		if (!key_is_known(plan->sortOperators[i]))
+		if (!key_is_known(plan->sortOperators[i]) ||
+			(OidIsValid(plan->collations[i]) &&
+			 collation_icu_kind(plan->collations[i]) == ICU_REORDERED))
 			return NULL;
 		key_describe(&keys[i], plan->sortOperators[i], plan->collations[i]);
 		keys[i].column = plan->sortColIdx[i] - 1;
@@ -90,6 +94,7 @@ run_feed(PlanState *feed)
 		self->is_prepared = true;
 	}
 	self->sorter.may_be_bounded = node->bounded;
+	self->sorter.limit = (size_t) work_mem * 1024;
 	sorter_begin(&self->sorter, node->bounded ? node->bound : NO_BOUND, most_rows(self, node));
 	for (row = feed_next(feed); !TupIsNull(row); row = feed_next(feed))
 		sorter_add_row(&self->sorter, row);

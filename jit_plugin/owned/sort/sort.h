@@ -28,6 +28,6 @@ extern const SiteType compare_site;
 extern SortKey *describe_keys(const Sort *plan);
 extern void prepare_keys(SortKey *keys, const Sort *plan);
 
-#define UNKNOWN_KEY "a sort key is of a type that is not compiled"
+#define UNKNOWN_KEY "a sort key is of a type or collation that is not compiled"
 
 #endif

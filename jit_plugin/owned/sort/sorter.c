@@ -67,7 +67,6 @@ sorter_begin(Sorter *sorter, int64 bound, size_t most_rows)
 	shrink_entries(sorter);
 	sorter->step = SORTER_COLLECTS;
 	sorter->bound = bound > INT_MAX / 2 ? NO_BOUND : bound;
-	sorter->limit = (size_t) work_mem * 1024;
 	sorter->rows = 0;
 	sorter->next = sorter->nulls = 0;
 	sorter->intake.has_cutoff = false;
@@ -297,7 +296,8 @@ collect(Sorter *sorter, Datum row)
 			return;
 		}
 	}
-	is_full = sorter->use.least + sorter->count * SORT_ENTRY_BYTES > sorter->limit;
+	is_full =
+		sorter->use.least + sorter->count * SORT_ENTRY_BYTES > sorter->limit + sorter->uncounted;
 	if (sorter->bound > 0 && sorter->runs == NULL &&
 		unlikely(sorter->count > (size_t) sorter->bound * (is_full ? 1 : 2)))
 		make_heap(sorter);
@@ -409,13 +409,17 @@ sorter_next(Sorter *sorter, TupleTableSlot *slot)
 	return slot;
 }
 
+/* Bare NULLs are only counted, but would have taken the server's sort into a heap. */
 TuplesortInstrumentation
 sorter_statistics(const Sorter *sorter)
 {
+	bool is_heap = sorter->step == SORTER_KEEPS_HEAP ||
+				   (sorter->bound > 0 && sorter->rows > 2 * sorter->bound);
+
 	if (sorter->runs != NULL)
 		return (TuplesortInstrumentation) {SORT_TYPE_EXTERNAL_MERGE, SORT_SPACE_TYPE_DISK,
 										   runs_disk_bytes(sorter->runs) / 1024};
 	return (TuplesortInstrumentation) {
-		sorter->step == SORTER_KEEPS_HEAP ? SORT_TYPE_TOP_N_HEAPSORT : SORT_TYPE_QUICKSORT,
-		SORT_SPACE_TYPE_MEMORY, (int64) (sorter->held + sorter->count * sizeof(Entry)) / 1024 + 1};
+		is_heap ? SORT_TYPE_TOP_N_HEAPSORT : SORT_TYPE_QUICKSORT, SORT_SPACE_TYPE_MEMORY,
+		(int64) (sorter->held + sorter->count * sizeof(Entry)) / 1024 + 1};
 }

@@ -52,9 +52,13 @@ typedef struct Sorter
 	/* Set by its owner, before sorter_init. */
 	Ordering ordering;
 	bool ties_are_seen;
-	bool of_values; /* the server would sort lone values, not tuples */
-	bool may_be_bounded;
+	bool of_values;	  /* the server would sort lone values, not tuples */
+	size_t uncounted; /* bytes that the server's sort may hold beyond its limit */
 	Tuplesortstate *(*begin_servers)(struct Sorter *sorter);
+
+	/* And before sorter_begin: what the server's sort would have been made with. */
+	bool may_be_bounded;
+	size_t limit;
 
 	SorterStep step;
 	Tuplesortstate *servers;
@@ -64,7 +68,6 @@ typedef struct Sorter
 	/* Private. */
 	EState *estate;
 	MemoryContext memory; /* for tuples and runs */
-	size_t limit;
 	ServersUse use;
 	size_t most_rows; /* before they are passed on in any case */
 	Loan *loan;		  /* or NULL */
