@@ -6,6 +6,7 @@
 #include "fuzz.h"
 #include "ir_templates/runtime/store.h"
 #include "ir_templates/values/fixed.h"
+#include "ir_templates/values/words.h"
 
 #include "utils/fmgrprotos.h"
 
@@ -15,13 +16,19 @@ typedef struct Input
 	const uint8_t *end;
 } Input;
 
-/* All that runtime/numeric.c needs of the server.  Only a toasted value would reach the last three.
+/* All that runtime/numeric.c needs of the server.  Only a toasted value would reach the last four.
  */
 
 void *
 palloc(Size size)
 {
 	return fuzz_allocate(size);
+}
+
+void
+pfree(void *pointer)
+{
+	abort();
 }
 
 struct varlena *
@@ -127,7 +134,11 @@ check_order(Datum a, Datum b, int expected)
 	int order = packed_order(a, b);
 	Bytes left = numeric_identity(a);
 	Bytes right = numeric_identity(b);
+	uint64 word = numeric_word(a);
+	uint64 other = numeric_word(b);
 
+	REQUIRE(word == other ? expected == 0 || (word & 1)
+						  : expected != 0 && (word < other) == (expected < 0));
 	REQUIRE((order < 0) == (expected < 0) && (order > 0) == (expected > 0));
 	REQUIRE((left.length == right.length && memcmp(left.data, right.data, left.length) == 0) ==
 			(expected == 0));

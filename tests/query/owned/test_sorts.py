@@ -1,32 +1,14 @@
-"""Sorts whose tuples a kernel forms and, from PostgreSQL 16, compares. Ties keep their order."""
-
-import re
+"""Sorts as the ends of pipelines, and as nodes of a plan. Ties keep their order."""
 
 import pytest
 
-from support import COMPARE, FORM, PARALLEL, SCAN, values
+from sort_support import check_sort, methods
+from support import COMPARE, FORM, JOIN, PARALLEL, SCAN
 
 ROWS = 3000
 
 #: Every key has ties, and the computed column makes the scan return values rather than tuples.
 SORTED = "select s, g, n, i + 1 from t order by s, g desc, n nulls first"
-
-KEYS = {
-    "int2": "-32768 -1 0 1 32767",
-    "int4": "-2147483648 -1 0 1 2147483647",
-    "int8": "-9223372036854775808 -1 0 4294967296 9223372036854775807",
-    "oid": "0 1 2147483648 4294967295",
-    "date": "-infinity 1999-12-31 2000-01-02 infinity",
-    "float4": "-Infinity -1.5 -0 0 1e-40 Infinity NaN",
-    "float8": "-Infinity -1.5 -0 0 1e-310 Infinity NaN",
-    "numeric": "-Infinity -1e40 -1 0 0.00 1 1.0 1.00000000000000000001 1e-70 1e300 Infinity NaN",
-    "uuid": " ".join(f"{a}{'0' * 14}{b}{c}{'0' * 15}" for a in "0f" for b in "01" for c in "78"),
-    'text collate "C"': "|a|B|é|abcdefgh|abcdefghi|abcdefghé|abcdefghijklmnopq|abcdefghijklmnopr",
-    "text": "|a|B|é|abcdefgh|abcdefghi",
-    "char(9)": "|a|a\x01|B|abcdefghi",
-    "bytea": r"\x \x00 \x0000 \x7f \x80 \x000000000000000000 \x0000000000000000ff",
-    "interval": "1 day|24 hours|-1 mon|29 days",
-}
 
 
 @pytest.fixture(autouse=True)
@@ -40,77 +22,84 @@ def table(db):
     """)
 
 
-def compares(db):
-    return int(db.value("show server_version_num")) >= 160000
-
-
 def check(db, sql, handed_back=0):
-    """Kernels form the tuples, and compare them where they can."""
+    """A kernel forms the tuples, and gives them to the sorter."""
     __tracebackhide__ = True
-    sites = (FORM, COMPARE) if compares(db) else FORM
-    has = "form put" + " order" * compares(db)
-    return db.check(sql, sites, has=has, handed_back=handed_back, ordered=True)
+    return db.check(sql, FORM, has="form put intake_add", handed_back=handed_back, ordered=True)
 
 
-def measures(db, sql, jit):
-    """The counts of rows, and each sort's method and size."""
-    plan = db.outcome(f"explain (analyze, timing off, costs off) {sql}", jit=jit, ordered=True)
-    return re.findall(r"rows=[\d.]+ loops=\d+|Sort Method: [^']*", str(plan.rows))
+def check_top(db, sql, sites=FORM, handed_back=0):
+    __tracebackhide__ = True
+    return db.check(sql, sites, has="contend beats_cutoff", handed_back=handed_back, ordered=True)
 
 
-def test_both_kernels_take_the_rows(db):
+def test_the_kernel_and_the_library_take_the_rows(db):
     check(db, SORTED)
-    assert db.site(SORTED, FORM).rows == ROWS
-    assert compares(db) or "before PostgreSQL 16" in db.site(SORTED, COMPARE).reason
+    assert db.site(SORTED, FORM).rows == db.site(SORTED, COMPARE).rows == ROWS
 
 
-@pytest.mark.parametrize("key", KEYS)
-def test_key_types(db, key):
-    type_name = key.split()[0]
-    source = values(type_name, KEYS[key])
-    db.execute(f"""
-        create table k (a {key}, b {key}, copy int);
-        insert into k select * from {source} as a, {source} as b, generate_series(1, 3)
-        order by random()
-    """)
-    for order in ("a, b desc", "a desc nulls last, b nulls first"):
-        check(db, f"select a, b, -copy from k order by {order}")
+def test_a_kernel_feeds_the_servers_sort_for_other_keys(db):
+    check(db, "select s, g, n, i + 1 from t order by g, array[n]")
 
 
-@pytest.mark.parametrize("order", ["s", "n desc", "s using ~>~, g", "g, i % 2 = 0, array[n]"])
-def test_other_orders(db, order):
-    check(db, f"select s, g, n, i + 1 from t order by {order}")
+@pytest.mark.parametrize("key", ["g", "n", "s", "g::float8"])
+def test_rows_that_lose_to_the_cutoff_do_not_reach_the_sorter(db, key):
+    for order in ("", "desc", "desc nulls last", "nulls first"):
+        sql = f"select {key}, i + 1 from t order by 1 {order} limit 30"
+        check_top(db, sql)
+        assert db.site(sql, COMPARE).rows < ROWS
 
 
-def test_a_collation_in_which_other_bytes_are_equal(db):
-    db.require_icu()
+def test_a_row_that_ties_with_the_cutoff_can_win(db):
+    check_top(db, "select g, i + 1 from t order by 1, 2 desc limit 30")
+
+
+def test_a_row_that_loses_still_raises_its_error(db):
+    sql = "select i, 1 / (i - 2000) from t order by i limit 5"
+    db.check(sql, FORM, has="int_divide contend", handed_back=1, error="22012")
+
+
+def test_a_row_that_loses_still_makes_its_calls(db):
     db.execute("""
-        create collation blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)
+        create function noted(i int) returns int stable cost 1 language plpgsql
+        as $$ begin if i % 500 = 0 then raise notice '%', i; end if; return i; end $$
     """)
-    word = "(array['a', 'A', 'á', 'b', 'B'])[i % 5 + 1] collate blind"
-    check(db, f"select {word}, g, i from t order by 1, 2")
+    check_sort(db, "select i, noted(i) from t order by i limit 5")
+
+
+@pytest.mark.parametrize("interval", [0, 3, 7])
+def test_the_first_rows_of_a_join_with_several_matches(db, interval):
+    db.execute("""
+        create table u as select i % 7 - 3 as g, i * 5 % 11 as w from generate_series(1, 28) as i;
+        analyze u
+    """)
+    db.set("specjit.debug_hand_back_interval", interval)
+    sql = "select (i * w + w) % 211, i, w from t join u using (g) order by 1 limit 150"
+    check_top(db, sql, (JOIN, FORM), handed_back=(1, 8 * ROWS) if interval else 0)
+
+
+@pytest.mark.parametrize("interval", [0, 5])
+def test_a_kernel_feeds_an_incremental_sort(db, interval):
+    db.execute("create index on t (g); set enable_sort = off")
+    db.set("specjit.debug_hand_back_interval", interval)
+    for limit in ("all", 20, 500):
+        sql = f"select g, n, i + 1 from t order by g, n limit {limit}"
+        assert "Incremental Sort" in db.plan(sql)
+        check(db, sql, handed_back=ROWS // 4 if interval else 20)
+        assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 @pytest.mark.parametrize(
     ("work_mem", "limit", "method"),
     [("4MB", "all", "quicksort"), ("4MB", "500", "top-N"), ("64kB", "all", "external")],
 )
-def test_methods_and_their_sizes(db, work_mem, limit, method):
+def test_methods(db, work_mem, limit, method):
     db.set("work_mem", work_mem)
     sql = f"{SORTED} limit {limit}"
     check(db, sql)
-    expected = measures(db, sql, False)
-    assert method in str(expected)
-    assert measures(db, sql, True) == expected
-
-
-def test_abbreviation_is_given_up(db):
-    db.execute("set trace_sort = on; set client_min_messages = log")
-    sql = """select ('a long prefix ' || i * 7919 % 5000) collate "C", i % 3, i
-        from generate_series(1, 12000) as i order by 1, 2"""
-    assert "aborted abbreviation" in str(db.outcome(sql, jit=True).notices)
-    db.set("trace_sort", False)
-    check(db, sql)
+    assert method in methods(db, sql, False)[0]
+    assert methods(db, sql, True) == methods(db, sql, False)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
 @pytest.mark.parametrize("count", [8, 9, 64, 65])
@@ -134,7 +123,6 @@ def test_lengths_around_each_limit(db):
     """
     sizes = f"select *, pg_column_size(b) from ({sql} offset 0) as sorted (a, b)"
     check(db, sizes, handed_back=(1, 51))
-    assert measures(db, sql, True) == measures(db, sql, False)
 
 
 @pytest.mark.parametrize("storage", ["extended", "external"])
@@ -168,9 +156,8 @@ def test_stored_tuples_that_lack_the_last_columns(db):
         insert into t select i, g, s, n, i % 3, 'x' || i % 2 from t where i % 4 = 0
     """)
     sql = "select * from t order by g, late, later desc"
-    db.check_declined(sql, FORM, "the rows are already tuples", ordered=True)
-    if compares(db):
-        db.check(sql, COMPARE, has="order", handed_back=0, ordered=True)
+    check_sort(db, sql)
+    check_sort(db, f"{sql} limit 50")
 
 
 def test_children_with_both_kinds_of_rows(db):
@@ -219,23 +206,24 @@ def test_an_error_in_the_input(db):
     check(db, SORTED)
 
 
-def test_sorts_in_workers(db):
+@pytest.mark.parametrize("limit", ["all", "20"])
+def test_sorts_in_workers(db, limit):
     db.execute(PARALLEL)
-    sql = f"{SORTED}, 4"
+    sql = f"{SORTED}, 4 limit {limit}"
     assert "Gather Merge" in db.plan(sql)
     db.check(sql, FORM, has="form", handed_back=0, ordered=True)
 
 
 @pytest.mark.parametrize("limit", ["all", "20"])
-def test_the_kernels_start_after_the_sort_has_compared_rows(db, limit):
+def test_the_kernel_arrives_after_the_sort_has_had_rows(db, limit):
     db.set("work_mem", "64kB")
     sql = f"{SORTED} limit {limit}"
     check(db, sql)
-    db.set("specjit.mode", "adaptive")
+    db.set("specjit.debug_arrival_row", 1500)
     check(db, sql)
     assert db.site(sql, FORM).rows < ROWS
 
 
 def test_the_setting(db):
     db.set("specjit.enable_sorts", False)
-    db.check_declined(SORTED, FORM | COMPARE, "specjit.enable_sorts is off", ordered=True)
+    db.check_declined(SORTED, FORM, "specjit.enable_sorts is off", ordered=True)
