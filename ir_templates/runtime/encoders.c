@@ -70,13 +70,19 @@ specjit_encode_float(Output *out, Datum value, bool single)
 	return true;
 }
 
+static inline bool
+can_encode_day(int64 days)
+{
+	return DateStyle == USE_ISO_DATES && days >= calendar_days(1, 1, 1) &&
+		   days <= calendar_days(9999, 12, 31);
+}
+
 static bool
 encode_day(Output *out, int64 days)
 {
 	CalendarDate date;
 
-	if (DateStyle != USE_ISO_DATES || days < calendar_days(1, 1, 1) ||
-		days > calendar_days(9999, 12, 31))
+	if (!can_encode_day(days))
 		return false;
 	date = calendar_date(days);
 	out->end = two_digits(
@@ -100,9 +106,13 @@ specjit_encode_timestamp(Output *out, Datum value, bool zoned)
 
 	if (!IS_VALID_TIMESTAMP(timestamp))
 		return false;
+
+	/* A remote time's offset is dear, and the server would have to find it again. */
+	if (zoned && !can_encode_day(timestamp_days(timestamp)))
+		return false;
 	if (zoned)
 		offset = zone_offset(zone_for(session_timezone), timestamp, false);
-	if (offset == NO_OFFSET || offset % SECS_PER_MINUTE != 0)
+	if (offset == NO_OFFSET)
 		return false;
 	timestamp += offset * USECS_PER_SEC;
 	if (!IS_VALID_TIMESTAMP(timestamp) || !encode_day(out, timestamp_days(timestamp)))
@@ -120,6 +130,8 @@ specjit_encode_timestamp(Output *out, Datum value, bool zoned)
 		at = two_digits(after(at, offset < 0 ? '-' : '+'), labs(offset) / SECS_PER_HOUR);
 	if (offset % SECS_PER_HOUR != 0)
 		at = two_digits(after(at, ':'), labs(offset) / SECS_PER_MINUTE % MINS_PER_HOUR);
+	if (offset % SECS_PER_MINUTE != 0)
+		at = two_digits(after(at, ':'), labs(offset) % SECS_PER_MINUTE);
 	out->end = at;
 	return true;
 }
