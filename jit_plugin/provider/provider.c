@@ -5,6 +5,7 @@
 #include "utils/fmgrprotos.h"
 
 #include "attach.h"
+#include "client.h"
 #include "copy_command.h"
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/library.h"
@@ -47,8 +48,8 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 		execution_find(query->estate) == NULL)
 		attach(query, false)->tiny_runs = tiny_runs;
 
-	(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun)(
-		query, direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
+	client_run(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun, query,
+			   direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
 }
 
 /* Kernels own nothing, and executions clean up with their memory. */
