@@ -147,6 +147,9 @@
 /* A sort whose ties can be seen is the server's from the start, if it expects so many work_mems. */
 #define SURE_TO_SPILL 4
 
+/* So is one that spills, unless temp_file_limit is this many times what it is expected to write. */
+#define FILE_LIMIT_MARGIN 16
+
 /* Learning a collation's weights takes about as long as ICU does over this many strings. */
 #define STRINGS_BEFORE_WEIGHTS 8192
 

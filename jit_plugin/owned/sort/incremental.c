@@ -11,6 +11,8 @@
 #include "access/parallel.h"
 #include "miscadmin.h"
 
+#include "ir_templates/server/catalog.h"
+
 #define LEAST_BATCH 32
 #define MOST_MIXED_BATCH 64
 
@@ -352,9 +354,23 @@ describe_batch(Incremental *self, BatchSorter *batch, const Lineage *lineage, in
 		(Ordering) {&self->taker.layout, self->presorted.keys + first_key,
 					((const Sort *) node->ss.ps.plan)->numCols - first_key, false};
 	batch->sorter.ties_are_seen =
-		first_key == 0 ? ties_are_seen(lineage) : self->mixed.sorter.ties_are_seen;
+		first_key == 0 ? needs_servers_runs(lineage) : self->mixed.sorter.ties_are_seen;
 	batch->sorter.uncounted = SORT_FIRST_ENTRIES * SORT_ENTRY_BYTES + MOST_CHUNK_HEADER;
 	batch->sorter.begin_servers = begin_servers;
+}
+
+/* The server finds its groups by "=", which heeds the collation even where the order is of bytes.
+ */
+static bool
+ties_are_equals(const SortKey *keys, const IncrementalSort *plan)
+{
+	for (int i = 0; i < plan->nPresortedCols; i++)
+	{
+		if (keys[i].order == ORDER_BYTES && OidIsValid(plan->sort.collations[i]) &&
+			!collation_equates_bytes(plan->sort.collations[i]))
+			return false;
+	}
+	return true;
 }
 
 void
@@ -365,7 +381,7 @@ incremental_attach(Execution *execution, const Lineage *lineage)
 	SortKey *keys = describe_keys(&plan->sort);
 	Incremental *self;
 
-	if (keys == NULL)
+	if (keys == NULL || !ties_are_equals(keys, plan))
 	{
 		site_skip(execution, node, &compare_site, UNKNOWN_KEY);
 		return;

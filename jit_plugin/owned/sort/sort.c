@@ -49,6 +49,19 @@ prepare_keys(SortKey *keys, const Sort *plan)
 		key_prepare(&keys[i], plan->sortOperators[i], plan->collations[i], plan->nullsFirst[i]);
 }
 
+/* Each of our runs ends on a block, so they can take a little more of the disk than the server's.
+ */
+bool
+needs_servers_runs(const Lineage *lineage)
+{
+	const Plan *plan = lineage->node->plan;
+
+	return ties_are_seen(lineage) ||
+		   (temp_file_limit >= 0 &&
+			plan->plan_rows * (plan->plan_width + SORT_ENTRY_BYTES) * FILE_LIMIT_MARGIN >
+				1024.0 * temp_file_limit);
+}
+
 static Tuplesortstate *
 nodes_sort(Sorter *sorter)
 {
@@ -170,7 +183,7 @@ attach(Execution *execution, const Lineage *lineage)
 	layout_init(&self->taker.layout, ExecGetResultType(&node->ss.ps), node->datumSort);
 	sorter->ordering =
 		(Ordering) {&self->taker.layout, keys, keys != NULL ? plan->numCols : 0, false};
-	sorter->ties_are_seen = self->by_server || ties_are_seen(lineage);
+	sorter->ties_are_seen = self->by_server || needs_servers_runs(lineage);
 	sorter->of_values = node->datumSort;
 	sorter->ordering.is_bare =
 		node->datumSort && !sorter->ties_are_seen && self->taker.layout.columns[0].byval;

@@ -28,6 +28,9 @@ extern const SiteType compare_site;
 extern SortKey *describe_keys(const Sort *plan);
 extern void prepare_keys(SortKey *keys, const Sort *plan);
 
+/* If it spills, must that be in the server's sort? */
+extern bool needs_servers_runs(const Lineage *lineage);
+
 #define UNKNOWN_KEY "a sort key is of a type or collation that is not compiled"
 
 #endif
