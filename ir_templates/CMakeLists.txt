@@ -21,7 +21,19 @@ set(TEMPLATES_BITCODE ${CMAKE_CURRENT_BINARY_DIR}/templates.bc CACHE INTERNAL ""
 add_custom_command(OUTPUT ${TEMPLATES_BITCODE}
   COMMAND ${LLVM_BINDIR}/llvm-link ${modules} -o ${TEMPLATES_BITCODE}
   DEPENDS ${modules} VERBATIM)
-add_custom_target(templates DEPENDS ${TEMPLATES_BITCODE})
+
+# The library has them as machine code too, under longer names, for quick kernels to call. A search's
+# call back into their kernel, so they are always inlined.
+list(FILTER modules EXCLUDE REGEX "/btree.bc$")
+set(TEMPLATES_OBJECT ${CMAKE_CURRENT_BINARY_DIR}/templates.o CACHE INTERNAL "")
+add_custom_command(OUTPUT ${TEMPLATES_OBJECT}
+  COMMAND ${LLVM_BINDIR}/llvm-link ${modules} -o callable.bc
+  COMMAND ${LLVM_BINDIR}/clang -O2 -fPIC -c callable.bc -o plain.o
+  COMMAND ${LLVM_BINDIR}/llvm-nm --defined-only --extern-only --just-symbol-name plain.o
+    | sed "s/.*/& specjit_template_&/" > names.txt
+  COMMAND ${LLVM_BINDIR}/llvm-objcopy --redefine-syms=names.txt plain.o ${TEMPLATES_OBJECT}
+  DEPENDS ${TEMPLATES_BITCODE} VERBATIM)
+add_custom_target(templates DEPENDS ${TEMPLATES_BITCODE} ${TEMPLATES_OBJECT})
 
 # Never built. It puts the templates in compile_commands.json, for editors and clang-tidy.
 add_library(templates_for_tools OBJECT EXCLUDE_FROM_ALL ${sources})

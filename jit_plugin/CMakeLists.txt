@@ -15,7 +15,9 @@ file(GLOB sources CONFIGURE_DEPENDS
   base/*.c cache/*.c lower/*.c lower/functions/*.c owned/*.c owned/*/*.c
   pipeline/*.c pipeline/*/*.c provider/*.c sites/*.c
   ${PROJECT_SOURCE_DIR}/ir_templates/runtime/*.c ${PROJECT_SOURCE_DIR}/ir_templates/server/*.c)
-add_library(specjit MODULE ${sources})
+add_library(specjit MODULE ${sources} ${TEMPLATES_OBJECT})
+add_dependencies(specjit templates)
+set_source_files_properties(${TEMPLATES_OBJECT} PROPERTIES EXTERNAL_OBJECT ON GENERATED ON)
 set_target_properties(specjit PROPERTIES PREFIX "")
 target_compile_options(specjit PRIVATE ${PG_C_FLAGS} -fno-plt -fno-semantic-interposition)
 target_link_libraries(specjit PRIVATE spec ${CMAKE_DL_LIBS})

@@ -31,7 +31,7 @@ clear(Counters *target)
 {
 	for (int i = 0; i < COUNTERS; i++)
 		pg_atomic_init_u64(&target->values[i], 0);
-	pg_atomic_init_u64(&target->allowance, FIRST_ALLOWANCE);
+	pg_atomic_init_u64(&target->allowance, MOST_ALLOWANCE);
 	pg_atomic_init_u64(&target->last_cause, 0);
 	pg_atomic_init_u64(&target->last_report, 0);
 }

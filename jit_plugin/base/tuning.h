@@ -42,15 +42,15 @@
 #define COMPILING_WORK 200000
 #define MOST_SHARERS 3
 
-/* What a quick compile costs, with more for each byte of the spec; and an optimising one. */
-#define COMPILE_MICROSECONDS 8000
-#define COMPILE_MICROSECONDS_PER_BYTE 3
-#define OPTIMISING_FACTOR 3
+/* What a compile costs, and more for each byte of the spec if it is quick, or if it optimises. */
+#define COMPILE_MICROSECONDS 10000
+#define QUICK_MICROSECONDS_PER_BYTE 3
+#define OPTIMISING_MICROSECONDS_PER_BYTE 35
 
 /* What a kernel saves on a unit of work, in nanoseconds, and what optimising it saves beyond that.
  */
 #define KERNEL_SAVING 40
-#define OPTIMISED_SAVING 5
+#define OPTIMISED_SAVING 10
 
 /* So many of the interpreter's steps make a row one unit of work dearer. */
 #define STEPS_IN_WORK 16
@@ -61,7 +61,6 @@
  */
 #define ALLOWED_SHARE_OF_SAVINGS 4
 #define ALLOWED_SHARE_OF_LOSSES 32
-#define FIRST_ALLOWANCE 1000000
 #define MOST_ALLOWANCE 10000000
 
 /* A running kernel looks for better code, and for other sites' kernels, at every so much work. */

@@ -277,10 +277,9 @@ load(Kernel *kernel)
 int64
 kernel_compile_cost(const Kernel *kernel, Effort effort)
 {
-	int64 quick =
-		COMPILE_MICROSECONDS + (int64) strlen(kernel->key) * COMPILE_MICROSECONDS_PER_BYTE;
-
-	return effort == EFFORT_FULL ? OPTIMISING_FACTOR * quick : quick;
+	return COMPILE_MICROSECONDS +
+		   (int64) strlen(kernel->key) * (effort == EFFORT_FULL ? OPTIMISING_MICROSECONDS_PER_BYTE
+																: QUICK_MICROSECONDS_PER_BYTE);
 }
 
 static void
@@ -300,7 +299,8 @@ start_compile(Kernel *kernel, Effort effort)
 	if (kernel->job != NULL)
 	{
 		counter_add(COUNT_COMPILES, 1);
-		allowance_add(-kernel_compile_cost(kernel, effort));
+		if (settings.mode != MODE_EAGER)
+			allowance_add(-kernel_compile_cost(kernel, effort));
 	}
 	else if (cause != NULL)
 		give_up(kernel, cause, true);

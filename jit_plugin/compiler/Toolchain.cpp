@@ -31,9 +31,29 @@ const char *const StandardPasses =
     "instcombine<no-verify-fixpoint>,jump-threading,adce,simplifycfg"
     "),globaldce";
 
-// Inlining folds most of the immediates by itself.
+// The fast register allocator spills every value that crosses a block, so the
+// null tests are still threaded.
 const char *const QuickPasses =
-    "always-inline,globaldce,function(sroa,early-cse,simplifycfg)";
+    "always-inline,globaldce,function("
+    "sroa,early-cse,simplifycfg,jump-threading,adce,simplifycfg)";
+
+// In a quick kernel, a template with more instructions than this is called.
+constexpr unsigned MostInlined = 25;
+
+/// Turns the calls of long templates into calls of the library's copies, which
+/// are the same code with nothing folded into it.
+Error callLongTemplates(Module &Kernel, Module &Templates) {
+  for (Function &Callee : Kernel) {
+    Function *Template = Templates.getFunction(Callee.getName());
+    if (!Callee.isDeclaration() || !Template || Template->isDeclaration())
+      continue;
+    if (Error Failed = Template->materialize())
+      return Failed;
+    if (Template->getInstructionCount() > MostInlined)
+      Callee.setName("specjit_template_" + Callee.getName().str());
+  }
+  return Error::success();
+}
 
 /// Makes every template private and inlined, and all code for this machine.
 void prepareFunctions(Module &Kernel, const Function &Entry) {
@@ -102,6 +122,10 @@ Error optimise(Module &Kernel, std::unique_ptr<Module> Templates,
   const Function &Entry = *Kernel.begin();
   if (verifyModule(Kernel, &errs()))
     return createStringError("the emitted IR is not valid");
+  bool Quick = Machine.getOptLevel() == CodeGenOptLevel::None;
+  if (Quick && Entry.getName() != "specjit_search")
+    if (Error Failed = callLongTemplates(Kernel, *Templates))
+      return Failed;
   if (Linker::linkModules(Kernel, std::move(Templates), Linker::LinkOnlyNeeded))
     return createStringError("could not link the templates");
 #if LLVM_VERSION_MAJOR >= 21
@@ -126,9 +150,7 @@ Error optimise(Module &Kernel, std::unique_ptr<Module> Templates,
   Pipeline.crossRegisterProxies(Loops, Functions, CallGraphs, Modules);
 
   ModulePassManager Manager;
-  StringRef Usual = Machine.getOptLevel() == CodeGenOptLevel::None
-                        ? QuickPasses
-                        : StandardPasses;
+  StringRef Usual = Quick ? QuickPasses : StandardPasses;
   if (Error Failed =
           Pipeline.parsePassPipeline(Manager, Passes.empty() ? Usual : Passes))
     return Failed;

@@ -224,14 +224,31 @@ is_crowded(const Site *site)
 	return (participants(site) > 1 ? 1 + max_parallel_workers_per_gather : 1) >= processors;
 }
 
-/* In microseconds, over all the processes of the query. */
+/* In microseconds, at so many nanoseconds for each unit of work. */
+static double
+saving_on(const Site *site, double rows, int nanoseconds)
+{
+	return rows * (site->type->weight + (double) site->steps / STEPS_IN_WORK) * nanoseconds / 1000;
+}
+
+void
+heat_earn(const Site *site)
+{
+	allowance_add(
+		(int64) saving_on(site,
+						  (double) site->rows / ALLOWED_SHARE_OF_SAVINGS +
+							  (double) site->cold_rows * site->runs / ALLOWED_SHARE_OF_LOSSES,
+						  KERNEL_SAVING));
+}
+
+/* Over all the processes of the query. */
 static double
 saving_ahead(const Site *site, int nanoseconds)
 {
 	double rows = expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
 				  (double) (site->cold_rows + site->rows) * participants(site);
 
-	return rows * (site->type->weight + (double) site->steps / STEPS_IN_WORK) * nanoseconds / 1000;
+	return saving_on(site, rows, nanoseconds);
 }
 
 /* The query goes on without the kernel for about as long as that takes to compile. */

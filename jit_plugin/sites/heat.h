@@ -35,6 +35,9 @@ extern void heat_remember(const Execution *execution);
 extern Effort heat_first_effort(const Site *site);
 extern Effort heat_further_effort(const Site *site);
 
+/* Adds to the cluster's allowance for compiling, when the site has ended. */
+extern void heat_earn(const Site *site);
+
 /* Should its kernel be compiled while the query is still busy elsewhere? */
 extern bool heat_repays_anticipating(const Site *site);
 

@@ -205,9 +205,7 @@ site_end(Site *site)
 	site->kernel->work +=
 		Max(site->interval - site->countdown, INT64CONST(0)) * site->type->weight * site->runs;
 	site->kernel->work += site->rows * site->type->weight;
-	allowance_add((site->rows * (ALLOWED_SHARE_OF_LOSSES / ALLOWED_SHARE_OF_SAVINGS) +
-				   site->cold_rows * site->runs) *
-				  site->type->weight * KERNEL_SAVING / ALLOWED_SHARE_OF_LOSSES / 1000);
+	heat_earn(site);
 	kernel_unpin(site->kernel);
 	counter_add(COUNT_ROWS, site->rows);
 	counter_add(COUNT_HANDED_BACK, site->frame.handed_back);

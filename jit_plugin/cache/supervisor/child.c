@@ -30,6 +30,10 @@ become_compiler(char *const *arguments, int messages, long timeout_ms)
 	struct rlimit time = {seconds, seconds};
 	struct rlimit memory = {MEMORY_LIMIT, MEMORY_LIMIT};
 	struct rlimit core = {0, 0};
+	/* A fifth of a short compile would go to page faults and to malloc. */
+	char *environment[] = {
+		"GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=2000",
+		NULL};
 	sigset_t blocked;
 
 	/* Its own group: the server's signals do not reach it, and ours reach all that it starts. */
@@ -42,7 +46,7 @@ become_compiler(char *const *arguments, int messages, long timeout_ms)
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGINT); /* a cancel could have arrived before setpgid */
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	execv(arguments[0], arguments);
+	execve(arguments[0], arguments, environment);
 	(void) fprintf(stderr, "could not run \"%s\": %m", arguments[0]);
 	_exit(1);
 }
