@@ -52,6 +52,14 @@
 #define KERNEL_SAVING 40
 #define OPTIMISED_SAVING 10
 
+/*
+ * A compile is for its own query if that should save so many times its cost.  Where the query has
+ * every processor, the compiler shares one, and the query must expect more or have done this much.
+ */
+#define COMPILING_RETURN 2
+#define CROWDED_RETURN 4
+#define CROWDED_WORK 1500000
+
 /* So many of the interpreter's steps make a row one unit of work dearer. */
 #define STEPS_IN_WORK 16
 

@@ -79,8 +79,11 @@ may_start(DIR *directory, const char *name, bool replaces, char **cause)
 		else if (strcmp(entry->d_name + NAME_LENGTH, ".job") == 0)
 			compilers++;
 	}
-	/* Another backend's compile may have ended since the caller looked. */
-	return compilers < settings.max_compilers &&
+	/*
+	 * One place is kept for kernels that have no code.  Another backend's compile may have ended
+	 * since the caller looked.
+	 */
+	return compilers + (replaces && settings.max_compilers > 1) < settings.max_compilers &&
 		   (replaces || access(psprintf(CACHE_DIRECTORY "/%s.so", name), F_OK) != 0) &&
 		   access(psprintf(CACHE_DIRECTORY "/%s.failed", name), F_OK) != 0;
 }

@@ -213,6 +213,7 @@ search_create(Execution *execution, PlanState *node, List *setters)
 	SearchSite *self = site_create(execution, node, &search_site, sizeof(SearchSite));
 
 	self->site.report = report;
+	self->site.is_anticipated = setters != NIL;
 	self->setters = setters;
 	return self;
 }

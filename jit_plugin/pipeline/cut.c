@@ -74,7 +74,7 @@ cut_hook(Execution *execution, PlanState *node, Part *part, Part *consumer)
 		if (scan_kinds[i](execution, node, consumer))
 			return;
 	}
-	expression_attach(execution, node, part != NULL ? &part->warming : NULL);
+	expression_attach(execution, node, part != NULL ? &part->covering : NULL);
 	finish_attach(node, consumer);
 	/* A Hash node returns no rows: its join takes the whole table. */
 	if ((part == NULL || part->kind->role == ROLE_SINK) && !IsA(node, HashState))
@@ -167,7 +167,7 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 	pipeline = site_create(source->execution, node, &pipeline_types[weight - 1],
 						   sizeof(Pipeline) + nlinks * sizeof(Link));
 	pipeline->site.report = pipeline_report;
-	pipeline->site.is_anticipated = limit == INT_MAX && source->kind->filters;
+	pipeline->site.is_anticipated = limit == INT_MAX && source->kind->counts;
 	pipeline->first_source = source;
 	pipeline->limit = limit;
 	pipeline->may_be_partial = may_be_partial;
@@ -176,7 +176,7 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 	pipeline->links = (Link *) (pipeline + 1);
 	pipeline->failed_link = nlinks;
 	pipeline->site.steps = source->kind->filters ? steps_of(node) : 0;
-	pipeline->site.cover = nlinks > 0 ? &source->consumer->warming : NULL;
+	pipeline->site.cover = nlinks > 0 ? &source->consumer->covering : NULL;
 	part = source->consumer;
 	for (int i = 0; i < nlinks; i++, part = part->next)
 	{

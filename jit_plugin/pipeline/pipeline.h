@@ -64,8 +64,8 @@ struct Part
 	Part *next;		 /* the same, if it takes this one's rows in a pipeline */
 	Part *for_inner; /* of a sink that takes the rows of two children, each by a part of its own */
 	bool may_be_rescanned;
-	bool resumed;  /* another pipeline starts from its node */
-	Site *warming; /* a pipeline through it that has no kernel yet */
+	bool resumed;	/* another pipeline starts from its node */
+	Site *covering; /* the pipeline through it that last began */
 
 	/* On the node that a pipeline emits from, or on the child of a sink's. */
 	NodeHook hook;
@@ -116,7 +116,7 @@ struct Pipeline
 	int nlinks;
 	Link *links;
 	bool is_bare; /* it has nothing to compile */
-	bool warming;
+	bool covering;
 
 	/* What lowering found. */
 	MemoryContext memory; /* for one row; a page's kernel empties it too, if it allocates */

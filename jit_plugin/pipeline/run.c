@@ -165,15 +165,15 @@ pipeline_count(Pipeline *pipeline, Source *source, int finished, int status)
 }
 
 void
-pipeline_cover(Pipeline *pipeline, bool warming)
+pipeline_cover(Pipeline *pipeline, bool covering)
 {
-	pipeline->warming = warming;
+	pipeline->covering = covering;
 	for (int i = 0; i < pipeline->nlinks && pipeline->ending != ENDS_AT_SOURCE; i++)
 	{
 		Part *part = pipeline->links[i].part;
 
-		if (warming || part->warming == &pipeline->site)
-			part->warming = warming ? &pipeline->site : NULL;
+		if (covering || part->covering == &pipeline->site)
+			part->covering = covering ? &pipeline->site : NULL;
 	}
 }
 

@@ -33,8 +33,8 @@ extern bool link_is_busy(const Pipeline *pipeline, const Link *link, double shar
 /* Adds what the kernel has just done to EXPLAIN ANALYZE's counts. */
 extern void pipeline_count(Pipeline *pipeline, Source *source, int finished, int status);
 
-/* Says whether the pipeline is waiting to take the rows that its parts' nodes now see. */
-extern void pipeline_cover(Pipeline *pipeline, bool warming);
+/* Says whether the pipeline takes, or is waiting to take, the rows that its parts' nodes see. */
+extern void pipeline_cover(Pipeline *pipeline, bool covering);
 
 /* For a source whose pipeline is declined.  False if it has no other, and has been unhooked. */
 extern bool source_move_on(Source *source);
@@ -96,8 +96,8 @@ source_step_cold(Source *source, const SourceKind *kind, TupleTableSlot **row)
 	bool is_cold = !site_count_cold(&pipeline->site, 1);
 	bool answered;
 
-	if (unlikely(pipeline->warming != is_cold))
-		pipeline_cover(pipeline, is_cold);
+	if (unlikely(pipeline->covering == pipeline->site.declined))
+		pipeline_cover(pipeline, !pipeline->site.declined);
 	answered = is_cold && kind->by_server(source, row);
 	if (answered && unlikely(TupIsNull(*row)))
 		pipeline_cover(pipeline, false);

@@ -115,6 +115,7 @@ heat_add(Site *site, int64 rows)
 /*
  * Where joins multiply rows, the pipeline is as hot as the busiest of its parts.  It looks for its
  * kernel only between its source's rows, so if one of those has very many, the sites go on alone.
+ * Once it has its kernel, not even eager mode compiles them for the few rows that it sends up.
  */
 bool
 heat_goes_to_cover(Site *site, int64 rows)
@@ -124,6 +125,9 @@ heat_goes_to_cover(Site *site, int64 rows)
 	if (cover == NULL || cover == site || cover->countdown < -MOST_COVERED_ROWS)
 		return false;
 	site->covered_rows += rows;
+	if (cover->function != NULL)
+		return site->execution->eager && settings.debug_arrival_row == 0 &&
+			   site->covered_rows < POLL_WORK;
 	if (site->execution->arrival_row == 0 &&
 		site->covered_rows > cover->cold_rows + cover->interval - cover->countdown)
 		cover->countdown -= (int32) rows;
@@ -255,7 +259,9 @@ saving_ahead(const Site *site, int nanoseconds)
 static bool
 repays_itself(const Site *site, Effort effort, int nanoseconds)
 {
-	return saving_ahead(site, nanoseconds) > 2 * (double) kernel_compile_cost(site->kernel, effort);
+	return saving_ahead(site, nanoseconds) >
+		   (is_crowded(site) ? CROWDED_RETURN : COMPILING_RETURN) *
+			   (double) kernel_compile_cost(site->kernel, effort);
 }
 
 /* A compile that takes a processor from the query waits for the shape to come back. */
@@ -263,16 +269,14 @@ Effort
 heat_first_effort(const Site *site)
 {
 	Effort effort = settings.optimize == OPTIMIZE_ALWAYS ? EFFORT_FULL : EFFORT_QUICK;
-	int64 own_work = site->cold_rows * site->type->weight * site->runs;
-	bool has_recurred = site->kernel->work > own_work + PROMISING_WORK;
+	bool is_affordable = !is_crowded(site) || site->earlier_work > 0 ||
+						 site->cold_rows * site->type->weight * participants(site) >= CROWDED_WORK;
 
 	if (site->execution->arrival_row > 0)
 		return effort;
 	if (!heat_repays_compiling(site))
 		return EFFORT_NONE;
-	if (repays_itself(site, effort, KERNEL_SAVING))
-		return effort;
-	return allowance_left() > 0 && (has_recurred || own_work >= COMPILING_WORK || !is_crowded(site))
+	return repays_itself(site, effort, KERNEL_SAVING) || (is_affordable && allowance_left() > 0)
 			   ? effort
 			   : EFFORT_NONE;
 }

@@ -74,6 +74,7 @@ site_lower(Site *site)
 		site->kernel = kernel_pin(lowered.spec);
 	else
 		site->declined = true;
+	site->earlier_work = site->kernel != NULL ? site->kernel->work : 0;
 	site->was_loaded = site->kernel != NULL && site->kernel->function != NULL;
 	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
 	MemoryContextSwitchTo(caller);
@@ -127,15 +128,21 @@ site_tend(Site *site)
 {
 	Kernel *kernel = site->kernel;
 	Execution *execution = site->execution;
+	bool any_is_quick = false;
 
 	if (execution->anticipates)
 		execution->anticipates = anticipate(execution) || !execution->eager;
-	if (kernel->is_quick)
-		kernel_poll(kernel, heat_further_effort(site));
+	for (Site *other = execution->sites; other != NULL; other = other->next)
+	{
+		if (other->function == NULL || !other->kernel->is_quick)
+			continue;
+		kernel_poll(other->kernel, heat_further_effort(other));
+		any_is_quick = true;
+	}
 	if (site->function == site->adopted)
 		site->function = kernel->function;
 	site->adopted = kernel->function;
-	site->tend_at = kernel->is_quick || execution->anticipates
+	site->tend_at = any_is_quick || execution->anticipates
 						? site->rows + TENDING_WORK / site->type->weight
 						: PG_INT64_MAX;
 }

@@ -74,6 +74,7 @@ struct Site
 	bool declined;
 	Kernel *kernel;
 	KernelFunction adopted; /* the last of its functions that the site has taken up */
+	int64 earlier_work;		/* the kernel's, in the executions before this one */
 	bool was_loaded;		/* it had one when the site was lowered */
 	const char *source;		/* where the kernel's code came from */
 	const char *reason;
@@ -82,7 +83,7 @@ struct Site
 	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 
 	/*
-	 * Where to find the pipeline, if any, that will take this site's rows once it has its kernel.
+	 * Where to find the pipeline, if any, that takes this site's rows once it has its kernel.
 	 */
 	Site *const *cover;
 	int64 covered_rows;

@@ -20,7 +20,7 @@
 #include "supervisor.h"
 
 /* For all but a quick compile, which a query is the slower for until it ends. */
-#define NICENESS 4
+#define NICENESS 10
 
 static char cause[MESSAGE_SIZE];
 
