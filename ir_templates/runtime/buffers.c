@@ -63,6 +63,9 @@ pin_remembered_buffer(Relation relation, BlockNumber block)
 {
 	Buffer hint = *hint_for(relation, block);
 
+	/* The page is read next, and its cache miss can overlap the descriptor's. */
+	if (hint != InvalidBuffer)
+		__builtin_prefetch(BufferGetBlock(hint));
 	return hint != InvalidBuffer && suits_recent_pin(hint) &&
 				   pin_recent_buffer(relation, block, hint)
 			   ? hint

@@ -354,10 +354,14 @@ index_scan_attach_kept(Execution *execution, PlanState *node, KernelFunction fun
 					   struct Search *search)
 {
 	IndexNode fields = index_node((ScanState *) node);
+	IndexCursor *self;
 
-	if (reason_to_decline((ScanState *) node, fields.index) == NULL)
-		create_cursor(execution, node, &fields, holds_names(fields.index, node))->search =
-			search_create_kept(execution, node, function, search);
+	if (reason_to_decline((ScanState *) node, fields.index) != NULL)
+		return;
+	self = create_cursor(execution, node, &fields, holds_names(fields.index, node));
+	self->search = search_create_kept(execution, node, function, search);
+	/* Its earlier runs have made it warm. */
+	self->entries = self->entries_before = COLD_ENTRIES;
 }
 
 void
