@@ -2,7 +2,7 @@
 
 #include "ir_templates/server/executor.h"
 
-Settings settings;
+Settings settings = {.optimize = OPTIMIZE_ADAPTIVE};
 
 static const struct config_enum_entry modes[] = {
 	{"adaptive", MODE_ADAPTIVE, false},
