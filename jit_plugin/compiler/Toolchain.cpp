@@ -40,6 +40,14 @@ const char *const QuickPasses =
 // In a quick kernel, a template with more instructions than this is called.
 constexpr unsigned MostInlined = 25;
 
+/// Compiled C relies on its caller to widen a bool, a char or a short.
+void copyExtensions(Function &Declaration, const Function &Template) {
+  for (const Argument &Parameter : Template.args())
+    for (Attribute::AttrKind Kind : {Attribute::ZExt, Attribute::SExt})
+      if (Parameter.hasAttribute(Kind))
+        Declaration.addParamAttr(Parameter.getArgNo(), Kind);
+}
+
 /// Turns the calls of long templates into calls of the library's copies, which
 /// are the same code with nothing folded into it.
 Error callLongTemplates(Module &Kernel, Module &Templates) {
@@ -49,8 +57,10 @@ Error callLongTemplates(Module &Kernel, Module &Templates) {
       continue;
     if (Error Failed = Template->materialize())
       return Failed;
-    if (Template->getInstructionCount() > MostInlined)
-      Callee.setName("specjit_template_" + Callee.getName().str());
+    if (Template->getInstructionCount() <= MostInlined)
+      continue;
+    copyExtensions(Callee, *Template);
+    Callee.setName("specjit_template_" + Callee.getName().str());
   }
   return Error::success();
 }
