@@ -226,6 +226,8 @@ job_start(const char *name, const char *key, const char *stage, bool replaces, i
 	}
 	PG_FINALLY();
 	{
+		/* A supervisor that is starting may yet have a copy of the descriptor. */
+		flock(dirfd(directory), LOCK_UN);
 		closedir(directory);
 	}
 	PG_END_TRY();
