@@ -183,6 +183,8 @@ pipeline_create(Source *source, int limit, bool may_be_partial)
 		pipeline->links[i].part = part;
 		pipeline->links[i].partial = ending == ENDS_AT_SOURCE && i == nlinks - 1;
 		pipeline->site.steps += steps_of(part->node);
+		if (IsA(part->node, HashJoinState) && part->node->plan->parallel_aware)
+			pipeline->site.shared_hash = (const HashState *) innerPlanState(part->node);
 	}
 	pipeline->is_bare = nlinks == 0 && node->qual == NULL && node->ps_ProjInfo == NULL;
 	if (pipeline->is_bare)

@@ -316,7 +316,8 @@ heat_further_effort(const Site *site)
 bool
 heat_repays_anticipating(const Site *site)
 {
-	if (!site->is_anticipated || settings.debug_arrival_row > 0)
+	if (!site->is_anticipated || settings.debug_arrival_row > 0 ||
+		(site->shared_hash != NULL && site->shared_hash->parallel_state == NULL))
 		return false;
 	return site->execution->eager ||
 		   (site->execution->rows >= COMPILING_WORK / 4 && !is_crowded(site) &&

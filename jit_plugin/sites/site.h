@@ -82,6 +82,9 @@ struct Site
 	int64 lowering_time;
 	double expected_rows; /* if the node's own estimate will not do; otherwise 0 */
 
+	/* Of a parallel join that it would hook.  Setting that up wipes out the join's hooks. */
+	const HashState *shared_hash;
+
 	/*
 	 * Where to find the pipeline, if any, that takes this site's rows once it has its kernel.
 	 */

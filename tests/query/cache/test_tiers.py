@@ -1,0 +1,137 @@
+"""A kernel is compiled quickly, and is replaced by optimised code once it is wanted again."""
+
+import time
+
+import pytest
+
+from fault_support import (
+    ANSWER,
+    COMPILE,
+    CRASH,
+    HOT,
+    HOT_ANSWER,
+    QUERY,
+    WAIT,
+    check_scan,
+    mapped_kernels,
+    wait_for,
+)
+from support import JOIN, PARALLEL
+
+pytest_plugins = ["fault_support"]
+
+#: For Rig.replace_compiler(): the lines after it apply only to a compile that optimises.
+QUICK_AS_USUAL = f'case "$*" in *--quick*) {COMPILE};; esac'
+
+SPARSE = "select i from big where i > 0 and i % 50000 = 0"
+SPARSE_ANSWER = [(str(i),) for i in range(50000, 300001, 50000)]
+
+
+def connect(rig, optimize, mode="eager"):
+    db = rig.connect(mode)
+    db.execute(f"set specjit.optimize = {optimize}")
+    return db
+
+
+def tiers(rig):
+    """Of each entry, by the word before its checksum."""
+    rig.await_idle()
+    return ["quick" if any(entry.read_bytes()[-24:-16]) else "optimised" for entry in rig.entries()]
+
+
+def compile_quickly(rig, sql):
+    db = connect(rig, "never")
+    db.execute(sql)
+    rig.disconnect(db)
+    assert tiers(rig) == ["quick"]
+
+
+def test_never(rig):
+    db = connect(rig, "never")
+    for _ in range(2):
+        assert check_scan(db, HOT) == HOT_ANSWER
+    assert tiers(rig) == ["quick"] and len(rig.compiles()) == 1
+
+
+def test_always_does_not_settle_for_a_quick_entry(rig):
+    compile_quickly(rig, QUERY)
+    db = connect(rig, "always")
+    check_scan(db)
+    assert tiers(rig) == ["optimised"]
+    assert len(mapped_kernels(db)) == 1
+    check_scan(connect(rig, "never"))
+    assert tiers(rig) == ["optimised"] and len(rig.compiles()) == 2
+
+
+def test_only_a_shape_that_returns_is_optimised(rig):
+    db = connect(rig, "adaptive")
+    assert db.rows(HOT) == HOT_ANSWER
+    assert tiers(rig) == ["quick"] and db.counter("compiles") == 1
+    assert db.rows(HOT) == HOT_ANSWER
+    rig.await_compile(2)
+    assert tiers(rig) == ["optimised"]
+    assert check_scan(db, HOT) == HOT_ANSWER
+
+
+def test_code_is_replaced_under_open_cursors(rig):
+    compile_quickly(rig, SPARSE)
+    db = connect(rig, "adaptive")
+    with rig.holding():
+        db.execute(f"begin; declare a cursor for {SPARSE}; declare b cursor for {SPARSE}")
+        early, late = db.rows("fetch 1 from a"), db.rows("fetch 4 from b")
+        time.sleep(0.01)  # a backend rests between its looks at the disk
+        late += db.rows("fetch 1 from b")
+        rig.await_compile(2)
+    assert tiers(rig) == ["optimised"]
+    assert len(mapped_kernels(db)) == 1
+    time.sleep(0.01)
+    late += db.rows("fetch all from b")
+    assert len(mapped_kernels(db)) == 2
+    db.execute("close b; set local jit = off; select specjit.reset_cache()")
+    early += db.rows("fetch all from a")
+    assert early == late == SPARSE_ANSWER
+    db.execute("commit")
+    assert len(mapped_kernels(db)) == 1
+    assert db.counter("rows") == 600000
+
+
+@pytest.mark.parametrize("optimize", ["adaptive", "always"])
+@pytest.mark.parametrize(("fault", "cause"), [(CRASH, "signal 11"), (WAIT, "timeout")])
+def test_quick_code_outlasts_a_failure_to_optimise(rig, optimize, fault, cause):
+    compile_quickly(rig, HOT)
+    if fault == WAIT:
+        rig.cluster.reload({"specjit.compile_timeout": "100ms"})
+    with rig.holding():
+        rig.replace_compiler(QUICK_AS_USUAL, fault)
+        db = connect(rig, optimize)
+        wait_for(lambda: db.rows(HOT) == HOT_ANSWER and rig.complaints(), "the failure")
+    for session in (db, connect(rig, optimize)):
+        assert check_scan(session, HOT) == HOT_ANSWER
+    (complaint,) = rig.complaints()
+    assert cause in complaint
+    assert tiers(rig) == ["quick"] and len(rig.compiles()) == 2
+
+
+def test_a_later_pipeline_is_compiled_early(rig):
+    db = connect(rig, "never")
+    with rig.holding():
+        rows = rig.begin(db, f"{QUERY} - (select g from t where g + i < 3)")
+        rig.await_compile(2)
+    assert rows.result() == [("997",), *ANSWER]
+    assert db.counter("rows") >= 2000 and len(rig.compiles()) == 2
+
+
+@pytest.mark.parametrize("target", ["count(*)", "max((a.i + b.i)::text::name::text)"])
+def test_a_parallel_join_is_not_hooked_before_the_server_has_set_it_up(rig, target):
+    """The InitPlan's pipeline comes first, and wants a compile."""
+    sql = f"""
+        select (select count(*) from generate_series(1, 9) n where n > 3),
+            (select {target} from big a join (select g, i from big where i < 15) b using (g)
+             where a.i < 3000)
+    """
+    db = connect(rig, "never")
+    db.execute(f"{PARALLEL}; set max_parallel_workers = 0")
+    assert "Parallel Hash Join" in db.plan(sql)
+    first, second = ([(e.site, e.rows) for e in db.explain(sql) if e.rows] for _ in range(2))
+    assert sorted(first, key=repr) == sorted(second, key=repr)
+    db.check(sql, JOIN, has="probe", handed_back=0)
