@@ -101,6 +101,8 @@ keep(KnownPlan *known, const Scans *scans)
 static pg_noinline void
 tend(Kept *kept)
 {
+	bool has_run = kept->any_has_code;
+
 	for (int i = 0; i < kept->nscans; i++)
 	{
 		Kernel *kernel = kept->searches[i].kernel;
@@ -108,7 +110,7 @@ tend(Kept *kept)
 
 		if (kernel == NULL)
 			continue;
-		counter_add(COUNT_ROWS, kernel->function != NULL ? TENDED_RUNS : 0);
+		counter_add(COUNT_ROWS, has_run && kernel->function != NULL ? TENDED_RUNS : 0);
 		kernel->work += (int64) TENDED_RUNS * search_site.weight;
 		if (!kernel_has(kernel, effort))
 			kernel_poll(kernel, kernel->work >= COMPILING_WORK && allowance_left() > 0
@@ -157,7 +159,8 @@ lookups_attach(QueryDesc *query)
 		*known = (KnownPlan) {.plan = plan};
 	if (++known->runs % TENDED_RUNS != 0 && (known->kept == NULL || !known->kept->any_has_code))
 		return;
-	if (!provider_is_active() || (query->estate->es_top_eflags & EXEC_FLAG_BACKWARD) ||
+	if (!provider_is_active() || !settings.enable_btree ||
+		(query->estate->es_top_eflags & EXEC_FLAG_BACKWARD) ||
 		execution_find(query->estate) != NULL)
 		return;
 	scans.count = 0;
