@@ -72,7 +72,7 @@ need_packages() {
 need_build_packages() {
 	local llvm=${1:-$DEFAULT_LLVM}
 	need_packages cmake ninja-build g++ "clang-$llvm" "llvm-$llvm-dev" "llvm-$llvm-tools" \
-		"liblld-$llvm-dev" "libclang-rt-$llvm-dev" libxxhash-dev libzstd-dev zlib1g-dev
+		"lld-$llvm" "liblld-$llvm-dev" "libclang-rt-$llvm-dev" libxxhash-dev libzstd-dev zlib1g-dev
 }
 
 # Install what the tests need, and have pytest share the test files among the processors.

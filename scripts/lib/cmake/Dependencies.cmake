@@ -55,6 +55,11 @@ endif()
 if(NOT EXISTS ${LLVM_BINDIR}/clang)
   missing("${LLVM_BINDIR}/clang" clang-${LLVM_MAJOR})
 endif()
+foreach(tool llvm-link llvm-nm llvm-objcopy)
+  if(NOT EXISTS ${LLVM_BINDIR}/${tool})
+    missing(${LLVM_BINDIR}/${tool} llvm-${LLVM_MAJOR})
+  endif()
+endforeach()
 
 # Loading the shared library takes longer than a quick compile does.
 if(EXISTS ${LLVM_LIBDIR}/libLLVMCore.a AND EXISTS ${LLVM_BINDIR}/ld.lld AND NOT SPECJIT_SANITIZE)
@@ -62,7 +67,11 @@ if(EXISTS ${LLVM_LIBDIR}/libLLVMCore.a AND EXISTS ${LLVM_BINDIR}/ld.lld AND NOT 
 endif()
 option(SPECJIT_STATIC_LLVM "Link LLVM into the compiler, which then starts sooner" ${can_be_static})
 if(SPECJIT_STATIC_LLVM)
-  execute_process(COMMAND ${LLVM_CONFIG} --link-static --libnames all-targets lto option passes
+  set(components all-targets lto option passes)
+  if(EXISTS ${LLVM_LIBDIR}/libLLVMDTLTO.a) # which lld 22 needs
+    list(APPEND components dtlto)
+  endif()
+  execute_process(COMMAND ${LLVM_CONFIG} --link-static --libnames ${components}
     OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
   if(NOT EXISTS ${LLVM_LIBDIR}/libLLVMCore.a OR NOT EXISTS ${LLVM_BINDIR}/ld.lld OR NOT names)
     missing("LLVM's static libraries, or ld.lld," "llvm-${LLVM_MAJOR}-dev and lld-${LLVM_MAJOR}")
@@ -70,7 +79,12 @@ if(SPECJIT_STATIC_LLVM)
   separate_arguments(LLVM_LIBRARIES UNIX_COMMAND ${names})
   list(FILTER LLVM_LIBRARIES EXCLUDE REGEX Polly)
   list(TRANSFORM LLVM_LIBRARIES PREPEND ${LLVM_LIBDIR}/)
+  message(STATUS "Linking LLVM ${LLVM_VERSION} statically")
 else()
+  if(NOT EXISTS ${LLVM_LIBDIR}/libLLVM.so)
+    missing("LLVM's shared library" llvm-${LLVM_MAJOR}-dev)
+  endif()
+  message(STATUS "Linking LLVM ${LLVM_VERSION} dynamically; see SPECJIT_STATIC_LLVM")
   # Debian's LLVM_LIBDIR holds only a link, of the -dev package. With that directory on the run path,
   # dpkg-shlibdeps drops the dependency on LLVM, at random.
   file(REAL_PATH ${LLVM_LIBDIR}/libLLVM.so LLVM_LIBRARIES)

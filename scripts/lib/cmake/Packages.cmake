@@ -22,7 +22,7 @@ set(CPACK_INSTALL_PREFIX /)
 set(CPACK_INCLUDE_TOPLEVEL_DIRECTORY OFF)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
 
-# Only packages have the licences. lld and xxHash are linked in, so theirs go too.
+# Only packages have the licences. Those of what is linked in go too.
 set(CPACK_INSTALL_CMAKE_PROJECTS
   ${PROJECT_BINARY_DIR} specjit Unspecified / ${PROJECT_BINARY_DIR} specjit licences /)
 function(package_licence file name)
@@ -33,7 +33,14 @@ function(package_licence file name)
 endfunction()
 package_licence(${PROJECT_SOURCE_DIR}/LICENSE copyright)
 package_licence(/usr/share/doc/liblld-${LLVM_MAJOR}-dev/copyright copyright.lld)
+if(SPECJIT_STATIC_LLVM)
+  package_licence(/usr/share/doc/llvm-${LLVM_MAJOR}-dev/copyright copyright.llvm)
+endif()
 package_licence(/usr/share/doc/libxxhash-dev/copyright copyright.xxhash)
+
+# The compiler's symbols are mostly LLVM's. The library keeps its own, for profilers and core dumps.
+configure_file(scripts/lib/cmake/Strip.cmake.in ${PROJECT_BINARY_DIR}/Strip.cmake @ONLY)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/Strip.cmake)
 
 if(PG_BINDIR STREQUAL /usr/lib/postgresql/${PG_MAJOR}/bin)
   list(APPEND CPACK_GENERATOR DEB)
