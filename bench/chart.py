@@ -44,11 +44,14 @@ def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) 
 
 
 def write_summary(path: Path, title: str, results: Mapping[str, WorkloadResults]) -> None:
-    """A pair of bars for each workload under its first provider: the two geometric means."""
+    """A pair of bars for each workload under its first provider: the two geometric means.
+
+    shop comes first, as the nearest to what an application sends.
+    """
     means = {
         workload: summarise(next(iter(compared.values())).values())["geomean"]
-        for workload, providers in results.items()
-        if (compared := _with_speedups(providers))
+        for workload in sorted(results, key=lambda name: name != "shop")
+        if (compared := _with_speedups(results[workload]))
     }
     if not means:
         return

@@ -4,42 +4,40 @@ import argparse
 
 from bench import data, report, server
 from bench.measure import measure
-from bench.model import Query
+from bench.workloads import shop
 from harness import Cluster, HarnessError, Installation, Session, cli
 
-_QUERIES = {
-    "sum": "select sum(amount) from ledger18",
-    "grouped": "select booked, sum(amount), max(amount) from ledger18 where amount > 10 group by 1",
-    "statistics": "select min(amount), avg(amount), stddev(amount) from ledger18",
-    "arithmetic": "select sum(amount * 1.19 - 0.5) from ledger18 where booked > '2025-01-01'",
-}
-_INSPECTED = "select id from ledger18 where booked > '2025-01-01'"
+#: Of the workload shop: a dashboard's aggregate, a join, a top-N page and a window.
+_QUERIES = ("bi_revenue_by_day", "orm_count_with_joins", "orm_page_top_n", "dbt_dedupe_row_number")
+_INSPECTED = "select id from orders where updated_at > '2024-07-01'"
 _IR_LINES = 80
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo")
     parser.add_argument("--pg-config")
-    parser.add_argument("--rows", type=cli.at_least(data.MINIMUM_ROWS), default=2_000_000)
+    parser.add_argument("--rows", type=cli.at_least(data.MINIMUM_ROWS), default=300_000)
     options = parser.parse_args()
 
     pg_config = options.pg_config or cli.local_pg_config()
-    ledger = data.table("ledger18", options.rows)
-    settings = {**server.BASE_SETTINGS, **server.SERIAL, **server.provider_settings("specjit")}
+    tables = shop.orders_only(options.rows)
+    queries = {query.name: query for query in shop.queries("shop", tables)}
+    provider = server.provider_settings("specjit", preload=True)
+    settings = {**server.BASE_SETTINGS, **server.SERIAL, **provider, **shop.SETTINGS}
     with Installation(pg_config, cli.build(pg_config)) as installation:
         cli.say(f"Starting a throwaway {installation.version}")
         with Cluster(installation, server.BASE_SETTINGS) as cluster:
-            data.load(cluster, ledger)
+            data.load(cluster, tables)
             server.start_afresh(cluster, settings)
-            with cluster.connect() as session:
-                data.prewarm(session, [ledger])
+            with cluster.connect(dbname=tables.database) as session:
+                data.prewarm(session, [tables])
                 timings = {}
-                for name, sql in _QUERIES.items():
-                    print(f"{name}: {sql}", flush=True)
-                    timings[name] = measure(session, Query(name, sql, (ledger,)), 2, cluster)
+                for name in _QUERIES:
+                    print(f"\n{queries[name].sql}", flush=True)
+                    timings[name] = measure(session, queries[name], 2, cluster)
                 _show_kernel(session)
 
-    print(f"\n{report.table(f'{options.rows:,} rows', {'specjit': timings})}\n")
+    print(f"\n{report.table(f'{options.rows:,} orders', {'specjit': timings})}\n")
     print("first: the speed-up with no kernel cached. later: the best of the following runs.")
     if not all(timing.same_answers for timing in timings.values()):
         raise HarnessError("answers differ from those of jit = off")

@@ -12,9 +12,20 @@ from pathlib import Path
 
 from bench import data, report, server
 from bench.chart import write_chart, write_summary
-from bench.cold import measure_delay, measure_first_run
+from bench.cold import measure_batch, measure_delay, measure_first_run, measure_wait
 from bench.measure import measure
-from bench.model import Dataset, Delay, FirstRun, Query, Size, Timing, Workload, WorkloadResults
+from bench.model import (
+    Batch,
+    Dataset,
+    Delay,
+    FirstRun,
+    Query,
+    Size,
+    Timing,
+    Wait,
+    Workload,
+    WorkloadResults,
+)
 from bench.options import parse_options
 from bench.pgbench import measure_pgbench
 from bench.sqlfile import read_queries
@@ -147,6 +158,10 @@ def _run_cases(
                 timing = measure_first_run(cluster, case, options.pairs)
             elif isinstance(case, Delay):
                 timing = measure_delay(cluster, case, options.pairs)
+            elif isinstance(case, Wait):
+                timing = measure_wait(cluster, case, options.repeats)
+            elif isinstance(case, Batch):
+                timing = measure_batch(cluster, case, options.repeats)
             else:
                 timing = measure_pgbench(cluster, case, options.pairs)
         except Exception as error:

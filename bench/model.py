@@ -79,9 +79,27 @@ class Delay:
 
 
 @dataclass(frozen=True)
+class Wait:
+    """The time that a query in eager mode waits for all its kernels, from an empty cache."""
+
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Statements run once each from an empty cache, which must not take more CPU time for JIT."""
+
+    name: str
+    statements: tuple[str, ...]
+    datasets: tuple[Dataset, ...]
+
+
+@dataclass(frozen=True)
 class Workload:
     name: str
-    cases: list[Query | PgbenchRun | FirstRun | Delay]
+    cases: list[Query | PgbenchRun | FirstRun | Delay | Wait | Batch]
     settings: Settings = field(default_factory=dict)
     preload: bool = False  # whether specjit goes in shared_preload_libraries
     specjit_only: bool = False  # unless --providers names others
@@ -100,8 +118,10 @@ class Timing:
     #: The 95% confidence interval of the speed-up, where there are enough runs for one.
     interval: tuple[float, float] | None = None
     #: For a case with a target, the most by which on_time may exceed off_time.
-    #: A Delay has no runs with jit off, and an off_time of 0.
+    #: A Delay or a Wait has no runs with jit off, and an off_time of 0.
     allowance: float | None = None
+    #: For a Wait, the time of `llc --version` just after it, by which to compare machines.
+    yardstick: float | None = None
 
     @property
     def speedup(self) -> float:

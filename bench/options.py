@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--setup", type=Path, metavar="FILE", help="a psql script that creates the tables of --sql")
     add("--rows", type=at_least(MINIMUM_ROWS), default=5_000_000, help="default %(default)s")
     add("--scale", type=float, default=1.0, help="TPC-H scale factor, default 1")
-    add("--repeats", type=at_least(1), default=3, help="later runs of each side, default 3")
+    add("--repeats", type=at_least(1), default=3, help="runs of each side or wait, default 3")
     add("--pairs", type=at_least(2), default=30, help="pairs of pgbench or first runs, default 30")
 
     add = parser.add_argument_group("the server").add_argument

@@ -9,6 +9,7 @@ from scipy.stats import t as student_t
 from bench.data import search_path
 from bench.measure import sides
 from bench.model import PgbenchRun, Timing
+from bench.processes import on_one_core
 from harness import Cluster, HarnessError
 
 _BOOKS_BALANCE = """
@@ -30,11 +31,13 @@ def measure_pgbench(cluster: Cluster, case: PgbenchRun, pairs: int) -> Timing:
             raise HarnessError(f"pgbench reported no rate:\n{output}")
         return 1 / float(found[1])
 
-    run("off")
     times: dict[str, list[float]] = {"off": [], "on": []}
-    for pair in range(pairs):
-        for jit in sides(pair):
-            times[jit].append(run(jit))
+    # Waking another core for each message can take longer than the transaction does.
+    with on_one_core(cluster):
+        run("off")
+        for pair in range(pairs):
+            for jit in sides(pair):
+                times[jit].append(run(jit))
     off, on = times["off"], times["on"]
 
     with cluster.connect(options=f"{path} -c jit=off") as session:

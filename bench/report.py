@@ -33,6 +33,8 @@ def table(workload: str, results: WorkloadResults) -> str:
     """A row for each case, and a group of columns for each provider."""
     if all(t.allowance is not None for timings in results.values() for t in timings.values()):
         return _target_table(workload, results)
+    if not any(t.off for timings in results.values() for t in timings.values()):
+        return "\n\n".join(_wait_table(workload, timings) for timings in results.values())
     headers = [workload]
     rows: dict[str, list[str]] = {}
     summary_rows: dict[str, list[str]] = {}
@@ -82,6 +84,17 @@ def _target_table(workload: str, results: WorkloadResults) -> str:
     return str(
         tabulate(body, [*headers, "target", "answers"], colalign=alignment, disable_numparse=True)
     )
+
+
+def _wait_table(workload: str, timings: Mapping[str, Timing]) -> str:
+    median = statistics.median(timing.on_time for timing in timings.values())
+    body = [[name, _milliseconds(timing.on_time)] for name, timing in timings.items()]
+    body += [["", ""], ["median", _milliseconds(median)]]
+    if yardsticks := [timing.yardstick for timing in timings.values() if timing.yardstick]:
+        llc = statistics.median(yardsticks)
+        body += [["llc --version", _milliseconds(llc)], ["median / llc", _ratio(median / llc)]]
+    headers = [workload, "JIT time, ms"]
+    return str(tabulate(body, headers, colalign=["left", "right"], disable_numparse=True))
 
 
 def _target_cells(timing: Timing) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench.model import Size, Workload
-from bench.workloads import adverse, micro, overhead, shop, tpch
+from bench.workloads import adverse, micro, overhead, shapes, shop, tpch
 
 WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "numeric": micro.numeric,
@@ -17,5 +17,7 @@ WORKLOADS: dict[str, Callable[[Size], Workload]] = {
     "operators": shop.operators,
     "pgbench": micro.pgbench,
     "overhead": overhead.overhead,
+    "wait": tpch.waits,
+    "shapes": shapes.shapes,
     "adverse": adverse.adverse,
 }

@@ -11,7 +11,7 @@ from bench.sqlfile import parse_queries
 #: Its largest tables have this share of --rows, so a million by default.
 _SHARE_OF_ROWS = 5
 
-_SETTINGS = {"work_mem": "4MB", "timezone": "America/New_York", "random_page_cost": 1.1}
+SETTINGS = {"work_mem": "4MB", "timezone": "America/New_York", "random_page_cost": 1.1}
 
 
 def shop(size: Size) -> Workload:
@@ -22,10 +22,27 @@ def operators(size: Size) -> Workload:
     return _workload("operators", size)
 
 
-def _workload(name: str, size: Size) -> Workload:
-    tables = replace(table("shop", size.rows // _SHARE_OF_ROWS), icu_locale="en-US", frozen=False)
+def orders_only(orders: int) -> Dataset:
+    """Quick to load: the tables of full size, which are twice that of orders, are left empty."""
+    tables = _tables(2 * orders)
+    script = tables.script.replace(
+        "generate_series(1::bigint, :rows)", "generate_series(1::bigint, 0)"
+    )
+    return replace(tables, schema=f"orders_{orders}", script=script)
+
+
+def queries(name: str, tables: Dataset) -> list[Query]:
     _, *texts = re.split(r"(?m)^(?=-- name:)", Path(__file__).with_name(f"{name}.sql").read_text())
-    return Workload(name, [_case(text, tables) for text in texts], _SETTINGS, preload=True)
+    return [_case(text, tables) for text in texts]
+
+
+def _workload(name: str, size: Size) -> Workload:
+    tables = _tables(size.rows // _SHARE_OF_ROWS)
+    return Workload(name, [*queries(name, tables)], SETTINGS, preload=True)
+
+
+def _tables(rows: int) -> Dataset:
+    return replace(table("shop", rows), icu_locale="en-US", frozen=False)
 
 
 def _case(text: str, tables: Dataset) -> Query:

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from bench.model import Dataset, Size, Workload
+from bench.model import Dataset, Query, Size, Wait, Workload
 from bench.sqlfile import read_queries
 from harness.cli import ROOT
 
@@ -22,6 +22,17 @@ def as_specified(size: Size) -> Workload:
 def with_bigint_and_varchar(size: Size) -> Workload:
     schema = _SCHEMA.read_text().replace(" integer", " bigint").replace(" char(", " varchar(")
     return _workload("tpch-varchar", schema, size.scale)
+
+
+def waits(size: Size) -> Workload:
+    """jit_above_cost = 0, so that every query is compiled at any scale."""
+    queries = [case for case in with_bigint_and_varchar(size).cases if isinstance(case, Query)]
+    return Workload(
+        "wait",
+        [Wait(query.name, query.sql, query.datasets) for query in queries],
+        {"jit_above_cost": 0},
+        specjit_only=True,
+    )
 
 
 def _workload(name: str, schema: str, scale: float) -> Workload:
