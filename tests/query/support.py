@@ -35,6 +35,8 @@ FORESIGHT = frozenset({"foresight"})
 PREFETCH = frozenset({"prefetch"})
 RECHECK = frozenset({"recheck"})
 JSON = frozenset({"json"})
+WINDOW = frozenset({"window"})
+ARGUMENT = frozenset({"argument"})
 QUAL = frozenset({"qual"}) | SCAN | FUSED
 PROJECTION = frozenset({"projection"}) | SCAN | JOIN
 TRANSITION = frozenset({"transition"}) | FUSED | GROUPING
@@ -343,6 +345,10 @@ class Database(Session):
         if not self.has_icu():
             pytest.skip("the server has no ICU")
 
+    def compile_every_site(self):
+        """Eager mode spares the sites behind a pipeline, until it has sent them many rows."""
+        self.set("specjit.debug_arrival_row", 1)
+
     def presorts(self):
         """From 16 on, the planner may put a Sort under a DISTINCT aggregate."""
         return self.value("select current_setting('enable_presorted_aggregate', true)") == "on"
@@ -423,7 +429,7 @@ class Database(Session):
     def _kernels_that_ran(self, sql, wanted, has, bounds):
         __tracebackhide__ = True
         with self.rolled_back():
-            # The plan stays the same, and no rows go to workers, which specjit.explain() omits.
+            # The plan stays the same, and the counts do not depend on how workers share the rows.
             self.execute("set local max_parallel_workers = 0")
             report = self.explain(sql)
         context = "\n".join([sql, *map(str, report)])

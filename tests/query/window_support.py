@@ -1,8 +1,5 @@
 """What the tests of windows share."""
 
-WINDOW = frozenset({"window"})
-ARGUMENT = frozenset({"argument"})
-
 #: In the order of a frame, whose end may not be of an earlier kind than its start.
 BOUNDS = (
     "unbounded preceding",

@@ -4,7 +4,7 @@ import pytest
 
 from distinct_support import TABLE
 from pipeline_support import SMALL_MEMORY, assert_counts
-from support import GROUP_TABLE
+from support import COMPARE, GROUP_TABLE
 
 
 @pytest.fixture(autouse=True)
@@ -12,15 +12,15 @@ def table(db):
     db.execute(TABLE)
 
 
-def kilobytes_sorted(db, sql):
-    return int(db.plan(sql, "analyze").partition("Memory: ")[2].partition("kB")[0])
+def rows_sorted(db, sql):
+    return db.site(sql, COMPARE).rows
 
 
 @pytest.mark.parametrize("order", ["n", "n desc", "s desc nulls last, n", "m, v nulls first, n"])
 def test_only_the_winners_are_sorted(db, order):
     sql = f"select distinct on (g) g, n, s, m from t order by g desc, {order}"
     assert len(db.check_library(sql, GROUP_TABLE, ordered=True)) == 7
-    assert kilobytes_sorted(db, sql) < 30
+    assert rows_sorted(db, sql) < 200
     assert_counts(db, sql)
 
 
@@ -28,13 +28,13 @@ def test_only_the_winners_are_sorted(db, order):
 def test_a_tie_is_the_servers_to_break(db, order):
     sql = f"select distinct on (g) g, n from t order by g, {order}"
     db.check_library(sql, GROUP_TABLE, ordered=True)
-    assert kilobytes_sorted(db, sql) > 100
+    assert rows_sorted(db, sql) > 1000
 
 
 def test_a_tie_that_is_beaten_later_does_not_count(db):
     sql = "select distinct on (g) g, n from t where n < 4000 order by g, greatest(n, 3000) desc"
     db.check_library(sql, GROUP_TABLE, ordered=True)
-    assert kilobytes_sorted(db, sql) < 30
+    assert rows_sorted(db, sql) < 200
 
 
 @pytest.mark.parametrize("targets", ["n / 2, n", "n / 2, s"])

@@ -73,6 +73,7 @@ def test_a_sort_over_a_join(db):
 
 
 def test_an_error_belongs_to_its_group(db):
+    db.compile_every_site()
     sql = "select g, count(distinct v), sum(n / (g - 5)) from t group by g order by g"
     # The rows of group 5 are handed back to the sort, and the first of them fails above it.
     db.check(

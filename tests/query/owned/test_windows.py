@@ -3,8 +3,8 @@
 import pytest
 
 from pipeline_support import assert_counts
-from support import PARALLEL, PROJECTION, QUAL
-from window_support import ARGUMENT, WINDOW, assert_owned, check, frames, over
+from support import ARGUMENT, PARALLEL, PROJECTION, QUAL, WINDOW
+from window_support import assert_owned, check, frames, over
 
 # The table is in the order of each window, and its index gives it so without reading ahead.
 TABLE = """

@@ -327,6 +327,7 @@ class TestTransitions:
         )
 
     def test_partitions(self, db, grouping):
+        db.compile_every_site()
         db.execute("""
             create table p (like t) partition by range (n);
             create table p1 partition of p for values from (0) to (2000);

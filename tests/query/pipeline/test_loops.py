@@ -114,6 +114,7 @@ def test_late_kernels_and_hand_backs(db, inner, row, interval):
 
 
 def test_rows_before_an_error(db, inner):
+    db.compile_every_site()
     sql = f"select o.id, 1 / (n.id * 0 + o.id - 60) from {joined(inner)}"
     db.check(
         sql, JOIN, has="int_divide", handed_back=1 if inner == "material" else 3, error="22012"

@@ -45,6 +45,7 @@ def test_a_hand_back(db, places):
 
 @pytest.mark.parametrize("row", [0, 50, 54, 59, 199])
 def test_an_error(db, row):
+    db.compile_every_site()
     create_table(db, 200, "i")
     failing = f"1 / (i - {row})"
     db.check(

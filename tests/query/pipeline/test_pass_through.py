@@ -99,6 +99,7 @@ def test_a_one_time_filter_that_changes_with_each_rescan(db):
 
 
 def test_only_partitions_of_one_layout_share_a_pipeline(db):
+    db.compile_every_site()
     sql = "select count(*), sum(length(trail)) from parts where c > 3"
     db.check(sql, FUSED, has="count", handed_back=0)
     scans = [entry for entry in db.explain(sql) if entry.part == "heap"]

@@ -67,6 +67,7 @@ def test_a_value_that_fails_at_a_later_match(db):
 
 @pytest.mark.parametrize("match", [1, 2, 3])
 def test_an_error_comes_after_the_rows_before_it(db, match):
+    db.compile_every_site()
     db.execute("""
         create table triples as select a, n from generate_series(0, 60) a, generate_series(1, 3) n;
         analyze triples

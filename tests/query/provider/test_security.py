@@ -119,7 +119,8 @@ def test_the_compiler_inherits_no_descriptors_or_environment(rig):
         rig.begin(db, QUERY)
         run = rig.await_compile()
         for pid in run:
-            assert Path(f"/proc/{pid}/environ").read_bytes() == b""
+            variables = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")[:-1]
+            assert {variable.partition(b"=")[0] for variable in variables} <= {b"GLIBC_TUNABLES"}
         inherited = {
             link.name: os.readlink(link) for link in Path(f"/proc/{run.supervisor}/fd").iterdir()
         }

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import Cluster
-from support import FORM, FUSED, PARALLEL, PROJECTION, QUAL, SCAN, TRANSITION
+from support import FUSED, PARALLEL, PROJECTION, QUAL, SCAN, TRANSITION
 
 FILTERED = "select i from t where i % 2 = 0"
 CLAIMS = {"ran": SCAN, "has": "int_modulo", "handed_back": 0}
@@ -41,7 +41,7 @@ def test_a_claim_must_say_something(db, empty):
         (FILTERED, FUSED, "int_modulo", "no kernel at"),
         (f"{FILTERED} limit 0", SCAN, "int_modulo", "no kernel at"),
         ("select i + 1, t from t", PROJECTION, "fill", "no kernel at"),
-        ("select i + 1, -i from t order by 1", FORM, "int_add", "int_add is not in the spec"),
+        ("select sum(i) + 1 from t", FUSED, "int_add", "int_add is not in the spec"),
         ("select v + 1 from odd", PROJECTION, "fixed_add", "handed_back=[1-9]"),
     ],
     ids=["another site", "no rows", "only deforms", "another site's work", "hands back"],
