@@ -13,7 +13,7 @@ target_include_directories(spec SYSTEM PRIVATE ${XXHASH_INCLUDEDIR})
 
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.c cache/*.c lower/*.c lower/functions/*.c owned/*.c owned/*/*.c
-  pipeline/*.c pipeline/*/*.c provider/*.c sites/*.c
+  pipeline/*.c pipeline/*/*.c provider/*.c provider/*/*.c sites/*.c
   ${PROJECT_SOURCE_DIR}/ir_templates/runtime/*.c ${PROJECT_SOURCE_DIR}/ir_templates/server/*.c)
 add_library(specjit MODULE ${sources} ${TEMPLATES_OBJECT})
 add_dependencies(specjit templates)

@@ -1,3 +1,4 @@
+/* Preloading moves the counters from static memory to shared memory, and changes nothing else. */
 #include "counters.h"
 
 #include <time.h>
@@ -7,6 +8,7 @@
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
+#include "utils/timestamp.h"
 
 #include "jit_plugin/spec/spec.h"
 #include "tuning.h"
@@ -19,6 +21,8 @@ typedef struct Counters
 	pg_atomic_uint64 allowance;
 	pg_atomic_uint64 last_cause; /* a hash */
 	pg_atomic_uint64 last_report;
+	pg_atomic_uint64 since;
+	Declines declines;
 } Counters;
 
 static Counters own;
@@ -34,6 +38,9 @@ clear(Counters *target)
 	pg_atomic_init_u64(&target->allowance, MOST_ALLOWANCE);
 	pg_atomic_init_u64(&target->last_cause, 0);
 	pg_atomic_init_u64(&target->last_report, 0);
+	pg_atomic_init_u64(&target->since, GetCurrentTimestamp());
+	SpinLockInit(&target->declines.lock);
+	target->declines.count = 0;
 }
 
 static void
@@ -87,6 +94,27 @@ int64
 counter_read(Counter counter)
 {
 	return (int64) pg_atomic_read_u64(&counters->values[counter]);
+}
+
+TimestampTz
+counters_since(void)
+{
+	return (TimestampTz) pg_atomic_read_u64(&counters->since);
+}
+
+Declines *
+counted_declines(void)
+{
+	return &counters->declines;
+}
+
+void
+counters_reset(void)
+{
+	for (int i = 0; i < COUNTERS; i++)
+		pg_atomic_write_u64(&counters->values[i], 0);
+	declines_clear(&counters->declines);
+	pg_atomic_write_u64(&counters->since, GetCurrentTimestamp());
 }
 
 int64

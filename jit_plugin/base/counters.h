@@ -7,6 +7,10 @@
 
 #include "postgres.h"
 
+#include "datatype/timestamp.h"
+
+#include "declines.h"
+
 /* In the order of the view's columns. */
 typedef enum Counter
 {
@@ -27,6 +31,9 @@ extern void counters_init(void);
 extern bool counters_are_shared(void);
 extern void counter_add(Counter counter, int64 amount);
 extern int64 counter_read(Counter counter);
+extern Declines *counted_declines(void);
+extern TimestampTz counters_since(void);
+extern void counters_reset(void);
 
 /* The microseconds that may yet be spent on compiling what no running query will repay. */
 extern int64 allowance_left(void);

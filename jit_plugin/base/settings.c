@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "ir_templates/server/executor.h"
+#include "ir_templates/server/settings.h"
 
 Settings settings = {.optimize = OPTIMIZE_ADAPTIVE};
 
@@ -33,9 +34,33 @@ define_cap(const char *name, const char *description, int *variable, int initial
 							unit | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 }
 
+/*
+ * Until the library is loaded, the server lets a role or a client give this a value, and forgets
+ * the file's.  It refuses theirs now.  The file may have said "off", so that is what such a session
+ * gets.
+ */
+static void
+define_main_switch(void)
+{
+	const char *name = "specjit.enabled";
+	bool is_unknown = setting_hides_file(name);
+
+	DefineCustomBoolVariable(name, "Enables specjit for the whole cluster.",
+							 "If off, nothing is compiled, whatever a role or a session has set.",
+							 &settings.enabled, true, PGC_SIGHUP, GUC_ALLOW_IN_PARALLEL, NULL, NULL,
+							 NULL);
+	if (is_unknown)
+		settings.enabled = false;
+}
+
 void
 settings_define(void)
 {
+	define_main_switch();
+	DefineCustomBoolVariable("specjit.explain",
+							 "Makes SPECJIT the default in EXPLAIN ANALYZE and auto_explain.",
+							 "It needs PostgreSQL 18 or later.", &settings.explain, false,
+							 PGC_USERSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 	DefineCustomEnumVariable(
 		"specjit.mode", "Chooses when kernels are compiled.",
 		"adaptive compiles hot code in the background; eager compiles at first use and waits.",

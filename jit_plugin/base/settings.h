@@ -19,6 +19,8 @@ typedef enum Optimizing
 
 typedef struct Settings
 {
+	bool enabled;
+	bool explain;
 	int mode;
 	int optimize; /* an Optimizing */
 	bool enable_numeric;

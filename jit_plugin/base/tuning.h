@@ -7,6 +7,9 @@
 
 /* ---- Heat ---- */
 
+/* The default of jit_above_cost, if we are preloaded.  "bench/run short" shows what it rests on. */
+#define DEFAULT_JIT_ABOVE_COST 10.0
+
 /* A site that sees less than this costs a counter and nothing else. */
 #define POLL_WORK 256
 #define WAITING_POLL_WORK 2048

@@ -39,6 +39,14 @@ typedef struct EntryTrailer
 	SpecHash checksum; /* of every byte before this field */
 } EntryTrailer;
 
+/* The supervisor of a compile for the cache adds to this, in the file that is its standard output.
+ */
+typedef struct Meter
+{
+	int64_t microseconds; /* of CPU time */
+	int64_t evictions;
+} Meter;
+
 /* The supervisor's arguments. */
 enum
 {

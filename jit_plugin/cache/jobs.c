@@ -25,6 +25,7 @@
 #include "jit_plugin/base/library.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/spec/build_id.h"
+#include "meter.h"
 #include "processor.h"
 
 struct Job
@@ -155,7 +156,7 @@ launch(Job *job, const char *name, const char *key, const char *stage, int outpu
 
 	if (file < 0)
 		return psprintf("could not write to directory \"" JOBS_DIRECTORY "\": %m");
-	problem = start_supervisor(job, arguments, file, output);
+	problem = start_supervisor(job, arguments, file, output >= 0 ? output : meter_file());
 	close(file);
 	if (problem == 0)
 		return NULL;

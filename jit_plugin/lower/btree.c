@@ -97,7 +97,7 @@ find_shape(Shape *shape, List *clauses)
 	const char *reason = NULL;
 
 	if (clauses == NIL)
-		return "the scan has no keys";
+		return HAS_NO_KEYS;
 	for (int i = 0; i < INDEX_MAX_KEYS; i++)
 		shape->columns[i] = (KeyedColumn) {NO_KEY, NO_KEY, NO_KEY, false, false};
 	for (int i = 0; i < list_length(clauses) && reason == NULL; i++)

@@ -177,7 +177,7 @@ lower_projection(PlanState *node)
 	result = finish(&lowering, KIND_PROJECTION, lower_assignments(&lowering, terms, targets),
 					(Node *) targets);
 	if (result.spec != NULL && only_copies(terms, list_length(targets)) && !deforms(result.spec))
-		return (Lowered) {.reason = "the projection only copies values"};
+		return (Lowered) {.reason = ONLY_COPIES};
 	return result;
 }
 

@@ -8,6 +8,7 @@
 
 #include "ir_templates/frame.h"
 #include "ir_templates/types.h"
+#include "jit_plugin/base/declines.h"
 #include "jit_plugin/spec/spec.h"
 
 typedef struct Lowered

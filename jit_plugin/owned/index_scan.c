@@ -370,5 +370,5 @@ index_scan_attach(Execution *execution, PlanState *node, List *setters)
 	if (IsA(node, IndexScanState) || IsA(node, IndexOnlyScanState))
 		attach(execution, node, setters);
 	else if (IsA(node, BitmapIndexScanState))
-		site_skip(execution, node, &search_site, "a bitmap scan always makes its own search");
+		site_skip(execution, node, &search_site, BITMAP_SEARCHES);
 }

@@ -80,11 +80,11 @@ attach_node(PlanState *node, const Walk *above)
 }
 
 Execution *
-attach(QueryDesc *query, bool inspecting)
+attach(QueryDesc *query, Intent intent)
 {
 	MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
 	Bitmapset *seen = NULL;
-	Walk walk = {.execution = execution_begin(query->estate, inspecting), .seen = &seen};
+	Walk walk = {.execution = execution_begin(query->estate, intent), .seen = &seen};
 
 	walk.part = copy_sink(walk.execution, query);
 	attach_node(query->planstate, &walk);

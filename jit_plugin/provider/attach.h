@@ -4,6 +4,6 @@
 
 #include "jit_plugin/sites/execution.h"
 
-extern Execution *attach(QueryDesc *query, bool inspecting);
+extern Execution *attach(QueryDesc *query, Intent intent);
 
 #endif

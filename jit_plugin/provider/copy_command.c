@@ -19,7 +19,10 @@
 #include "jit_plugin/base/settings.h"
 #include "provider.h"
 
+#define OTHER_COLUMNS "an option names a column that is not copied"
+
 static ProcessUtility_hook_type next_utility_hook;
+static bool is_installed;
 
 static bool
 is_wanted(const Node *node)
@@ -63,8 +66,22 @@ reason_to_decline(const CopyStmt *statement)
 	if (IsInParallelMode())
 		return "it is inside a parallel query";
 	if (names_other_columns(statement))
-		return "an option names a column that is not copied";
+		return OTHER_COLUMNS;
 	return NULL;
+}
+
+const char *
+copy_command_obstacle(const CopyStmt *statement, bool minds_settings)
+{
+	if (!minds_settings)
+		return names_other_columns(statement) ? OTHER_COLUMNS : NULL;
+	if (provider_obstacle() != NULL)
+		return provider_obstacle();
+	if (!is_installed)
+		return "COPY is compiled only if specjit is in shared_preload_libraries";
+	if (!is_wanted((const Node *) statement))
+		return settings.enable_copy ? "jit_above_cost disables JIT" : "specjit.enable_copy is off";
+	return reason_to_decline(statement);
 }
 
 /* False if the server is to run it.  Otherwise does all that standard_ProcessUtility would. */
@@ -77,7 +94,7 @@ try_copy(PlannedStmt *plan, const char *text, QueryEnvironment *environment,
 
 	check_stack_depth();
 	if (reason == NULL)
-		reason = copy_run(plan, text, environment, &rows);
+		reason = copy_run(plan, text, environment, true, &rows);
 	if (reason != NULL)
 	{
 		ereport(DEBUG1, (errmsg_internal("specjit leaves this COPY to the server: %s", reason)));
@@ -103,6 +120,7 @@ process_utility(PlannedStmt *plan, const char *text, bool read_only, ProcessUtil
 void
 copy_command_install(void)
 {
+	is_installed = true;
 	next_utility_hook = ProcessUtility_hook;
 	ProcessUtility_hook = process_utility;
 }

@@ -2,6 +2,14 @@
 #ifndef SPECJIT_COPY_COMMAND_H
 #define SPECJIT_COPY_COMMAND_H
 
+#include "postgres.h"
+
+#include "nodes/parsenodes.h"
+
 extern void copy_command_install(void);
+
+/* Why the server would run this COPY TO, as far as can be told without looking up a name; or NULL.
+ */
+extern const char *copy_command_obstacle(const CopyStmt *statement, bool minds_settings);
 
 #endif

@@ -17,6 +17,7 @@
 #include "utils/snapmgr.h"
 
 #include "copy_writer.h"
+#include "inspect/watch.h"
 #include "ir_templates/server/copy.h"
 #include "ir_templates/server/scans.h"
 #include "jit_plugin/pipeline/cut.h"
@@ -27,6 +28,7 @@ typedef struct Copy
 {
 	DestReceiver receiver; /* of a query's rows; first, so that it can be cast to the whole */
 	PlannedStmt *plan;
+	bool runs;
 	const CopyStmt *statement;
 	ParseState *parse_state;
 	CopyFormatOptions options;
@@ -99,15 +101,16 @@ scan_table(Copy *copy, Relation table)
 	estate->es_plannedstmt = copy->plan;
 	estate->es_snapshot = GetActiveSnapshot();
 	estate->es_jit_flags = PGJIT_PERFORM | PGJIT_EXPR | (jit_tuple_deforming ? PGJIT_DEFORM : 0);
-	execution = execution_begin(estate, false);
+	execution = execution_begin(estate, copy->runs ? watch_intent() : TO_LIST);
 	scan = lone_scan_begin(estate, table);
 	copy->writer.encoding.is_direct = true;
 	cut_hook(execution, scan, NULL, encode_create(execution, scan, &copy->writer.encoding));
-	for (row = ExecProcNode(scan); !TupIsNull(row); row = ExecProcNode(scan))
+	for (row = copy->runs ? ExecProcNode(scan) : NULL; !TupIsNull(row); row = ExecProcNode(scan))
 	{
 		prefetch_next_row(row);
 		copy_writer_row(&copy->writer, row);
 	}
+	watch_show(execution, copy->parse_state->p_sourcetext);
 	MemoryContextSwitchTo(caller);
 	lone_scan_end(scan);
 	FreeExecutorState(estate);
@@ -167,7 +170,7 @@ start_receiving(DestReceiver *receiver, int operation, TupleDesc descriptor)
 	if (execution_find(estate) == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
-		Execution *execution = execution_begin(estate, false);
+		Execution *execution = execution_begin(estate, watch_intent());
 
 		resume_from(execution, top, copy_sink(execution, copy->query));
 		MemoryContextSwitchTo(caller);
@@ -228,13 +231,14 @@ start_query(Copy *copy, Query *query)
 		(DestReceiver) {receive_row, start_receiving, do_nothing, do_nothing, DestCopyOut};
 	copy->query = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, &copy->receiver,
 								  NULL, NULL, 0);
-	ExecutorStart(copy->query, 0);
+	ExecutorStart(copy->query, copy->runs ? 0 : EXEC_FLAG_EXPLAIN_ONLY);
 }
 
 static void
 end_query(Copy *copy)
 {
-	ExecutorFinish(copy->query);
+	if (copy->runs)
+		ExecutorFinish(copy->query);
 	ExecutorEnd(copy->query);
 	FreeQueryDesc(copy->query);
 	PopActiveSnapshot();
@@ -255,7 +259,8 @@ copy_query(Copy *copy)
 
 	begin_output(copy, NULL, descriptor,
 				 CopyGetAttnums(descriptor, NULL, copy->statement->attlist));
-	ExecutorRun(copy->query, ForwardScanDirection, 0 EXECUTOR_RUN_ONCE);
+	if (copy->runs)
+		ExecutorRun(copy->query, ForwardScanDirection, 0 EXECUTOR_RUN_ONCE);
 	finish_output(copy);
 	end_query(copy);
 	copy_stream_close(&copy->stream);
@@ -263,7 +268,8 @@ copy_query(Copy *copy)
 }
 
 const char *
-copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment, uint64 *rows)
+copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment, bool runs,
+		 uint64 *rows)
 {
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "specjit COPY", ALLOCSET_DEFAULT_SIZES);
@@ -272,6 +278,7 @@ copy_run(PlannedStmt *plan, const char *text, QueryEnvironment *environment, uin
 	const char *volatile reason = NULL;
 
 	copy->plan = plan;
+	copy->runs = runs;
 	copy->statement = castNode(CopyStmt, plan->utilityStmt);
 	copy->parse_state = make_parsestate(NULL);
 	copy->parse_state->p_sourcetext = text;

@@ -9,6 +9,10 @@
  */
 extern bool provider_is_active(void);
 
+/* Why no statement is compiled; why nothing in this plan is.  Or NULL. */
+extern const char *provider_obstacle(void);
+extern const char *plan_obstacle(const PlannedStmt *plan);
+
 /* Do a plan's JIT flags ask for compiled expressions? */
 static inline bool
 flags_ask_for_jit(int flags)

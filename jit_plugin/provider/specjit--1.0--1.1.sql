@@ -1,31 +1,72 @@
--- Adds the columns "pipeline", "part" and "calls" to the end of explain()'s result.
+-- A new installation runs this too, after the script for 1.0.
 --
--- DDL can change a result's type only by dropping the function, which loses its grants, owner and
--- settings.  Granting again here would not do: the server records what an extension's script grants
--- as the extension's own, and pg_dump leaves that out.  So the function's row is changed in place.
+-- explain() and stats() gain columns.  DDL can change a result's type only by dropping the function,
+-- which loses its grants, owner and settings.  Granting again here would not do: the server records
+-- what an extension's script grants as the extension's own, and pg_dump leaves that out.  So the
+-- functions' rows are changed in place.
 
 \echo Use "ALTER EXTENSION specjit UPDATE TO '1.1'" to load this file. \quit
 
--- What was built on the old result must be made again, as it would if the function were dropped.
+-- What was built on an old result must be made again, as it would if the function were dropped.
 DO $$
 DECLARE
+    function regprocedure;
     dependents text;
 BEGIN
-    SELECT string_agg(DISTINCT pg_describe_object(classid, objid, 0), E'\n') INTO dependents
-    FROM pg_depend
-    WHERE refclassid = 'pg_proc'::regclass AND refobjid = 'specjit.explain(text)'::regprocedure;
+    FOREACH function IN ARRAY ARRAY['specjit.explain(text)', 'specjit.stats()'] LOOP
+        SELECT string_agg(DISTINCT pg_describe_object(classid, objid, 0), E'\n') INTO dependents
+        FROM pg_depend
+        WHERE refclassid = 'pg_proc'::regclass AND refobjid = function
+          AND objid NOT IN (SELECT oid FROM pg_rewrite WHERE ev_class = 'specjit.stats'::regclass);
 
-    IF dependents IS NOT NULL THEN
-        RAISE dependent_objects_still_exist USING
-            MESSAGE = 'cannot add columns to specjit.explain(text) because other objects depend on it',
-            DETAIL = dependents,
-            HINT = 'Drop those objects, update the extension, and create them again.';
-    END IF;
+        IF dependents IS NOT NULL THEN
+            RAISE dependent_objects_still_exist USING
+                MESSAGE = format('cannot add columns to specjit.%s because other objects depend on it',
+                                 function),
+                DETAIL = dependents,
+                HINT = 'Drop those objects, update the extension, and create them again.';
+        END IF;
+    END LOOP;
 END
 $$;
 
 UPDATE pg_catalog.pg_proc
-SET proargnames = proargnames || ARRAY['pipeline', 'part', 'calls'],
-    proallargtypes = proallargtypes || ARRAY['int4'::regtype, 'text'::regtype, 'text'::regtype]::oid[],
-    proargmodes = proargmodes || ARRAY['t', 't', 't']::"char"[]
-WHERE oid = 'specjit.explain(text)'::regprocedure;
+SET proargnames = proargnames || added.names,
+    proallargtypes = proallargtypes || added.types::oid[],
+    proargmodes = proargmodes || array_fill('t'::"char", ARRAY[cardinality(added.names)])
+FROM (VALUES
+    ('specjit.explain(text)'::regprocedure, '{pipeline, part, calls, worker_rows, statement}'::text[],
+     '{int4, text, text, int8, text}'::regtype[]),
+    ('specjit.stats()', '{compile_time, evictions, stats_reset}', '{float8, int8, timestamptz}')
+) AS added (function, names, types)
+WHERE oid = added.function;
+
+CREATE OR REPLACE VIEW stats AS SELECT * FROM stats();
+
+-- These are not overloads, as "GRANT EXECUTE ON FUNCTION specjit.explain" would then be ambiguous.
+CREATE FUNCTION ir_with(query text, stage text, VARIADIC parameters "any")
+RETURNS SETOF text
+AS 'MODULE_PATHNAME', 'specjit_ir' LANGUAGE C;
+
+CREATE FUNCTION explain_with(query text, VARIADIC parameters "any")
+RETURNS TABLE (
+    node_id int, node text, site text, kernel text, source text, rows bigint, handed_back bigint,
+    dropped bigint, batches bigint, batch_avg float8, batch_min int, batch_max int, reason text,
+    pipeline int, part text, calls text, worker_rows bigint, statement text)
+AS 'MODULE_PATHNAME', 'specjit_explain' LANGUAGE C;
+
+CREATE FUNCTION declines()
+RETURNS TABLE (site text, reason text, times bigint, rows bigint)
+AS 'MODULE_PATHNAME', 'specjit_declines' LANGUAGE C ROWS 20;
+
+CREATE FUNCTION reset_stats()
+RETURNS void
+AS 'MODULE_PATHNAME', 'specjit_reset_stats' LANGUAGE C;
+
+CREATE VIEW declines AS SELECT * FROM declines() ORDER BY rows DESC, times DESC;
+
+REVOKE ALL ON FUNCTION ir_with, explain_with, declines, reset_stats FROM PUBLIC;
+
+GRANT USAGE ON SCHEMA @extschema@ TO pg_monitor;
+GRANT EXECUTE ON FUNCTION stats(), declines() TO pg_monitor;
+GRANT SELECT ON stats, declines TO pg_monitor;

@@ -19,7 +19,7 @@ execution_end(void *argument)
 }
 
 Execution *
-execution_begin(EState *estate, bool inspecting)
+execution_begin(EState *estate, Intent intent)
 {
 	Execution *execution = palloc(sizeof(Execution));
 
@@ -27,7 +27,8 @@ execution_begin(EState *estate, bool inspecting)
 		.estate = estate,
 		.eager = settings.mode == MODE_EAGER,
 		.arrival_row = heat_arrival_row(),
-		.inspecting = inspecting,
+		.inspecting = intent != TO_RUN,
+		.only_lists = intent == TO_LIST,
 		.on_end = {.func = execution_end, .arg = execution},
 	};
 	dlist_push_head(&executions, &execution->link);

@@ -15,10 +15,13 @@ typedef struct Execution
 	bool eager;
 	int32 arrival_row;	/* at which each site waits for its kernel; 0 if heat decides */
 	bool inspecting;	/* sites that can never be compiled are listed too, with their reasons */
+	bool only_lists;	/* the plan will not run */
 	struct Site *sites; /* most recent first */
 
 	/* A source that was pumped from above, and that the server is on its way down to. */
 	struct Source *awaited;
+
+	struct Findings *findings; /* once EXPLAIN has asked for them */
 
 	/* For heat.c. */
 	uint32 *tiny_runs;
@@ -34,8 +37,15 @@ typedef struct Execution
 	JitContext *jit; /* for EXPLAIN; made when the first kernel runs */
 } Execution;
 
+typedef enum Intent
+{
+	TO_RUN,
+	TO_INSPECT, /* run it, and be able to say what became of each site */
+	TO_LIST		/* only say what sites it has */
+} Intent;
+
 /* The current memory context must be the executor's. */
-extern Execution *execution_begin(EState *estate, bool inspecting);
+extern Execution *execution_begin(EState *estate, Intent intent);
 
 extern Execution *execution_find(const EState *estate);
 

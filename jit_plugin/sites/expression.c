@@ -131,7 +131,7 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 		return;
 	if (!(state->flags & EEO_FLAG_DIRECT_THREADED) || state->steps_len <= 1)
 	{
-		site_skip(execution, node, type, "the expression is trivial");
+		site_skip(execution, node, type, IS_TRIVIAL);
 		return;
 	}
 	self = site_create(execution, node, type, sizeof(ExpressionSite));

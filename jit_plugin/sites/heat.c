@@ -134,20 +134,22 @@ heat_goes_to_cover(Site *site, int64 rows)
 	return true;
 }
 
-/* The rows that reach the site, which for a scan are more than the plan says that it returns. */
-static double
-expected_rows(const Site *site)
+/* For a scan, they are more than the plan says that it returns. */
+double
+heat_rows_reaching(const PlanState *node)
 {
-	const PlanState *node = IsA(site->node, AggState) || IsA(site->node, HashJoinState)
-								? outer_node(site->node)
-								: site->node;
-
-	if (site->expected_rows > 0)
-		return site->expected_rows;
-	if (IsA(node, SeqScanState) && node == site->node)
+	if (IsA(node, AggState) || IsA(node, HashJoinState))
+		return outer_node(node)->plan->plan_rows;
+	if (IsA(node, SeqScanState))
 		return Max(((const ScanState *) node)->ss_currentRelation->rd_rel->reltuples,
 				   node->plan->plan_rows);
 	return node->plan->plan_rows;
+}
+
+double
+heat_expected_rows(const Site *site)
+{
+	return site->expected_rows > 0 ? site->expected_rows : heat_rows_reaching(site->node);
 }
 
 static bool
@@ -167,7 +169,7 @@ has_work_ahead(Site *site)
 	const History *last = &history[execution->fingerprint % HISTORY_SIZE];
 	double cost = LOWERING_COST + (double) STEP_COST * site->steps;
 	double done = (double) site->cold_rows * site->type->weight;
-	double ahead = expected_rows(site) * site->type->weight - done;
+	double ahead = heat_expected_rows(site) * site->type->weight - done;
 
 	site->runs = 1;
 	if (last->plan == execution->fingerprint && last->work >= execution->rows)
@@ -212,7 +214,7 @@ heat_repays_compiling(const Site *site)
 {
 	return site->kernel->work * participants(site) >= COMPILING_WORK ||
 		   (site->cold_rows * site->type->weight >= PROMISING_WORK &&
-			expected_rows(site) * site->type->weight * participants(site) >= COMPILING_WORK);
+			heat_expected_rows(site) * site->type->weight * participants(site) >= COMPILING_WORK);
 }
 
 /* Does the query have a process for each of the processors that this one may use? */
@@ -249,7 +251,7 @@ heat_earn(const Site *site)
 static double
 saving_ahead(const Site *site, int nanoseconds)
 {
-	double rows = expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
+	double rows = heat_expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
 				  (double) (site->cold_rows + site->rows) * participants(site);
 
 	return saving_on(site, rows, nanoseconds);
@@ -321,7 +323,8 @@ heat_repays_anticipating(const Site *site)
 		return false;
 	return site->execution->eager ||
 		   (site->execution->rows >= COMPILING_WORK / 4 && !is_crowded(site) &&
-			allowance_left() > 0 && expected_rows(site) * site->type->weight >= COMPILING_WORK);
+			allowance_left() > 0 &&
+			heat_expected_rows(site) * site->type->weight >= COMPILING_WORK);
 }
 
 void

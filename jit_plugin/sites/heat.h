@@ -13,6 +13,10 @@ extern int32 heat_arrival_row(void);
 /* How many rows the site should count before it polls again. */
 extern int32 heat_interval(const Site *site);
 
+/* The planner's estimate of the rows that reach a node; those that reach a site. */
+extern double heat_rows_reaching(const PlanState *node);
+extern double heat_expected_rows(const Site *site);
+
 extern void heat_add(Site *site, int64 rows);
 
 /* True if the rows are a pipeline's, which is waiting for a kernel that will take them. */

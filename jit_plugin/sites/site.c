@@ -23,12 +23,23 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	return site;
 }
 
+/* Sites that see few rows hold nothing back, and a short query should not pay for counting them. */
+static void
+count_decline(const SiteType *type, const char *reason, double rows)
+{
+	if (rows >= POLL_WORK)
+		declines_add(counted_declines(), type->name, reason, rows);
+}
+
 void
 site_decline(Site *site, const char *reason)
 {
 	site->declined = true;
 	site->function = NULL;
 	site->reason = reason;
+	if (site->cold_rows + site->rows > 0)
+		count_decline(site->type, reason,
+					  Max(heat_expected_rows(site), (double) (site->cold_rows + site->rows)));
 }
 
 void
@@ -36,6 +47,8 @@ site_skip(Execution *execution, PlanState *node, const SiteType *type, const cha
 {
 	if (execution->inspecting)
 		site_decline(site_create(execution, node, type, sizeof(Site)), reason);
+	if (!execution->only_lists)
+		count_decline(type, reason, heat_rows_reaching(node));
 }
 
 void
@@ -73,7 +86,7 @@ site_lower(Site *site)
 	if (lowered.spec != NULL)
 		site->kernel = kernel_pin(lowered.spec);
 	else
-		site->declined = true;
+		site_decline(site, lowered.reason);
 	site->earlier_work = site->kernel != NULL ? site->kernel->work : 0;
 	site->was_loaded = site->kernel != NULL && site->kernel->function != NULL;
 	counter_add(site->declined ? COUNT_DECLINED : COUNT_LOWERED, 1);
@@ -239,6 +252,13 @@ site_report(Site *site)
 	return list_make1(report);
 }
 
+bool
+site_is_idle(const Site *site)
+{
+	return !site->declined && site->source == NULL && site->cold_rows == 0 &&
+		   (site->countdown == site->interval || (site->kernel == NULL && site->covered_rows > 0));
+}
+
 const char *
 site_reason(const Site *site)
 {
@@ -247,16 +267,13 @@ site_reason(const Site *site)
 	if (site->source != NULL)
 		return site->reason != NULL ? psprintf("only deforming is compiled: %s", site->reason)
 									: NULL;
-	if (site->kernel == NULL && site->covered_rows > 0 && site->cold_rows == 0)
-		return "a pipeline takes its rows";
-	if (site->kernel == NULL)
-		return site->cold_rows == 0 && site->countdown == site->interval
-				   ? "never executed"
-				   : "too few rows to look for a kernel";
-	if (settings.max_compilers == 0)
+	if (site->kernel != NULL && settings.max_compilers == 0)
 		return "specjit.max_compilers is 0";
-	if (site->cold_rows == 0 && site->countdown == site->interval)
-		return "never executed";
+	if (site_is_idle(site))
+		return site->kernel == NULL && site->covered_rows > 0 ? "a pipeline takes its rows"
+															  : "never executed";
+	if (site->kernel == NULL)
+		return "too few rows to look for a kernel";
 	return heat_first_effort(site) != EFFORT_NONE ? "the kernel was not ready in time"
 												  : "not yet enough work to repay compiling";
 }

@@ -120,6 +120,9 @@ extern SiteReport *site_report_of(const Site *site, const char *name, int64 rows
 /* Why the site has no running kernel, or one that only deforms.  Otherwise NULL. */
 extern const char *site_reason(const Site *site);
 
+/* Did it go without a kernel for want of rows, which a pipeline may have taken? */
+extern bool site_is_idle(const Site *site);
+
 static inline int
 expression_steps(const ExprState *state)
 {

@@ -34,7 +34,7 @@ LAYERS = (
         "jit_plugin/pipeline/stages",
         "jit_plugin/pipeline/sinks",
     ),
-    ("jit_plugin/provider",),
+    ("jit_plugin/provider", "jit_plugin/provider/inspect"),
 )
 
 #: A program of its own, built without the server's headers. No layer includes it.

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,18 +72,43 @@ compile(char **argv, char *output, bool *stopped)
 						 argv[ARGUMENT_CPU],
 						 "--emit",
 						 is_quick(argv) ? STAGE_OPTIMISED : argv[ARGUMENT_STAGE],
+						 is_quick(argv) ? "--quick=true" : "--quick=false",
 						 "-o",
 						 output,
-						 is_quick(argv) ? "--quick" : NULL,
 						 NULL};
 
 	return run_compiler(arguments, (pid_t) strtol(argv[ARGUMENT_POSTMASTER], NULL, 10),
 						strtol(argv[ARGUMENT_TIMEOUT_MS], NULL, 10), stopped);
 }
 
+/* Takes the meter from standard output, where the compiler could write over it. */
+static Meter *
+take_meter(void)
+{
+	static Meter unseen;
+	Meter *meter = &unseen;
+	struct stat status;
+
+	if (fstat(STDOUT_FILENO, &status) == 0 && status.st_size == sizeof(Meter))
+		meter = mmap(NULL, sizeof(Meter), PROT_READ | PROT_WRITE, MAP_SHARED, STDOUT_FILENO, 0);
+	(void) !freopen("/dev/null", "w", stdout);
+	return meter != MAP_FAILED ? meter : &unseen;
+}
+
+static int64_t
+microseconds_used(int who)
+{
+	struct rusage usage = {0};
+
+	getrusage(who, &usage);
+	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec +
+		   usage.ru_stime.tv_usec;
+}
+
 static bool
 compile_into_cache(char **argv)
 {
+	Meter *meter = take_meter();
 	const char *name = argv[ARGUMENT_NAME];
 	char object[PATH_MAX];
 	bool stopped = false;
@@ -97,7 +123,12 @@ compile_into_cache(char **argv)
 		publish_failure(name, cause);
 	/* Only a compiler of this build shows that this build is the current one. */
 	if (published)
-		trim_cache(name, strtoll(argv[ARGUMENT_CACHE_KB], NULL, 10) * 1024);
+		__atomic_fetch_add(&meter->evictions,
+						   trim_cache(name, strtoll(argv[ARGUMENT_CACHE_KB], NULL, 10) * 1024),
+						   __ATOMIC_RELAXED);
+	__atomic_fetch_add(&meter->microseconds,
+					   microseconds_used(RUSAGE_SELF) + microseconds_used(RUSAGE_CHILDREN),
+					   __ATOMIC_RELAXED);
 	return published;
 }
 

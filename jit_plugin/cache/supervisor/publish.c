@@ -115,7 +115,7 @@ is_obsolete(const char *file, const struct stat *status, const char *current_nam
 }
 
 /* A backend that is running a kernel has its own copy. */
-void
+int
 trim_cache(const char *name, long long most_bytes)
 {
 	DIR *directory = opendir(CACHE_DIRECTORY);
@@ -123,11 +123,12 @@ trim_cache(const char *name, long long most_bytes)
 	CachedFile *files = NULL;
 	size_t count = 0;
 	long long total = 0;
+	int evictions = 0;
 	struct dirent *entry;
 	struct stat status;
 
 	if (directory == NULL)
-		return;
+		return 0;
 	while (descriptor >= 0 && (entry = readdir(directory)) != NULL)
 	{
 		CachedFile *larger;
@@ -154,11 +155,13 @@ trim_cache(const char *name, long long most_bytes)
 		qsort(files, count, sizeof(CachedFile), compare_use);
 	for (size_t i = 0; i < count && total > most_bytes; i++)
 	{
-		unlinkat(descriptor, files[i].name, 0);
+		evictions += unlinkat(descriptor, files[i].name, 0) == 0 &&
+					 strcmp(files[i].name + NAME_LENGTH, ".so") == 0;
 		total -= files[i].size;
 	}
 	free(files);
 	closedir(directory);
+	return evictions;
 }
 
 /* Others can write here, so no link is followed, and nothing deeper than a cache is entered. */

@@ -17,8 +17,11 @@ extern bool publish_entry(const char *object, const char *name, bool is_quick);
 
 extern void publish_failure(const char *name, const char *cause);
 
-/* Removes what other builds left, and then the least recently used entries other than "name". */
-extern void trim_cache(const char *name, long long most_bytes);
+/*
+ * Removes what other builds left, and then the least recently used entries other than "name".
+ * Returns how many of those it removed.
+ */
+extern int trim_cache(const char *name, long long most_bytes);
 
 /* Removes the directories that backends found others could write to. */
 extern void remove_caches_set_aside(void);

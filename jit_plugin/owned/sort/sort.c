@@ -176,8 +176,7 @@ attach(Execution *execution, const Lineage *lineage)
 	self->by_server = keys == NULL || node->randomAccess || is_grouped;
 	if (self->by_server && node->datumSort)
 	{
-		site_skip(execution, &node->ss.ps, &form_site,
-				  "the server's sort holds values, not tuples");
+		site_skip(execution, &node->ss.ps, &form_site, SORTS_VALUES);
 		return;
 	}
 	layout_init(&self->taker.layout, ExecGetResultType(&node->ss.ps), node->datumSort);

@@ -46,7 +46,7 @@ lower(Draft *draft, Link *link)
 	Formed *formed = &taker->intake->formed;
 
 	if (draft->is_stored && !draft->pipeline->first_source->kind->filters)
-		lowering->reason = "the rows are already tuples";
+		lowering->reason = ALREADY_TUPLES;
 	if (formed->buffer == NULL)
 		formed->buffer = palloc(sizeof(FormBuffer));
 	enter_scope_above(lowering, draft_take_row(draft));

@@ -308,7 +308,7 @@ accepts_batches(Pipeline *pipeline, Link *link)
 		return true;
 	if (!pipeline->site.declined)
 	{
-		site_decline(&pipeline->site, "a join has several batches, which takes another kernel");
+		site_decline(&pipeline->site, NEEDS_BATCHES);
 		pipeline_give_way(pipeline, pipeline->limit, pipeline->may_be_partial);
 	}
 	return false;

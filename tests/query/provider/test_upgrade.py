@@ -9,7 +9,7 @@ OLD_COLUMNS = [
     *("node_id", "node", "site", "kernel", "source", "rows", "handed_back", "dropped"),
     *("batches", "batch_avg", "batch_min", "batch_max", "reason"),
 ]
-NEW_COLUMNS = [*OLD_COLUMNS, "pipeline", "part", "calls"]
+NEW_COLUMNS = [*OLD_COLUMNS, "pipeline", "part", "calls", "worker_rows", "statement"]
 GRANTS = """
     grant usage on schema specjit to upgrade_lead, upgrade_analyst;
     grant execute on function specjit.explain to upgrade_lead with grant option;
@@ -131,3 +131,20 @@ def test_a_dependent_object_stops_the_update_and_nothing_is_lost(old, kind, defi
 
     old.execute(f"drop {kind} mine; {UPDATE}; create {kind} {definition}")
     assert (version(old), old.value(use)) == ("1.1", before[1])
+
+
+def test_a_view_of_the_counters_survives_and_a_monitor_can_read_them(old):
+    old.execute("create view mine as select * from specjit.stats")
+    assert len(old.rows("select * from specjit.stats")[0]) == 11
+    old.execute(UPDATE)
+    assert len(old.rows("select * from mine")[0]) == 11
+    old.execute("set role pg_monitor")
+    assert len(old.rows("select * from specjit.stats")[0]) == 14
+
+
+def test_the_old_version_lists_no_nested_statement(old):
+    old.execute(
+        "create function total() returns bigint language plpgsql"
+        " as 'begin return (select sum(i) from t); end'"
+    )
+    assert not any(row["node"] == "Seq Scan on t" for row in explained(old, "select total()"))

@@ -21,7 +21,7 @@
 	} \
 	static Datum name##_body(PG_FUNCTION_ARGS)
 
-#define MAX_RESULT_COLUMNS 16
+#define MAX_RESULT_COLUMNS 18
 
 /* One row of a set-returning function's result, built a column at a time. */
 typedef struct ResultRow

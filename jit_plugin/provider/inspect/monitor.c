@@ -1,4 +1,4 @@
-/* specjit.kernels, specjit.stats and specjit.reset_cache(). */
+/* The views of the cache and of the counters, and the functions that empty them. */
 #include "sql.h"
 
 #include "miscadmin.h"
@@ -8,6 +8,7 @@
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/cache/cache.h"
 #include "jit_plugin/cache/disk.h"
+#include "jit_plugin/cache/meter.h"
 
 static char *
 kind_of(const char *spec)
@@ -58,16 +59,47 @@ SQL_FUNCTION(specjit_kernels)
 	return (Datum) 0;
 }
 
+/* Version 1.0 of the extension has only the columns that come before the meter's. */
 SQL_FUNCTION(specjit_stats)
 {
+	Meter meter = meter_read();
 	ResultRow row = {0};
 
 	InitMaterializedSRF(fcinfo, 0);
 	row_add_text(&row, counters_are_shared() ? "cluster" : "backend");
 	for (Counter counter = 0; counter < COUNTERS; counter++)
 		row_add(&row, Int64GetDatum(counter_read(counter)), true);
+	row_add(&row, Float8GetDatum((double) meter.microseconds / 1000), true);
+	row_add(&row, Int64GetDatum(meter.evictions), true);
+	row_add(&row, TimestampTzGetDatum(counters_since()), true);
 	row_return(&row, fcinfo);
 	return (Datum) 0;
+}
+
+SQL_FUNCTION(specjit_declines)
+{
+	const Declines *declines = declines_copy(counted_declines());
+
+	InitMaterializedSRF(fcinfo, 0);
+	for (int i = 0; i < declines->count; i++)
+	{
+		const Decline *decline = &declines->entries[i];
+		ResultRow row = {0};
+
+		row_add_text(&row, decline->site);
+		row_add_text(&row, decline->reason);
+		row_add(&row, Int64GetDatum(decline->times), true);
+		row_add(&row, Int64GetDatum((int64) Min(decline->rows, (double) (PG_INT64_MAX / 2))), true);
+		row_return(&row, fcinfo);
+	}
+	return (Datum) 0;
+}
+
+SQL_FUNCTION(specjit_reset_stats)
+{
+	counters_reset();
+	meter_reset();
+	PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(specjit_reset_cache)
