@@ -1,5 +1,7 @@
 """What the tests of windows share."""
 
+from support import WINDOW
+
 #: In the order of a frame, whose end may not be of an earlier kind than its start.
 BOUNDS = (
     "unbounded preceding",

@@ -95,9 +95,8 @@ def test_the_compilers_time_and_evictions_outlast_their_backend(new_cluster):
         assert int(evictions) > 0
 
         db.execute("select specjit.reset_stats()")
-        assert db.rows(
-            f"select compiles, compile_time, evictions, rows, stats_reset > '{since}' from specjit.stats"
-        ) == [("0", "0", "0", "0", "t")]
+        columns = f"compiles, compile_time, evictions, rows, stats_reset > '{since}'"
+        assert db.rows(f"select {columns} from specjit.stats") == [("0", "0", "0", "0", "t")]
 
 
 def test_declines_are_counted_across_sessions_and_read_by_a_monitor(copier):
