@@ -241,6 +241,8 @@ install_code(Kernel *kernel, const DiskEntry *entry)
 	kernel->old_image = kernel->image;
 	kernel->image = image;
 	kernel->is_quick = entry->is_quick;
+	kernel->file = entry->status.st_ino;
+	kernel->file_size = entry->status.st_size;
 	kernel->made_at =
 		time_t_to_timestamptz(entry->status.st_mtim.tv_sec) + entry->status.st_mtim.tv_nsec / 1000;
 	kernel->function = image->function;
@@ -257,6 +259,8 @@ load(Kernel *kernel)
 	DiskEntry entry;
 	char *cause = NULL;
 
+	if (kernel->function != NULL && disk_still_has(kernel->name, kernel->file, kernel->file_size))
+		return;
 	switch (disk_fetch(kernel->name, kernel->key, &entry, &cause))
 	{
 		case DISK_FOUND:

@@ -22,10 +22,12 @@ typedef struct Kernel
 	char *key;
 	KernelFunction function; /* NULL until it is loaded */
 	bool is_quick;			 /* that function is not optimised */
-	TimestampTz made_at;	 /* about when it was compiled */
-	char *failure;			 /* why it is not being compiled, or NULL */
-	bool compiled_here;		 /* this backend started the compile that made it */
-	int64 work;				 /* rows that would have used it, over all executions */
+	ino_t file;				 /* that its code was read from */
+	off_t file_size;
+	TimestampTz made_at; /* about when it was compiled */
+	char *failure;		 /* why it is not being compiled, or NULL */
+	bool compiled_here;	 /* this backend started the compile that made it */
+	int64 work;			 /* rows that would have used it, over all executions */
 
 	/* Private to the cache. */
 	dlist_node recency;

@@ -132,6 +132,14 @@ disk_read(const char *name, DiskEntry *entry, char **cause)
 	return DISK_DAMAGED;
 }
 
+bool
+disk_still_has(const char *name, ino_t file, off_t size)
+{
+	struct stat status;
+
+	return lstat(entry_path(name), &status) == 0 && status.st_ino == file && status.st_size == size;
+}
+
 /* The clock may have been put back, and a time far ahead must not count as recent for ever. */
 static bool
 is_recent(const struct stat *status, int seconds)

@@ -55,4 +55,7 @@ extern List *disk_list(void);
  */
 extern int64 disk_clear(void);
 
+/* Is the entry the very file that it was?  An optimised one replaces it under the same name. */
+extern bool disk_still_has(const char *name, ino_t file, off_t size);
+
 #endif
