@@ -34,6 +34,3 @@ if(BUILD_TESTING)
   add_library(tests_for_tools OBJECT EXCLUDE_FROM_ALL ${sources})
   target_compile_options(tests_for_tools PRIVATE ${PG_C_FLAGS})
 endif()
-
-# A measurement of its own; see docs/benchmarks.md.
-add_executable(set_designs EXCLUDE_FROM_ALL bench/set_designs.c)
