@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from bench.model import WorkloadResults
-from bench.report import summarise
+from bench.report import counts, summarise
 
 
 def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) -> None:
@@ -28,17 +28,18 @@ def write_chart(path: Path, title: str, results: Mapping[str, WorkloadResults]) 
 
     for panel, (workload, providers) in zip(panels, results.items(), strict=True):
         thickness = 0.8 / len(providers)
+        # A query may have failed under one provider only.
+        names = list(dict.fromkeys(name for timings in providers.values() for name in timings))
         for index, (provider, timings) in enumerate(providers.items()):
-            places = [row - 0.4 + (index + 0.5) * thickness for row in range(len(timings))]
+            places = [names.index(name) - 0.4 + (index + 0.5) * thickness for name in timings]
             label = f"{provider}, geomean {summarise(timings.values())['geomean']['later']:.2f}x"
             panel.barh(places, [t.speedup for t in timings.values()], thickness, label=label)
             firsts = [t.first_speedup or float("nan") for t in timings.values()]
             panel.plot(firsts, places, "k|")
-        names = list(next(iter(providers.values())))
-        panel.set_yticks(range(len(names)), names, fontsize="small")
+        panel.set_yticks(range(len(names)), names, fontsize="small", parse_math=False)
         panel.set_ylim(len(names) - 0.5, -0.5)
         panel.axvline(1, color="grey", linewidth=0.8)
-        panel.set_title(workload, loc="left")
+        panel.set_title(workload, loc="left", parse_math=False)
         panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     figure.savefig(path)
 
@@ -74,5 +75,5 @@ def _with_speedups(providers: WorkloadResults) -> WorkloadResults:
     return {
         provider: compared
         for provider, timings in providers.items()
-        if (compared := {name: timing for name, timing in timings.items() if timing.off})
+        if (compared := {name: timing for name, timing in timings.items() if counts(timing)})
     }

@@ -11,9 +11,6 @@ from bench.model import Dataset
 from harness import Cluster, HarnessError, Installation, Session
 from harness.cli import ROOT, say
 
-#: Below this, uuid_arrays would be empty.
-MINIMUM_ROWS = 5000
-
 
 def table(name: str, rows: int) -> Dataset:
     """The dataset that bench/tables/NAME.sql creates."""

@@ -1,9 +1,8 @@
 """The demo: a few queries with jit off and on, and the code that one of them ran."""
 
-import argparse
-
 from bench import data, report, server
 from bench.measure import measure
+from bench.options import for_demo
 from bench.workloads import shop
 from harness import Cluster, HarnessError, Installation, Session, cli
 
@@ -14,11 +13,7 @@ _IR_LINES = 80
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/demo")
-    parser.add_argument("--pg-config")
-    parser.add_argument("--rows", type=cli.at_least(data.MINIMUM_ROWS), default=300_000)
-    options = parser.parse_args()
-
+    options = for_demo()
     pg_config = options.pg_config or cli.local_pg_config()
     tables = shop.orders_only(options.rows)
     queries = {query.name: query for query in shop.queries("shop", tables)}

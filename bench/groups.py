@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from tabulate import tabulate
 
 from bench import data, peak
+from bench.options import for_groups
 from harness import Cluster, cli
 
 _GROUPED = "select k, sum(amount) s, count(*) c from grouped group by k"
@@ -37,20 +38,7 @@ class _Point:
 
 
 def main() -> int:
-    parser = peak.parser(
-        "bench/groups",
-        "Sum and count by an integer key, with jit off and on in turn, each on a new connection.",
-        10_000_000,
-    )
-    parser.add_argument("--repeats", type=cli.at_least(1), default=2, help="default %(default)s")
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=cli.ROOT / "build" / "bench" / "groups.svg",
-        metavar="FILE",
-        help="for the chart; default build/bench/groups.svg",
-    )
-    options = parser.parse_args()
+    options = for_groups()
     options.output.parent.mkdir(parents=True, exist_ok=True)
     shuffled = data.table("shuffled", options.rows)
     with peak.serving(options, shuffled) as cluster:

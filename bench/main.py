@@ -5,13 +5,16 @@ import re
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
-from bench import data, report, server
-from bench.chart import write_chart, write_summary
+from psycopg.conninfo import make_conninfo
+
+from bench import data, own_file, report, server
 from bench.cold import measure_batch, measure_delay, measure_first_run, measure_wait
 from bench.measure import measure
 from bench.model import (
@@ -19,25 +22,29 @@ from bench.model import (
     Dataset,
     Delay,
     FirstRun,
+    OwnQuery,
     Query,
+    Repeated,
     Size,
     Timing,
     Wait,
     Workload,
     WorkloadResults,
 )
-from bench.options import parse_options
+from bench.options import COULD_NOT_RUN, QUERY_FAILED, WRONG_ANSWER, for_run
+from bench.own_run import Runner
 from bench.pgbench import measure_pgbench
-from bench.sqlfile import read_queries
+from bench.repeated import measure_repeated
+from bench.sqlfile import read_text
 from bench.workloads import WORKLOADS
-from harness import Cluster, HarnessError, Installation, Session, cli
+from harness import Cluster, HarnessError, Installation, Session, Settings, cli
 
 #: The server's version, a workload's name, and its results.
 Finished = Iterator[tuple[str, str, WorkloadResults]]
 
 
 def main() -> int:
-    options = parse_options()
+    options = for_run()
     workloads = _choose_workloads(options)
     options.output.mkdir(parents=True, exist_ok=True)
     run = _run_in_throwaway_server if options.connect is None else _run_in_existing_server
@@ -48,28 +55,39 @@ def main() -> int:
         results[workload] = timings
         print(f"\n{report.table(workload, timings)}\n", flush=True)
         report.write_json(options.output / "results.json", _context(version, options), results)
-        write_chart(options.output / "chart.svg", version, results)
-        write_summary(options.output / "summary.svg", version, results)
-    cli.say(f"Wrote results.json, chart.svg and summary.svg in {options.output}")
+        if find_spec("matplotlib"):
+            from bench import chart
 
-    wrong = [
-        f"{name} ({workload}, {provider})"
-        for workload, providers in results.items()
-        for provider, timings in providers.items()
-        for name, timing in timings.items()
-        if not timing.same_answers
-    ]
-    if wrong:
-        raise HarnessError(f"answers differ from those of jit = off: {', '.join(wrong)}")
+            chart.write_chart(options.output / "chart.svg", version, results)
+            chart.write_summary(options.output / "summary.svg", version, results)
+    charts = "and any charts" if find_spec("matplotlib") else "(charts need python3-matplotlib)"
+    cli.say(f"Wrote results.json {charts} in {options.output}")
+
+    for answers, status, summary in [
+        ("wrong", WRONG_ANSWER, "answers differ from those of jit = off"),
+        ("failed", QUERY_FAILED, "failed"),
+    ]:
+        if names := [
+            f"{name} ({workload}, {provider})"
+            for workload, providers in results.items()
+            for provider, timings in providers.items()
+            for name, timing in timings.items()
+            if timing.answers == answers
+        ]:
+            cli.say(f"bench/run: {summary}: {', '.join(names)}")
+            return status
     return 0
 
 
 def _choose_workloads(options: Namespace) -> list[Workload]:
-    size = Size(options.rows, options.scale)
-    workloads = [WORKLOADS[name](size) for name in dict.fromkeys(options.workloads)]
+    workloads: list[Workload] = []
+    for name in dict.fromkeys(options.workloads):
+        module, function = WORKLOADS[name].split(".")
+        make = getattr(import_module(f"bench.workloads.{module}"), function)
+        workloads.append(make(Size(options.rows, options.scale)))
     if options.sql:
-        own = (Dataset("own_tables", options.setup.read_text()),) if options.setup else ()
-        workloads.append(Workload(options.sql.name, [*read_queries(options.sql, own)]))
+        own = (Dataset("own_tables", read_text(options.setup)),) if options.setup else ()
+        workloads.append(Workload(options.sql.name, [*own_file.read(options.sql, own)]))
 
     chosen = [
         replace(workload, cases=cases)
@@ -104,20 +122,19 @@ def _run_in_throwaway_server(workloads: list[Workload], options: Namespace) -> F
 def _run_in_existing_server(workloads: list[Workload], options: Namespace) -> Finished:
     """The provider, its cache and the buffers are as found; only our session's settings change."""
     (workload,) = workloads
-    with Session(options.connect) as session:
-        settings = {"default_transaction_read_only": "on", "jit": "on"}
-        parallelism = {} if options.parallel else server.SERIAL
-        for name, value in {**settings, **parallelism, **dict(options.settings)}.items():
-            session.set(name, value)
+    conninfo = make_conninfo(options.connect, client_encoding="UTF8")
+    with Session(conninfo) as session:
+        session.set("jit", "on")
         if session.value("select pg_jit_available()") != "t":
             raise HarnessError("that server has no JIT provider that it can load")
         # Only privileged roles may see the setting.
         provider = session.value(
             "select coalesce(max(setting), 'jit') from pg_settings where name = 'jit_provider'"
         )
-        timings = _run_cases(session, workload, options, None)
         version = f"PostgreSQL {session.value('show server_version')}"
-        yield version, workload.name, {str(provider): timings}
+    settings = {**({} if options.parallel else server.SERIAL), **dict(options.settings)}
+    timings = _run_own(lambda: Session(conninfo), settings, workload, options)
+    yield version, workload.name, {str(provider): timings}
 
 
 def _run_provider(
@@ -137,23 +154,43 @@ def _run_provider(
         datasets = _datasets(workload)
         with cluster.connect(dbname=datasets[0].database if datasets else "postgres") as session:
             data.prewarm(session, datasets)
-            return _run_cases(session, workload, options, cluster)
+            if not isinstance(workload.cases[0], OwnQuery):
+                return _run_cases(session, workload, options, cluster)
+
+        def connect() -> Session:
+            cluster.wait_until_ready()  # The query before may have crashed it.
+            return cluster.connect(client_encoding="UTF8")
+
+        path = {"search_path": data.search_path(datasets)} if datasets else {}
+        return _run_own(connect, path, workload, options)
     finally:
         # The log goes with the cluster, and may say why a query crashed or was not compiled.
         for line in cluster.log(since).splitlines()[-20:]:
             cli.say(f"  server: {line}")
 
 
+def _run_own(
+    connect: Callable[[], Session], settings: Settings, workload: Workload, options: Namespace
+) -> dict[str, Timing]:
+    queries = [case for case in workload.cases if isinstance(case, OwnQuery)]
+    timings = {}
+    with closing(Runner(connect, settings, read_only=options.connect is not None)) as runner:
+        for name, timing in runner.measure(queries, options.repeats):
+            cli.say(f"  {name}: {report.brief(timing)}")
+            timings[name] = timing
+    return timings
+
+
 def _run_cases(
-    session: Session, workload: Workload, options: Namespace, cluster: Cluster | None
+    session: Session, workload: Workload, options: Namespace, cluster: Cluster
 ) -> dict[str, Timing]:
     timings = {}
     for case in workload.cases:
         try:
             if isinstance(case, Query):
                 timing = measure(session, case, options.repeats, cluster)
-            elif cluster is None:
-                raise HarnessError("only plain queries can run on an existing server")
+            elif isinstance(case, Repeated):
+                timing = measure_repeated(cluster, case, options.pairs)
             elif isinstance(case, FirstRun):
                 timing = measure_first_run(cluster, case, options.pairs)
             elif isinstance(case, Delay):
@@ -163,6 +200,7 @@ def _run_cases(
             elif isinstance(case, Batch):
                 timing = measure_batch(cluster, case, options.repeats)
             else:
+                assert not isinstance(case, OwnQuery)
                 timing = measure_pgbench(cluster, case, options.pairs)
         except Exception as error:
             error.add_note(f"while running '{case.name}'")
@@ -205,4 +243,4 @@ def _context(version: str, options: Namespace) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    cli.run_main("bench/run", main)
+    cli.run_main("bench/run", main, COULD_NOT_RUN)

@@ -1,6 +1,7 @@
 """Timing one query with jit off and on, interleaved on one connection."""
 
 import hashlib
+import math
 import statistics
 import subprocess
 from contextlib import nullcontext
@@ -52,6 +53,21 @@ def measure(session: Session, query: Query, repeats: int, cluster: Cluster | Non
 def sides(pair: int) -> tuple[str, str]:
     """The values of jit for a pair of runs. The lead alternates, so that drift favours neither."""
     return ("off", "on") if pair % 2 else ("on", "off")
+
+
+def paired(off: list[float], on: list[float], same: bool, cost: float | None = None) -> Timing:
+    mean = statistics.geometric_mean
+    return Timing(off, on, mean(off), mean(on), same, interval=_interval(off, on), cost=cost)
+
+
+def _interval(off: list[float], on: list[float]) -> tuple[float, float]:
+    """Student's 95% interval for the geometric mean of the pairs' ratios."""
+    from scipy.stats import t as student_t  # Only the workloads that come here install it.
+
+    logs = [math.log(a / b) for a, b in zip(off, on, strict=True)]
+    centre = statistics.mean(logs)
+    margin = student_t.ppf(0.975, len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
+    return math.exp(centre - margin), math.exp(centre + margin)
 
 
 def _copy_digest(cluster: Cluster, query: Query, jit: str) -> bytes:

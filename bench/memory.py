@@ -3,6 +3,7 @@
 from tabulate import tabulate
 
 from bench import data, peak
+from bench.options import for_memory
 from harness import cli
 
 _QUERIES = {
@@ -14,12 +15,7 @@ _QUERIES = {
 
 
 def main() -> int:
-    options = peak.parser(
-        "bench/memory",
-        "Run each query once with jit off and once with it on, on new connections and with an"
-        " empty kernel cache.",
-        5_000_000,
-    ).parse_args()
+    options = for_memory()
     events = data.table("events", options.rows)
     lines = []
     with peak.serving(options, events) as cluster:

@@ -1,6 +1,7 @@
 """What is measured, and what a measurement yields."""
 
 from dataclasses import dataclass, field
+from typing import Literal, Self
 
 from harness import Settings
 
@@ -45,6 +46,38 @@ class Query:
     rolled_back: bool = False
     #: The least speed-up that it aims for, if it has an aim of its own.
     least_speedup: float | None = None
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """A statement of --sql, such as a SET, that is applied and not timed."""
+
+    name: str
+    sql: str
+    resets: bool  # whether it may undo the runner's own settings
+
+
+@dataclass(frozen=True)
+class OwnQuery:
+    """A query of --sql."""
+
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...]
+    ordered: bool
+    values: tuple[str | None, ...]
+    before: tuple[Preparation, ...]  # all that precede it in the file
+    obstacle: str | None  # why it cannot be sent
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """A short statement whose kernels are ready, timed over many executions."""
+
+    name: str
+    sql: str
+    datasets: tuple[Dataset, ...]
+    prepared: bool
 
 
 @dataclass(frozen=True)
@@ -99,7 +132,7 @@ class Batch:
 @dataclass(frozen=True)
 class Workload:
     name: str
-    cases: list[Query | PgbenchRun | FirstRun | Delay | Wait | Batch]
+    cases: list[Query | OwnQuery | Repeated | PgbenchRun | FirstRun | Delay | Wait | Batch]
     settings: Settings = field(default_factory=dict)
     preload: bool = False  # whether specjit goes in shared_preload_libraries
     specjit_only: bool = False  # unless --providers names others
@@ -122,6 +155,23 @@ class Timing:
     allowance: float | None = None
     #: For a Wait, the time of `llc --version` just after it, by which to compare machines.
     yardstick: float | None = None
+    #: The planner's estimate, which is what jit_above_cost is compared with.
+    cost: float | None = None
+    #: Why the answers are not the same, if that is no fault of the provider's.
+    problem: Literal["failed", "unrepeatable"] | None = None
+    message: str | None = None
+
+    @classmethod
+    def failed(cls, message: str) -> Self:
+        return cls([], [], 0, 0, False, problem="failed", message=message)
+
+    @classmethod
+    def wrong(cls, message: str) -> Self:
+        return cls([], [], 0, 0, False, message=message)
+
+    @property
+    def answers(self) -> str:
+        return self.problem or ("same" if self.same_answers else "wrong")
 
     @property
     def speedup(self) -> float:

@@ -22,19 +22,6 @@ class Run:
     answer: list[Row]
 
 
-def parser(program: str, description: str, rows: int) -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser(
-        prog=program,
-        description=f"{description} Memory is the peak growth of the backend's RssAnon.",
-    )
-    add = made.add_argument
-    add("--rows", type=cli.at_least(data.MINIMUM_ROWS), default=rows, help="default %(default)s")
-    add("--pg-config", metavar="PATH", help="default: the local server's")
-    add("--build-dir", type=Path, metavar="DIR", help="use this build as it is; default: build now")
-    add("--data-dir", type=Path, metavar="DIR", help="keep loaded data here, for later runs")
-    return made
-
-
 @contextmanager
 def serving(options: argparse.Namespace, dataset: Dataset) -> Iterator[Cluster]:
     """With the dataset in shared buffers, and an empty kernel cache."""

@@ -1,13 +1,9 @@
 """Timing pgbench with jit off and on. A difference of 2% shows only over many paired runs."""
 
-import math
 import re
-import statistics
-
-from scipy.stats import t as student_t
 
 from bench.data import search_path
-from bench.measure import sides
+from bench.measure import paired, sides
 from bench.model import PgbenchRun, Timing
 from bench.processes import on_one_core
 from harness import Cluster, HarnessError
@@ -42,13 +38,4 @@ def measure_pgbench(cluster: Cluster, case: PgbenchRun, pairs: int) -> Timing:
 
     with cluster.connect(options=f"{path} -c jit=off") as session:
         balanced = session.value(_BOOKS_BALANCE) == "t"
-    mean = statistics.geometric_mean
-    return Timing(off, on, mean(off), mean(on), balanced, interval=_interval(off, on))
-
-
-def _interval(off: list[float], on: list[float]) -> tuple[float, float]:
-    """Student's 95% interval for the geometric mean of the pairs' ratios."""
-    logs = [math.log(a / b) for a, b in zip(off, on, strict=True)]
-    centre = statistics.mean(logs)
-    margin = student_t.ppf(0.975, len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
-    return math.exp(centre - margin), math.exp(centre + margin)
+    return paired(off, on, balanced)

@@ -31,6 +31,14 @@ usage() {
 	sed -n '2,/^$/s/^# \?//p' "$0"
 }
 
+# Given the script's arguments, print its usage and exit if any of them asks for that.
+help_if_asked() {
+	local argument
+	for argument; do
+		case $argument in -h | --help) usage && exit ;; esac
+	done
+}
+
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -167,4 +175,13 @@ major_of() {
 # Replace this shell with a module of bench/ or scripts/lib/.
 exec_python_module() {
 	PYTHONPATH=$ROOT:$ROOT/scripts/lib exec "$PYTHON" -P -m "$@"
+}
+
+# Replace this shell with a program of bench/, which checks its arguments before it installs anything.
+exec_bench() {
+	if ! "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+		help_if_asked "$@"
+		(die "$PYTHON must be Python 3.11 or later; on Debian, run: apt-get install python3") || exit 2
+	fi
+	PYTHONDONTWRITEBYTECODE=1 exec_python_module bench.launch "$@"
 }

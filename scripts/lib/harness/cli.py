@@ -1,6 +1,5 @@
 """What the command lines of the benchmarks and the campaigns share."""
 
-import argparse
 import signal
 import subprocess
 import sys
@@ -9,24 +8,14 @@ from pathlib import Path
 
 import psycopg
 
+from arguments import ROOT, at_least
 from harness.process import HarnessError
 
-ROOT = Path(__file__).resolve().parents[3]
+__all__ = ["ROOT", "at_least", "build", "local_pg_config", "run_main", "say"]
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
-
-
-def at_least(minimum: int) -> Callable[[str], int]:
-    """An argparse type."""
-
-    def integer(text: str) -> int:
-        if int(text) < minimum:
-            raise argparse.ArgumentTypeError(f"must be at least {minimum}")
-        return int(text)
-
-    return integer
 
 
 def local_pg_config() -> str:
@@ -38,16 +27,17 @@ def build(pg_config: str) -> Path:
     return Path(_script("build", "--pg-config", pg_config))
 
 
-def run_main(name: str, main: Callable[[], int]) -> None:
+def run_main(name: str, main: Callable[[], int], failure_status: int = 1) -> None:
     """Exit with main's status, stopping servers on a signal and stating failures plainly."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
         sys.exit(main())
     except (HarnessError, psycopg.Error, OSError) as error:
-        sys.exit("\n".join([f"{name}: {error}", *getattr(error, "__notes__", [])]))
+        say("\n".join([f"{name}: {error}", *getattr(error, "__notes__", [])]))
     except KeyboardInterrupt:
-        sys.exit(f"{name}: interrupted")
+        say(f"{name}: interrupted")
+    sys.exit(failure_status)
 
 
 def _script(name: str, *arguments: str) -> str:
