@@ -17,6 +17,7 @@ BASE_SETTINGS: Settings = {
     "synchronize_seqscans": "off",
     # For loading.
     "maintenance_work_mem": "256MB",
+    "max_locks_per_transaction": 512,
     "max_wal_size": "4GB",
     "wal_level": "minimal",
     "max_wal_senders": 0,
@@ -25,12 +26,10 @@ SERIAL: Settings = {"max_parallel_workers_per_gather": 0}
 
 
 def provider_settings(provider: str, *, preload: bool = False) -> Settings:
-    """specjit as its README advises; any other provider at its defaults."""
+    """specjit at its defaults if preloaded, and otherwise with a lower threshold. Any other at its defaults."""
     settings: dict[str, object] = {"jit": "on", "jit_provider": provider}
     if provider == "specjit":
-        settings["jit_above_cost"] = 1000
-        if preload:
-            settings["shared_preload_libraries"] = "specjit"
+        settings |= {"shared_preload_libraries": "specjit"} if preload else {"jit_above_cost": 1000}
     return settings
 
 

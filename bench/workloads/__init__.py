@@ -13,6 +13,7 @@ WORKLOADS = {
     "operators": "shop.operators",
     "pgbench": "micro.pgbench",
     "overhead": "overhead.overhead",
+    "pruning": "overhead.pruning",
     "wait": "tpch.waits",
     "shapes": "shapes.shapes",
     "short": "short.short",

@@ -102,3 +102,17 @@ def overhead(_: Size) -> Workload:
     return Workload(
         "overhead", [*_first_runs(), *_delays()], {"jit_above_cost": 0}, specjit_only=True
     )
+
+
+def pruning(_: Size) -> Workload:
+    """Ten thousand partitions, pruned to one by the planner, and by the executor."""
+    script = (ROOT / "bench" / "tables" / "partitions.sql").read_text()
+    tables = (Dataset("partitions", script, frozen=False),)
+    literal = "select sum(amount) from parted where k = 77 and v >= 0"
+    generic = _GENERIC_PLAN.replace("parted500", "parted")
+    cases = [
+        FirstRun("by the planner", literal, tables),
+        FirstRun("by the planner x 1,000", literal, tables, "", 1000),
+        FirstRun("by the executor x 100", "execute pruned(77)", tables, generic, 100),
+    ]
+    return Workload("pruning", [*cases], {"jit_above_cost": 0}, specjit_only=True)
