@@ -28,6 +28,9 @@
 #include "meter.h"
 #include "processor.h"
 
+/* The supervisor's standard error starts with a meter, for when the cluster has none. */
+#define REPORT_SIZE (sizeof(Meter) + MESSAGE_SIZE)
+
 struct Job
 {
 	Child supervisor;
@@ -119,8 +122,10 @@ start_supervisor(Job *job, char **arguments, int input, int output)
 
 	if (messages < 0)
 		return errno;
-	if (ftruncate(messages, MESSAGE_SIZE) == 0)
-		mapped = mmap(NULL, MESSAGE_SIZE, PROT_READ, MAP_SHARED, messages, 0);
+	if (output < 0)
+		output = meter_file() >= 0 ? meter_file() : messages;
+	if (ftruncate(messages, REPORT_SIZE) == 0 && lseek(messages, sizeof(Meter), SEEK_SET) > 0)
+		mapped = mmap(NULL, REPORT_SIZE, PROT_READ, MAP_SHARED, messages, 0);
 	problem = mapped == MAP_FAILED
 				  ? errno
 				  : child_start(&job->supervisor, arguments, (int[]) {input, output, messages});
@@ -131,7 +136,7 @@ start_supervisor(Job *job, char **arguments, int input, int output)
 		dlist_push_tail(&unsettled, &job->link);
 	}
 	else if (mapped != MAP_FAILED)
-		munmap(mapped, MESSAGE_SIZE);
+		munmap(mapped, REPORT_SIZE);
 	return problem;
 }
 
@@ -156,7 +161,7 @@ launch(Job *job, const char *name, const char *key, const char *stage, int outpu
 
 	if (file < 0)
 		return psprintf("could not write to directory \"" JOBS_DIRECTORY "\": %m");
-	problem = start_supervisor(job, arguments, file, output >= 0 ? output : meter_file());
+	problem = start_supervisor(job, arguments, file, output);
 	close(file);
 	if (problem == 0)
 		return NULL;
@@ -270,8 +275,9 @@ jobs_reap(void)
 		if (!child_has_ended(&job->supervisor))
 			continue;
 		if (job->supervisor.status != 0)
-			memcpy(job->message, job->mapped, MESSAGE_SIZE - 1);
-		munmap(job->mapped, MESSAGE_SIZE);
+			memcpy(job->message, job->mapped + sizeof(Meter), MESSAGE_SIZE - 1);
+		meter_add((const Meter *) job->mapped);
+		munmap(job->mapped, REPORT_SIZE);
 		job->mapped = NULL;
 		dlist_delete(&job->link);
 		if (job->abandoned)

@@ -1,49 +1,54 @@
-/* The meter's file.  A backend inherits the postmaster's, or makes its own at its first compile. */
+/* The cluster's file is made by the postmaster, and every backend inherits its descriptor. */
 #include "meter.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "miscadmin.h"
-#include "storage/fd.h"
 
 static int file = -1;
-
-int
-meter_file(void)
-{
-	if (file >= 0)
-		return file;
-	file = memfd_create("specjit meter", MFD_CLOEXEC);
-	if (file >= 0)
-	{
-		ReserveExternalFD();
-		meter_reset();
-	}
-	return file;
-}
+static Meter own;
+static Meter *meter = &own;
 
 void
 meter_init(void)
 {
-	if (process_shared_preload_libraries_in_progress)
-		(void) meter_file();
+	if (!process_shared_preload_libraries_in_progress)
+		return;
+	file = memfd_create("specjit meter", MFD_CLOEXEC);
+	meter = file >= 0 && ftruncate(file, sizeof(Meter)) == 0
+				? mmap(NULL, sizeof(Meter), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+				: MAP_FAILED;
+	if (meter != MAP_FAILED)
+		return;
+	elog(LOG, "specjit: could not share the compiler's counts: %m");
+	if (file >= 0)
+		close(file);
+	file = -1;
+	meter = &own;
+}
+
+int
+meter_file(void)
+{
+	return file;
+}
+
+void
+meter_add(const Meter *job)
+{
+	own.microseconds += job->microseconds;
+	own.evictions += job->evictions;
 }
 
 Meter
 meter_read(void)
 {
-	Meter meter;
-
-	return file >= 0 && pread(file, &meter, sizeof(meter), 0) == sizeof(meter) ? meter
-																			   : (Meter) {0};
+	return *meter;
 }
 
 void
 meter_reset(void)
 {
-	const Meter zero = {0};
-
-	if (file >= 0 && pwrite(file, &zero, sizeof(zero), 0) != sizeof(zero))
-		elog(LOG, "specjit: could not reset the compiler's counts: %m");
+	*meter = (Meter) {0};
 }

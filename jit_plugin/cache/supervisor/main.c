@@ -89,7 +89,7 @@ take_meter(void)
 	Meter *meter = &unseen;
 	struct stat status;
 
-	if (fstat(STDOUT_FILENO, &status) == 0 && status.st_size == sizeof(Meter))
+	if (fstat(STDOUT_FILENO, &status) == 0 && status.st_size >= (off_t) sizeof(Meter))
 		meter = mmap(NULL, sizeof(Meter), PROT_READ | PROT_WRITE, MAP_SHARED, STDOUT_FILENO, 0);
 	(void) !freopen("/dev/null", "w", stdout);
 	return meter != MAP_FAILED ? meter : &unseen;

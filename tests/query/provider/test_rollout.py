@@ -99,6 +99,14 @@ def test_the_compilers_time_and_evictions_outlast_their_backend(new_cluster):
         assert db.rows(f"select {columns} from specjit.stats") == [("0", "0", "0", "0", "t")]
 
 
+def test_without_preloading_a_backend_counts_its_own_compiles(new_cluster):
+    with Database(new_cluster(), options="-c specjit.optimize=never") as db:
+        db.execute(f"{TABLE}; {shape(0)}; set jit = off")
+        db.cluster.wait_until(lambda: db.counter("compile_time::int") > 0, "the compile's time")
+        with db.another() as other:
+            assert other.counter("compile_time::int") == 0
+
+
 def test_declines_are_counted_across_sessions_and_read_by_a_monitor(copier):
     copier.execute(f"{TABLE}; create table few as table t limit 9; analyze few")
     copier.execute("select specjit.reset_stats()")

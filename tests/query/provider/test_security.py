@@ -120,7 +120,8 @@ def test_the_compiler_inherits_no_descriptors_or_environment(rig):
         run = rig.await_compile()
         for pid in run:
             variables = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")[:-1]
-            assert {variable.partition(b"=")[0] for variable in variables} <= {b"GLIBC_TUNABLES"}
+            # glibc cuts its own variable into pieces where it lies.
+            assert all(text.startswith((b"GLIBC_TUNABLES=", b"glibc.")) for text in variables)
         inherited = {
             link.name: os.readlink(link) for link in Path(f"/proc/{run.supervisor}/fd").iterdir()
         }
@@ -144,6 +145,7 @@ def test_no_setting_names_a_path_and_the_caps_are_the_administrators(db):
     assert {name for name, _, context in listed if context == "sighup"} == {
         "specjit.cache_size",
         "specjit.compile_timeout",
+        "specjit.enabled",
         "specjit.max_compilers",
     }
 
