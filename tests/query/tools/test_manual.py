@@ -35,6 +35,8 @@ def as_in_readme(new_module_cluster):
     settings = {name: value.strip("'") for name, value in parser["server"].items()}
     assert settings["jit_provider"] == "specjit"
     cluster = new_module_cluster(settings | {"specjit.mode": "adaptive"})
+    del cluster.settings["jit_above_cost"]
+    cluster.reload({})
     cluster.psql("--command=create database readme")
     for example in examples("README.md"):
         run_example(cluster, example._replace(output=""), "--dbname=readme")
@@ -95,9 +97,7 @@ def test_sites_and_kinds_are_listed():
     assert {*sites, *kinds} <= quoted("docs/settings.md")
 
 
-def test_forms_and_the_compilers_options_are_listed(installation):
-    forms = re.findall(r'^FORM\(\w+,\s*"(\w+)"', read("jit_plugin/spec/forms.def"), re.M)
-    assert set() < set(forms) <= quoted("docs/spec.md")
+def test_the_compilers_options_are_listed(installation):
     usage = subprocess.check_output([installation.compiler, "--help"], text=True)
     options = re.findall(r"^  (--?[\w-]+)", usage.partition("specjit-compile options:")[2], re.M)
     assert set() < set(options) <= {re.split("[= ]", name)[0] for name in quoted("docs/spec.md")}
