@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR)
+  message(FATAL_ERROR "This would overwrite the Makefile. Run make, or cmake -B build.")
+endif()
 project(specjit VERSION 1.1 LANGUAGES C CXX ASM)
 
 if(NOT CMAKE_BUILD_TYPE)

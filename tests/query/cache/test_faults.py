@@ -95,7 +95,7 @@ def test_a_missing_supervisor(rig):
 def test_a_compiler_that_writes_a_bad_object(rig, spoil, cause):
     rig.replace_compiler(f'"$real" "$@" && for output; do :; done && {spoil} "$output"')
     db = rig.connect()
-    db.set("specjit.optimize", "always")
+    db.execute("set specjit.optimize = always")
     check_interpreted(db, "select i from t where i::text = repeat('9', 3) || ''")
     assert_logged_once(rig, "could not load a kernel")
     assert_logged_once(rig, cause)
