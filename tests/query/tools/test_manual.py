@@ -34,7 +34,8 @@ def as_in_readme(new_module_cluster):
     parser.read_string("\n".join(["[server]", *blocks("README.md", "ini")]))
     settings = {name: value.strip("'") for name, value in parser["server"].items()}
     assert settings["jit_provider"] == "specjit"
-    cluster = new_module_cluster(settings | {"specjit.mode": "adaptive"})
+    defaults = {"specjit.mode": "adaptive", "specjit.optimize": "adaptive"}
+    cluster = new_module_cluster(settings | defaults)
     del cluster.settings["jit_above_cost"]
     cluster.reload({})
     cluster.psql("--command=create database readme")
