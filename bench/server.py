@@ -26,7 +26,7 @@ SERIAL: Settings = {"max_parallel_workers_per_gather": 0}
 
 
 def provider_settings(provider: str, *, preload: bool = False) -> Settings:
-    """specjit at its defaults if preloaded, and otherwise with a lower threshold. Any other at its defaults."""
+    """Each provider at its defaults, but for the threshold of a specjit that is not preloaded."""
     settings: dict[str, object] = {"jit": "on", "jit_provider": provider}
     if provider == "specjit":
         settings |= {"shared_preload_libraries": "specjit"} if preload else {"jit_above_cost": 1000}
