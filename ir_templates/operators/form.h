@@ -10,7 +10,10 @@
 
 #include "ir_templates/bounds.h"
 
-/* A row whose values are longer than this is handed back. */
+/*
+ * The buffer is of a fixed size, so a row whose values are longer than this is handed back.  The
+ * server toasts at about this length, so few stored rows are.
+ */
 #define FORM_DATA_BYTES 2048
 
 /*

@@ -5,12 +5,17 @@
 
 KeyCursor sample_key_cursor;
 
+/*
+ * This and the next two hash key "number" with the table's seed.  A key that cannot be hashed by
+ * its bits has the server's hash taken as a word.
+ */
 int64
 group_hash_word(Datum value, Datum binding, int number, int length)
 {
 	return (int64) key_word_hash(GROUPS(binding), number, value, length);
 }
 
+/* For a hash that took a call of the server's.  It is kept, as the order of groups may need it. */
 int64
 group_hash_called(int64 hash, Datum binding, int number)
 {
@@ -37,18 +42,21 @@ group_hash_add(int64 sum, int64 hash)
 	return sum + hash;
 }
 
+/* The row's hash, from the sum of its keys' and the set that is being searched. */
 int64
 group_hash(int64 sum, Datum binding)
 {
 	return keys_hash(GROUPS(binding), sum);
 }
 
+/* Does the grouping set that is being searched have this key? */
 bool
 key_is_in_set(Datum binding, int number)
 {
 	return (GROUPS(binding)->keys_of_set >> number & 1) != 0;
 }
 
+/* Counts a row that the table has taken. */
 bool
 count_row(Datum binding)
 {

@@ -2,9 +2,12 @@
  * What a kernel sees of a table of groups.  runtime/group_table.h has the rest.
  *
  * A group is a minimal tuple, whose first columns are its keys, with its states just in front.  A
- * slot of the table has its address, below some bits of its hash.  A kernel compares keys by their
- * bits, which is always safe.  If they differ, as 1.0 and 1.00 do, or there is no such group, the
- * library searches again.
+ * slot of the table is eight bytes: the group's address, a bit that hides it, and 15 bits of its
+ * hash.  A kernel compares keys by their bits, which is always safe.  If they differ, as 1.0 and
+ * 1.00 do, or there is no such group, the library searches again with the type's equality.
+ *
+ * The hash is our own, and its seed is random unless the order of groups can be seen.  It mixes
+ * every bit of a key, so keys with a stride cost what random ones do.
  *
  * All grouping sets share the table.  A key that is not in a group's set is NULL there.
  */
@@ -15,6 +18,7 @@
 #include "deform.h"
 #include "table.h"
 
+/* Addresses in user space have no more bits than this.  Each chunk of groups is checked. */
 #define SLOT_ADDRESS_BITS 48
 
 /* Hides a group from kernels, so that the library hears of its next row. */

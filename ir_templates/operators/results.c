@@ -32,6 +32,7 @@ state_total(Datum binding, int transno, int scale, Fixed *result, bool *isnull)
 		   (result->scale == state->scale || *isnull);
 }
 
+/* Any other result comes from the library, which calls the final function. */
 void
 finished_aggregate(Datum binding, int aggno, Datum *result, bool *isnull)
 {

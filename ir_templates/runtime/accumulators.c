@@ -1,3 +1,12 @@
+/*
+ * The transition, combine, serial and final functions of sum, avg and the variance family, over the
+ * accumulator of operators/accumulator.h.  They replace the server's when the plan starts to run,
+ * so they apply from the first row, with or without a kernel.
+ *
+ * An input that does not fit goes to a state of the server's, which is merged with ours at the end.
+ * Partial aggregates are written and read in the server's format, so either side can be the
+ * server's.
+ */
 #include "accumulators.h"
 
 #include "catalog/pg_type_d.h"
@@ -54,6 +63,7 @@ struct Replacement
 
 /*
  * In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
+ * Each further one keeps only the server's, so that no more memory is taken than the server would.
  */
 #define MOST_DOUBLE_STATES 64
 

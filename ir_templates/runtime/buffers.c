@@ -1,6 +1,9 @@
 /*
  * A backend's hints of which buffer holds each page.  A hint is only a guess, which the server
  * checks before it pins the buffer, so two pages may share one and none is ever invalidated.
+ *
+ * A hint is tried before the shared hash table.  Rows are prefetched from a hinted buffer with no
+ * pin or lock, since a wrong guess does no harm.
  */
 #include "buffers.h"
 

@@ -7,6 +7,7 @@
 #include "ir_templates/values/calendar.h"
 #include "ir_templates/values/slice.h"
 
+/* A longer format is rare, and is left to the server. */
 #define MOST_FORMAT_BYTES 128
 
 typedef enum Field

@@ -6,6 +6,10 @@
  * grow, which happens in two ways.  If it was due to grow, then so it does at the next new group,
  * or at the end.  If the group lies far from its hash's own entry, then it has been hidden from
  * kernels, and so its next row is heard of.
+ *
+ * The order is dropped once the server would have spilled, since its own would then depend on its
+ * memory.  jit_plugin/owned/order.h decides whether it is wanted at all.  If not, groups are
+ * returned as they were made.
  */
 #ifndef SPECJIT_GROUP_ORDER_H
 #define SPECJIT_GROUP_ORDER_H

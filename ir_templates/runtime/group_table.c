@@ -7,12 +7,15 @@
 #include "table.h"
 
 #define FIRST_CAPACITY 32
+
+/* A group's hash has 32 bits, so more slots would not spread the groups further. */
 #define MOST_CAPACITY (UINT64CONST(1) << 31)
 
 /* Collisions cost mispredictions, so a table is kept very sparse until it outgrows fast memory. */
 #define SPARSE_CAPACITY 16384
 #define SPARSE_SHARE_OF_LIMIT 16
 
+/* Chunks double, so a few groups take little, and the last chunk wastes little of the limit. */
 #define FIRST_CHUNK_BYTES 512
 #define MOST_CHUNK_BYTES (1024 * 1024)
 #define CHUNK_SHARE_OF_LIMIT 32

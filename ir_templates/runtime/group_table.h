@@ -1,9 +1,13 @@
 /*
- * The table of groups behind hashed aggregates, set operations, and aggregating before a sort.
+ * The table of groups behind hashed aggregates, grouping sets, set operations, DISTINCT, and
+ * aggregating before a sort.  It is in the library, so it works before a kernel has arrived.
  *
  * Groups lie one after another in chunks, each with its states, and with what the commonest states
- * point to.  When there is no room for more, the rows of any others are spilled, as the server's
- * are, and each partition is then a batch of its own.  So a group sees its rows in their order.
+ * point to: sums of numerics, and the arrays of avg and corr.  So most groups take no allocation.
+ *
+ * When there is no room for more, the rows of any others are spilled, as the server's are, and each
+ * partition is then a batch of its own.  So a group sees its rows in their order, and no two states
+ * are ever merged.
  */
 #ifndef SPECJIT_GROUP_TABLE_H
 #define SPECJIT_GROUP_TABLE_H

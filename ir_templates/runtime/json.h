@@ -4,6 +4,9 @@
  *
  * The server's functions are replaced where a plan calls them, so this needs no kernel.  A value
  * that has no encoder goes through the server's own to_json or to_jsonb.
+ *
+ * A jsonb is written straight in its stored form, with its keys already sorted.  Where the argument
+ * is a ROW, or a subquery's whole row, a kernel passes the fields and no record is formed.
  */
 #ifndef SPECJIT_JSON_H
 #define SPECJIT_JSON_H
@@ -12,6 +15,7 @@
 
 #include "utils/typcache.h"
 
+/* A buffer starts with room for a small object, and grows as it needs to. */
 #define FIRST_BYTES 256
 
 typedef enum JsonKind

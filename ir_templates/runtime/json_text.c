@@ -6,6 +6,7 @@
 
 #include "ir_templates/values/jsonb.h"
 
+/* Of YYYY-MM-DD, after which JSON has a T where the usual text has a space. */
 #define DATE_LENGTH 10
 
 static inline void

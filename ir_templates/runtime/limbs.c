@@ -1,3 +1,8 @@
+/*
+ * Sums of numerics outgrow 128 bits, so they are kept in several limbs, in two's complement.  A
+ * result is turned into the server's digits of base 10000 by dividing out four of those at a time.
+ * Most have no more than eight digits, and are converted with no loop.
+ */
 #include "limbs.h"
 
 #define FOUR_DIGITS UINT64CONST(10000000000000000)

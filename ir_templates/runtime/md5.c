@@ -8,6 +8,8 @@
 #include "utils/builtins.h"
 
 #define BLOCK_BYTES 64
+
+/* From this length on, the server's setting up is a small part of its time. */
 #define LONG_STRING 1024
 
 static inline void

@@ -27,6 +27,7 @@
 /* Only members whose hashes are the same could get this deep, and dividing would not part them. */
 #define MOST_DEPTH 16
 
+/* For the first spill, when nothing shows how many values are still to come. */
 #define EXPECTED_PARTITIONS 64
 
 /* Runs the statement with "size" as a constant. */

@@ -2,6 +2,8 @@
  * The buffer, choosing an encoder, and COPY's escapes and quotes.  Escaped and quoted text is
  * appended in the runs and single bytes that the server appends, so that a row of over 1 GB fails
  * at the same place, with the same numbers in its error.
+ *
+ * A field is written first, and escapes or quotes are added only if a scan of it finds a need.
  */
 #include "output.h"
 

@@ -18,8 +18,13 @@
 #include "ir_templates/server/sorting.h"
 #include "select.h"
 
+/* A pass that counts keys divides their span into so many ranges, whose counts stay in cache. */
 #define RANGE_BITS 10
 #define RANGES (1 << RANGE_BITS)
+
+/*
+ * Owners that share a store are spread over this many, so that each pass reads only a few's keys.
+ */
 #define MOST_PARTITIONS 64
 
 /* The entries of some owners: a partition's, or the few that never left the inbox. */

@@ -14,10 +14,16 @@
 #include "regex/regexport.h"
 #include "utils/fmgrprotos.h"
 
-/* The server takes the first rows, raises any error of the pattern's, and caches what it made. */
+/*
+ * The server takes the first rows, raises any error of the pattern's, and caches what it made.  So
+ * few would not repay an automaton.
+ */
 #define SERVERS_ROWS 32
 
-/* Past either limit, the server takes every row. */
+/*
+ * An automaton can have exponentially many states, and each takes 1 kB of table and a search of the
+ * others.  Past either limit, the server takes every row.
+ */
 #define MOST_STATES 512
 #define MOST_SERVERS_STATES 2048
 

@@ -4,6 +4,7 @@
 #include "common/pg_prng.h"
 #include "miscadmin.h"
 
+/* So few are sorted, which is quicker than dividing them again. */
 #define FEW_VALUES 12
 
 static void

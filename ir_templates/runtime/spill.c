@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 #include "utils/wait_event.h"
 
+/* Each open partition holds a page.  Fewer than the least would take too many passes. */
 #define LEAST_PARTITIONS 4
 #define MOST_PARTITIONS 256
 

@@ -4,6 +4,10 @@
  * A partition is a series of pages, each of whole entries, in the order that they came.  Pages stay
  * in memory up to a limit, and past it for as long as the server would not have used the disk
  * either.  The others go to one temporary file, whose blocks are used again once they are read.
+ *
+ * The user keeps a lower bound of what the server would be holding.  Until that passes the server's
+ * limit nothing goes to disk, even if we must then pass the limit ourselves.  So a query that needs
+ * no temporary file with jit off needs none with it on.
  */
 #ifndef SPECJIT_SPILL_H
 #define SPECJIT_SPILL_H

@@ -5,6 +5,7 @@
 #include "ir_templates/server/sorting.h"
 #include "table.h"
 
+/* Enough entries for their cache misses to overlap, in a buffer that itself stays in cache. */
 #define INBOX_BYTES 3072
 #define FIRST_OWNERS 4
 

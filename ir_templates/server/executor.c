@@ -1,3 +1,7 @@
+/*
+ * The functions of executor.h that only the library needs.  Each hides a difference between
+ * versions, or a look inside one of the server's structs, so that no other file has to.
+ */
 #include "executor.h"
 
 #include "executor/execExpr.h"

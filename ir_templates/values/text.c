@@ -8,6 +8,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
 
+/* Reading a string of up to this length costs no more than asking about the encoding. */
 #define SHORT_TEXT 64
 
 /* For toasted values the server is asked, because it can often answer from their sizes alone. */

@@ -7,8 +7,12 @@
 
 #include "calendar.h"
 
+/*
+ * A span is a power of two of microseconds, so a shift finds it.  The spans cover the years 1714 to
+ * 2285, in 64 kB for each zone that the process uses.  The server is asked about any other time.
+ */
 #define ZONE_SPAN_BITS 42
-#define ZONE_SPANS 4096 /* from the year 1714 to 2285 */
+#define ZONE_SPANS 4096
 #define NO_OFFSET PG_INT32_MIN
 
 /* Offsets are in seconds east of Greenwich. */

@@ -13,6 +13,7 @@
 #include "jit_plugin/spec/spec.h"
 #include "tuning.h"
 
+/* A failure with the same cause as the last is not logged again for this long. */
 #define QUIET_SECONDS 600
 
 typedef struct Counters

@@ -1,3 +1,7 @@
+/*
+ * Settings are defined when the library is loaded, which may be in the middle of a session.  Those
+ * that limit the whole cluster can be set only in the configuration file; the rest by any user.
+ */
 #include "settings.h"
 
 #include "ir_templates/server/executor.h"

@@ -43,6 +43,8 @@
 
 /* Starting a compile costs the backend up to half a millisecond, and the machine about 15. */
 #define COMPILING_WORK 200000
+
+/* A parallel process's work is taken to stand for that of at most this many others too. */
 #define MOST_SHARERS 3
 
 /* What a compile costs, and more for each byte of the spec if it is quick, or if it optimises. */
@@ -50,8 +52,7 @@
 #define QUICK_MICROSECONDS_PER_BYTE 3
 #define OPTIMISING_MICROSECONDS_PER_BYTE 35
 
-/* What a kernel saves on a unit of work, in nanoseconds, and what optimising it saves beyond that.
- */
+/* The nanoseconds that a kernel saves on a unit of work, and that optimising saves beyond that. */
 #define KERNEL_SAVING 40
 #define OPTIMISED_SAVING 10
 
@@ -145,7 +146,10 @@
 /* Fewer descents than this have too little to overlap. */
 #define FORESIGHT_LEAST_ROWS 3
 
-/* A Limit or a nested loop is a stage if the planner expects this many rows of it, or inside it. */
+/*
+ * A Limit or a nested loop is a stage if the planner expects this many rows of it, or inside it.  A
+ * Limit's first and last rows go up in any case, and a loop enters the kernel for each outer row.
+ */
 #define LEAST_LIMIT 8
 #define LEAST_INNER_ROWS 3
 
@@ -181,12 +185,14 @@
 /* A table with this many groups is too large for fast memory. */
 #define LOOK_AHEAD_GROUPS 8192
 
-/* Fewer groups than this are finished by the library, with no pipeline. */
+/*
+ * Fewer groups than this would not repay lowering, so the library finishes them with no pipeline.
+ */
 #define LEAST_FINISHED_GROUPS 256
 
 /*
  * A Sort takes this many rows before the library groups any, and is passed by if as many are
- * expected.
+ * expected.  A few rows are sorted as soon as they could be hashed.
  */
 #define PRESORT_FIRST_ROWS 64
 #define LEAST_UNSORTED_ROWS 256
@@ -200,13 +206,19 @@
 /* How many rows a part's share of them is judged over. */
 #define SHARE_REVIEW_ROWS 16384
 
-/* A sieve has a word for this many values, but at most this share of the join's memory limit. */
+/*
+ * A sieve has a word for this many values, rounded up to a power of two, which is 2 to 4 bytes
+ * each.  That lets few rows pass that have no match, and is small enough to stay in cache where the
+ * table does not.  It comes on top of the join's memory limit, and so takes at most this share of
+ * that, though never less than 4 kB.
+ */
 #define SIEVE_VALUES_PER_WORD 4
 #define SIEVE_LEAST_WORDS 512
 #define SIEVE_SHARE_OF_LIMIT 4
 
 /*
  * Reading a tuple of the table into a sieve costs about this much less than a probe by the server.
+ * So a sieve is made once the join has had this share of its table's count in outer rows.
  */
 #define SIEVE_COST_RATIO 8
 

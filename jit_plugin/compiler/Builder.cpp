@@ -1,3 +1,7 @@
+// Templates are called by name, with the prototypes that clang gave them, so no
+// type of the server's is written out here. A call that does not match its
+// template is a bug in the emitter, and ends the compile.
+
 #include "Builder.h"
 
 #include "llvm/ADT/SmallString.h"

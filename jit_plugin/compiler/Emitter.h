@@ -4,6 +4,44 @@
 // Each kind of statement has an emitter, which knows nothing of its neighbours:
 // it goes on in the current block, or leaves the row by a branch to Rejected.
 // One that opens a loop, as a probe does, points Rejected at its next round.
+//
+// Blocks and values are named so that the IR can be read, and assembly keeps
+// the blocks' names as comments. LLVM adds digits to keep names apart.
+//
+//   %scan2, %outer1       a column of that input
+//   %binding1             a binding
+//   @specjit_...          if only declared, a function of the library's: a slow
+//                         path, or in a quick kernel a long template
+//   row, row.body,        the loop over a page
+//     row.next
+//   dense, not.dense      a tuple with no NULLs, and any other
+//   present2              its column 2 is not NULL
+//   not.expected.slot,    the server deforms this slot
+//     not.from.tuple
+//   passed, as.expected   after a "require", and after an "expect"
+//   contends, lost        after a "contend"
+//   NAME.notnull          template NAME has no NULL operand
+//   after.NAME            it has not failed
+//   ahead.row,            the pass over a page's keys that prefetches from a
+//     ahead.prefetch      table
+//   sieve, sieve.kept,    the test against a join's Bloom filter
+//     sieve.dropped
+//   this.batch,           after a "defer"
+//     later.batch
+//   probe.candidate,      a probe's loop over a bucket
+//     probe.next
+//   probe.joined          what follows a match
+//   group.compare         the test of a likely group's keys
+//   group.miss            the library's search, if the kernel's has missed
+//   group.found           what follows either
+//   set, each.set         the loops over grouping sets: to find a row's groups,
+//                         and to advance one transition
+//   load.states,          around a page's loop, when states stay in registers
+//     store.states
+//   rejected, done,       the ways out, one for each KernelStatus
+//     hand.back, replay,
+//     send.up
+//   finish                the one exit, to which they all lead
 #ifndef SPECJIT_COMPILER_EMITTER_H
 #define SPECJIT_COMPILER_EMITTER_H
 

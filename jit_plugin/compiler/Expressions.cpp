@@ -1,3 +1,8 @@
+// Each value is a pair of its bits and a null flag. Equal subtrees are
+// evaluated once: a result stays available until the emitter leaves the branch
+// in which it was computed. A template that fails branches to Failure, which
+// the enclosing statement or guard has chosen.
+
 #include "Expressions.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,3 +1,8 @@
+// The emitter walks an input's layout, and calls a template of deform.c for
+// each step. In a tuple with no NULLs it works out offsets itself for as long
+// as lengths are fixed, so those columns cost one load each. A column that is
+// not wanted is only stepped over.
+
 #include "Input.h"
 
 using namespace llvm;

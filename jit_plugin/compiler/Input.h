@@ -86,7 +86,8 @@ private:
   llvm::AllocaInst *SparseOffset = nullptr;
   std::map<int, llvm::Value *> Presence; // words of the null bitmap
 
-  // How many more unwanted attributes each path steps over in straight code.
+  // How many more unwanted attributes each path steps over in straight code. A
+  // loop takes the rest, so that a wide table does not make a compile slow.
   static constexpr int UnrolledSkips = 64;
   int DenseBudget = UnrolledSkips;
   int SparseBudget = UnrolledSkips;

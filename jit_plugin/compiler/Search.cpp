@@ -1,3 +1,8 @@
+// The descent itself is the template btree_search. It calls three functions
+// that are made here for the index's columns: to compare a tuple with the
+// start, with the end, and, on a page that is only guessed at, with the bound
+// that it descends by. Each returns at the first key that differs.
+
 #include "Search.h"
 
 using namespace llvm;

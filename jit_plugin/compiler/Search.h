@@ -6,7 +6,7 @@
 
 namespace specjit {
 
-/// Completes the function of \p B, and defines the two comparisons that the
+/// Completes the function of \p B, and defines the three comparisons that the
 /// search template calls.
 void emitSearch(Builder &B, const SpecNode *Search,
                 const llvm::Module &Templates);

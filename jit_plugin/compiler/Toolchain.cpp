@@ -1,3 +1,8 @@
+// A kernel is linked with only the templates that it calls, which are then
+// inlined so that its immediates fold into them. A quick compile runs fewer
+// passes, and calls the library's copy of each long template instead. lld runs
+// in this process, so the machine needs no linker.
+
 #include "Toolchain.h"
 
 #include "lld/Common/Driver.h"

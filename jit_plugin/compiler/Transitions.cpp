@@ -1,3 +1,8 @@
+// Each step loads its state, advances it and stores it, or keeps it in
+// registers for a whole page where that is safe. A row cannot be handed back
+// once some of its transitions have run, so a step that fails is run by the
+// interpreter, from within the kernel.
+
 #include "Transitions.h"
 
 using namespace llvm;

@@ -20,6 +20,10 @@
 /* Each costs a group sixteen bytes, and the time to put their ranks in order. */
 #define MOST_FRACTIONS 128
 
+/*
+ * The table that drops a DISTINCT aggregate's repeats comes on top of the server's sort, so it is
+ * kept small.  Once full it takes no new values, and the sort drops their repeats.
+ */
 #define FILTER_SHARE_OF_WORK_MEM 8
 
 /* By the equality that the aggregate's sort would have used. */

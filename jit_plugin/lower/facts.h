@@ -1,7 +1,8 @@
 /*
  * What can be proved about a plan's expressions before it runs: whether they can raise an error,
- * and whether the order in which rows reach them can make any difference.  Each expression is one
- * of "node", and its columns are followed down the plan to where they are computed.
+ * whether the order in which rows reach them can make any difference, and whether values that are
+ * equal are also identical.  Each expression is one of "node", and its columns are followed down
+ * the plan to where they are computed.
  */
 #ifndef SPECJIT_FACTS_H
 #define SPECJIT_FACTS_H

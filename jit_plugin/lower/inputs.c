@@ -6,7 +6,10 @@
 
 #include "ir_templates/operators/deform.h"
 
-/* Each wanted column is straight-line code.  With more than this, the server's loop deforms. */
+/*
+ * Each wanted column is straight-line code, which takes time to compile.  With more than this, the
+ * server's loop deforms.
+ */
 #define MAX_WANTED_COLUMNS 100
 
 /* The slot in which a node returns its rows, if it is always the same one. */

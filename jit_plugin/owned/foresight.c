@@ -1,3 +1,8 @@
+/*
+ * The keys of the next rows are read from the outer scan's page, and all their descents go down the
+ * tree in step, a level at a time.  A page may change or be evicted while it is read, so no length
+ * or offset in it is trusted.  Guessing pauses while too few of the guesses are used.
+ */
 #include "foresight.h"
 
 #include "ir_templates/runtime/buffers.h"

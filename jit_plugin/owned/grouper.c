@@ -141,6 +141,10 @@ count_collectors(const Grouper *grouper)
 	return count;
 }
 
+/*
+ * The table stands in for a Sort or works beside it, so it has a part of that one work_mem: half,
+ * or three eighths if the stores of collected values need the rest.
+ */
 void
 grouper_share_work_mem(Grouper *grouper, const SortState *sort)
 {

@@ -1,10 +1,15 @@
 /*
  * The nodes that group rows, and how each is served by a table of ours.
  *
- *   A node that hashes             is taken over.
- *   One that reads from a Sort     is taken over too, if nothing can see the order of its rows.
- *                                  The Sort then passes its input to the table, and sorts nothing.
- *   Any other that reads a Sort    stays the server's, and its rows are aggregated before the Sort.
+ * A node that hashes is taken over: hash_aggregate.c, set_operation.c and recursive_union.c.
+ *
+ * One that reads from a Sort is taken over too, if nothing can see the order of its rows.  The Sort
+ * then passes its input to the table, and sorts nothing.
+ *
+ * Any other that reads from a Sort stays the server's, and its rows are aggregated before the Sort:
+ * presort.c.  For DISTINCT ON, only each group's best row is sorted: distinct_on.c.
+ *
+ * lower/facts.h has the proofs that these need.
  */
 #ifndef SPECJIT_GROUPING_H
 #define SPECJIT_GROUPING_H

@@ -1,3 +1,9 @@
+/*
+ * The server's fetching of a heap row is done here for a whole run of entries, under one lock of
+ * the page.  Each row is still counted only as it is passed, and a serializable transaction takes
+ * runs of one.  So marks, pins, predicate locks and statistics are as the server's.  A run starts
+ * short and doubles, so a LIMIT wastes little.
+ */
 #include "index_scan.h"
 
 #include "access/visibilitymap.h"

@@ -1,4 +1,9 @@
-/* The nodes that hide the order of their input, and those that only pass it on. */
+/*
+ * The search up the plan for a node that hides the order of rows.  A Sort does if it leaves no
+ * ties, as one on all the keys of some groups does.  So does an aggregate that ignores the order of
+ * its rows, such as count, or sum of integers.  Some other nodes only pass the order on, and those
+ * must be unable to raise an error, since which error came first would show it.
+ */
 #include "order.h"
 
 #include "access/parallel.h"

@@ -1,3 +1,8 @@
+/*
+ * A parameter is set by a nested loop or a subplan, from an expression over its outer row.  If that
+ * is a plain column, it is followed down through nodes that take one row at a time, to a scan that
+ * has a page of rows in hand.  The next values of the parameter are then likely to be on that page.
+ */
 #include "origins.h"
 
 #include "index_scan.h"

@@ -113,6 +113,10 @@ awaits_repeats(const Presort *self)
 			   (double) table->count * (double) self->table_limit;
 }
 
+/*
+ * No more groups are made once it is plain that they will not all fit.  If the table then absorbs
+ * too few rows to repay the search of it, the rest are only sorted.
+ */
 static void
 review(Presort *self)
 {

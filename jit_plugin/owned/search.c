@@ -1,7 +1,11 @@
 /*
- * A search starts from the root, or from a leaf that is likely to be the right one: the last, if
- * the keys keep leading there, or one that foresight.c has guessed.  The kernel checks such a hint
- * under the leaf's lock.  The pages that it saves are counted as hits, as the server's would be.
+ * When a scan has no position, a kernel descends from the root that the server has cached, with the
+ * keys' comparisons and offsets inlined.  It saves the first leaf's matches where the server would.
+ *
+ * It starts from a leaf instead if it has a "hint" of the right one: the last, if the keys keep
+ * leading there, or one that foresight.c has guessed.  The kernel checks a hint under the leaf's
+ * lock: the leaf must be live, and have keys on both sides of the one sought.  The pages that a
+ * hint saves are counted as hits, as the server's would be.
  */
 #include "search.h"
 

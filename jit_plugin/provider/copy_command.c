@@ -3,6 +3,9 @@
  * destination and its count to itself, so a command is either all ours or all the server's.  Ours
  * takes the place of standard_ProcessUtility.  The hook of a library that was loaded earlier calls
  * that function directly, so with such a hook every command is the server's.
+ *
+ * copy_run.c takes the command's steps.  copy_writer.c makes its bytes, with
+ * pipeline/sinks/encode.c where there is a kernel, and copy_stream.c sends them.
  */
 #include "postgres.h"
 

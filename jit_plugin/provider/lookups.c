@@ -8,7 +8,10 @@
 #include "jit_plugin/owned/index_scan.h"
 #include "provider.h"
 
+/* Plans are placed by the hashes of their addresses, so two may want one entry. */
 #define KNOWN_PLANS 256
+
+/* A plan that fetches a row or two is small, so the search for its scans goes no further. */
 #define MOST_SCANS 8
 
 typedef struct KeptSearch

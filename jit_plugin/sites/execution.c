@@ -1,3 +1,8 @@
+/*
+ * Running executions are on one list, since the server's callbacks name only an EState or a
+ * JitContext.  A JitContext is made only when a kernel is first used, so that EXPLAIN reports JIT
+ * only for a query that has had some.
+ */
 #include "execution.h"
 
 #include "heat.h"

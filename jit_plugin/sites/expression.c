@@ -1,3 +1,8 @@
+/*
+ * A site hooks an ExprState by replacing its evalfunc.  That counts rows and calls the interpreter
+ * until a kernel arrives, and then calls the kernel.  A row that the kernel hands back goes to the
+ * interpreter whole, which is right because nothing that can be noticed has been done to it.
+ */
 #include "expression.h"
 
 #include "executor/execExpr.h"

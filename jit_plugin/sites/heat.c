@@ -1,3 +1,9 @@
+/*
+ * Lowering and compiling are each begun only when the work ahead should repay them.  That work is
+ * judged from the plan's last run in this backend if there was one, and otherwise from the
+ * planner's estimate and the rows so far.  A wrong guess costs time, and never changes an answer.
+ * base/tuning.h has the thresholds.
+ */
 #include "heat.h"
 
 #include <sched.h>

@@ -1,4 +1,10 @@
-/* Ways of standing in for part of a plan node: its ExecProcNode, or its input. */
+/*
+ * The two ways of getting control of part of a plan node without changing the plan.
+ *
+ * A "hook" replaces the node's ExecProcNode, inside the server's instrumentation.  A node can have
+ * several, in a fixed order.  A "feed" takes the place of the node's child for one call, so that we
+ * choose which rows the server's code is given.  Feeds are used under a Sort.
+ */
 #ifndef SPECJIT_NODE_H
 #define SPECJIT_NODE_H
 

@@ -1,3 +1,8 @@
+/*
+ * A second cursor runs ahead of the server's on the same bitmap, and the rows that it finds are
+ * prefetched from the buffers that last held their pages.  A parallel scan shares its one cursor
+ * among processes, and so is left alone.
+ */
 #include "prefetch.h"
 
 #include "utils/rel.h"

@@ -1,3 +1,8 @@
+/*
+ * A site starts cold, and is polled at intervals of its rows.  At a poll it may be lowered to a
+ * spec, which finds it a Kernel; then have that compiled; and at last adopt the code.  heat.c says
+ * when each step is worth taking.  A site that cannot go on is declined, with a reason.
+ */
 #include "site.h"
 
 #include "heat.h"

@@ -1,4 +1,8 @@
-/* The rules that a spec must follow.  Both lowering and the parser apply them. */
+/*
+ * The rules that a spec must follow: which children each operation takes, and where it may stand.
+ * Both lowering and the parser apply them, so the emitter may take them for granted.  forms.def
+ * states them in words, and timing.c has those on when an operation may run.
+ */
 #include "spec.h"
 
 #include <stdarg.h>
@@ -7,6 +11,10 @@
 #include "ir_templates/bounds.h"
 #include "timing.h"
 
+/*
+ * The server's own limits on the columns of a tuple and of an index, whose headers are not used
+ * here.
+ */
 #define MAX_ATTRIBUTES 1664
 #define MAX_KEYS 32
 #define ANY_NUMBER (-1)

@@ -1,6 +1,14 @@
 /*
- * A spec: the printable, pointer-free description of one kernel.  The backend builds and prints it;
- * the compiler parses it.  docs/spec.md describes the language.
+ * A spec is the printable description of one kernel.  The backend builds and prints it, and the
+ * compiler parses it; its text is also the key of the cache.  It holds no address and no literal.
+ * Those are "bindings", an array that the kernel is passed at run time.
+ *
+ *   node = "(" operation { name "=" value } { node } ")"
+ *
+ * The name=value pairs are "immediates".  All of an operation's must be given, in order.  A
+ * semicolon starts a comment.  forms.def and ir_templates/templates.def describe the operations,
+ * and ir_templates/immediates.def the immediates and the types of values.  Any value may be NULL,
+ * and every conversion is an operation.
  *
  * Nodes are immutable once made, and may have several parents.  Memory comes from the caller's
  * allocator, which must not return NULL, and is never freed here.

@@ -1,11 +1,18 @@
 /*
  * The rules on when, and how often, a kernel may evaluate something.  They follow from the
- * operations' traits, so a new template is held to them as soon as it is declared.
+ * operations' traits, so a new template is held to them as soon as it is declared.  A spec that
+ * breaks one is a bug in lowering, and is never compiled.  A call is "opaque" if running it twice
+ * could be noticed.
+ *
+ * No return: a row may not go to the server after an opaque call, since the server would make the
+ * call again.  "passed" may come between, as the server does not repeat what is before that.
+ * check.c applies this rule, as it walks the statements.
  *
  * Early: a sieve and a look ahead run before the server would have.  They must not raise an error
- * that it might never have met, nor read a setting that may change in between.  The aggregate of a
- * presort kernel runs early too.  Whether its calls can raise depends on their functions, which a
- * spec does not name, but none may be opaque.
+ * that it might never have met, nor read a setting that may change in between, as it can before a
+ * later FETCH.  The aggregate of a presort kernel runs early too, so none of its calls may be
+ * opaque.  Whether they can raise depends on their functions, which a spec does not name, so
+ * lowering decides that.
  *
  * Once: lowering repeats a subtree where the server computes a value once and uses it several
  * times, as in a simple CASE.  The emitter computes it once only if the first use is on every path

@@ -12,6 +12,7 @@
 #include "jit_plugin/base/clock.h"
 #include "supervisor.h"
 
+/* Far more than a compile needs, so that only one that has run away is stopped. */
 #define MEMORY_LIMIT (1024L * 1024 * 1024)
 #define WATCH_INTERVAL_NS (20L * 1000 * 1000)
 

@@ -8,6 +8,8 @@
 
 /* A step that could be an index or a key doubles the size of the spec. */
 #define MOST_STEPS 8
+
+/* An index of this many digits is sure to fit in an int. */
 #define MOST_INDEX_DIGITS 9
 
 #define SLICE(number) as(lowering, arguments[number], SPEC_SLICE)

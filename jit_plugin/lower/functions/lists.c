@@ -10,15 +10,23 @@
 
 #include "ir_templates/operators/list.h"
 
+/*
+ * Up to so many constants, comparing with each is quicker than a hash.  Strings cost more to
+ * compare than integers do.
+ */
 #define MAX_SHORT_INTS 8
 #define MAX_SHORT_BYTES 4
 
-/* ARRAY[$1, $2, ...] up to this long becomes a chain of comparisons. */
+/*
+ * ARRAY[$1, $2, ...] up to this long becomes a chain of comparisons.  Each adds to the spec, and so
+ * to the time that it takes to compile.
+ */
 #define MAX_CHAIN 32
 
 /* Building a table costs about as much as searching its whole array this many times. */
 #define SEARCHES_BEFORE_BUILDING 32
 
+/* Partitions share a list's table.  The search for one to share looks at only this many. */
 #define RECENT_LISTS 32
 
 typedef struct SharedList

@@ -8,7 +8,10 @@
 
 #include "ir_templates/values/fixed.h"
 
-/* A product with room for fewer digits than this before its point is not made a Fixed. */
+/*
+ * A product with room for fewer digits than this before its point would often overflow and be
+ * handed back, so it is not made a Fixed.
+ */
 #define LEAST_WHOLE_DIGITS 6
 
 /* A quotient's scale is usually this, or four less. */

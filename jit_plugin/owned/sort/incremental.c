@@ -13,6 +13,7 @@
 
 #include "ir_templates/server/catalog.h"
 
+/* These are the server's, and must be, for ties to come out alike. */
 #define LEAST_BATCH 32
 #define MOST_MIXED_BATCH 64
 

@@ -4,14 +4,16 @@
 #include "port/pg_bitutils.h"
 #include "utils/datum.h"
 
+/* A word has at most this many keys. */
 #define MOST_FIELDS 4
+
+/* A key with no more values than this in the sample is packed as its place among them. */
 #define MOST_LISTED 32
 
 /* A field is exact only if that leaves this many bits for the next. */
 #define LEAST_BITS 20
 
-/* An integer's field has room for this many more bits than the sample needs, and this many at
- * least. */
+/* An integer's field has this many more bits than the sample needs, and at least this many. */
 #define SPARE_BITS 4
 #define LEAST_RANGE_BITS 8
 

@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 
+/* A pass keeps a position for each value of its digit, and with this many bits they take 16 kB. */
 #define MOST_DIGIT_BITS 11
 
 /* Swapping wants each bucket's next entry in the first level of the cache. */

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "utils/logtape.h"
 
+/* How many runs are merged at once, within what memory allows.  Each needs its buffers. */
 #define LEAST_MERGED 6
 #define MOST_MERGED 512
 

@@ -8,8 +8,7 @@
 #define MOST_BLOCK_BYTES (1024 * 1024)
 #define FIRST_ENTRIES 128
 
-/* The scratch is this share of work_mem at most, and no more than stays in the processor's cache.
- */
+/* The scratch is at most this share of work_mem, and no more than the processor's cache holds. */
 #define SCRATCH_SHARE 16
 #define MOST_SCRATCH_ENTRIES 32768
 

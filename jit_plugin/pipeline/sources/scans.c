@@ -1,3 +1,8 @@
+/*
+ * A scan's filter becomes the first statements of its pipeline, and its targets the row that the
+ * next part reads.  The rest of this file readies a scan for its kernel, and leaves to the server's
+ * code whatever a kernel cannot take, such as a backward fetch.
+ */
 #include "scans.h"
 
 #include "executor/execExpr.h"
