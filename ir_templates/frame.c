@@ -1,4 +1,8 @@
-/* Reaching the executor: parameters, function calls, the interpreter and the result slot. */
+/*
+ * Reaching the executor: parameters, function calls, the interpreter and the result slot.  Each is
+ * a few loads and stores around the frame or a binding, written in C so that the emitter need know
+ * no struct of the server's.
+ */
 #include "frame.h"
 
 #include "utils/expandeddatum.h"

@@ -1,4 +1,7 @@
-/* Collecting a page's hashes, for the part that will prefetch what they lead to. */
+/*
+ * Collecting a page's hashes, for the part that will prefetch what they lead to.  Only a prefetch
+ * comes of them, so a hash that is wrong or missing does no harm.
+ */
 #include "ahead.h"
 
 typedef struct Hashes

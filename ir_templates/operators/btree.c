@@ -1,4 +1,8 @@
-/* The descent of a B-tree, around the comparisons that the emitter builds for one index. */
+/*
+ * The descent of a B-tree, around the comparisons that the emitter builds for one index.  It takes
+ * the server's steps under the server's locks, and moves right after a split as the server does, so
+ * it ends on the same leaf.
+ */
 #include "btree.h"
 
 #include "deform.h"

@@ -1,4 +1,8 @@
-/* The steps of finding a row's group: in a table, or as the last of a sorted aggregate. */
+/*
+ * The steps of finding a row's group: in a table, or as the last of a sorted aggregate.  A kernel
+ * tries only the first slot that has the hash's tag, and leaves anything harder to the library.  So
+ * a miss here never means that there is no such group.
+ */
 #include "groups.h"
 
 #define GROUPS(binding) ((Groups *) DatumGetPointer(binding))

@@ -1,4 +1,7 @@
-/* The end of a pipeline whose rows go to a sort. */
+/*
+ * The end of a pipeline whose rows go to a sort.  If the sort wants only its first rows, a row
+ * whose leading key is worse than all of those is dropped before its tuple is formed.
+ */
 #include "intake.h"
 
 /* A row that only ties with the cutoff goes on, and the library compares the rest of its keys. */

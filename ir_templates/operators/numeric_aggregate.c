@@ -1,4 +1,8 @@
-/* Transitions over numerics, in the three parts that aggregate.c describes. */
+/*
+ * Transitions over numerics, in the three parts that aggregate.c describes.  Sums go to our
+ * accumulator.  min and max keep the server's own state, and store the very bytes that the server
+ * would have.
+ */
 #include "numeric_aggregate.h"
 
 typedef struct FixedExtreme

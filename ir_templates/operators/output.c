@@ -1,4 +1,7 @@
-/* COPY's fields, and casts to text. */
+/*
+ * COPY's fields, and casts to text.  The encoder is an immediate, so only the code for a column's
+ * own type is left in a kernel.
+ */
 #include "output.h"
 
 void

@@ -1,4 +1,7 @@
-/* The loop over a heap page's visible tuples. */
+/*
+ * The loop over a heap page's visible tuples.  The library has pinned the page and listed those
+ * tuples, so a kernel reads them with no lock, and tells it only where it has stopped.
+ */
 #include "page.h"
 
 #include "miscadmin.h"

@@ -1,4 +1,8 @@
-/* The steps of a hash join's probe: the sieve, the batch, and the walk along a bucket. */
+/*
+ * The steps of a hash join's probe: the sieve, the batch, and the walk along a bucket.  The table
+ * is the server's, and its tuples are tried in the server's order, so matches come out as they
+ * would have.
+ */
 #include "probe.h"
 
 #include "miscadmin.h"

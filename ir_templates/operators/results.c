@@ -1,4 +1,7 @@
-/* The results of a finished group's aggregates. */
+/*
+ * The results of a finished group's aggregates.  Reading a result does not change the group's
+ * states, so the group can still be handed back.
+ */
 #include "accumulator.h"
 #include "ir_templates/frame.h"
 

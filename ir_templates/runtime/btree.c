@@ -1,4 +1,8 @@
-/* What the search kernel leaves to the library: buffers, other comparators, and saving matches. */
+/*
+ * What the search kernel leaves to the library: buffers, other comparators, and saving matches.
+ * Matches are saved in the scan's own position, as the server would have saved them, so its code
+ * can go on from there.
+ */
 #include "ir_templates/operators/btree.h"
 
 #include "buffers.h"

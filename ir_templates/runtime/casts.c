@@ -1,4 +1,7 @@
-/* Numerics from text, and to and from floats. */
+/*
+ * Numerics from text, and to and from floats.  Each gives exactly the server's digits or bits.
+ * What that is not sure of goes to the server's function, or is handed back.
+ */
 #include "ir_templates/values/fixed.h"
 
 #include <float.h>

@@ -1,4 +1,8 @@
-/* The transition and final functions of the aggregates that collect their values. */
+/*
+ * The transition and final functions of the aggregates that collect their values.  A transition
+ * gives its value to the group's store, and a final function has the store settled and reads the
+ * group's answer from it.
+ */
 #include "collector.h"
 
 #include "catalog/pg_type_d.h"

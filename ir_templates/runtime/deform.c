@@ -1,4 +1,7 @@
-/* The loop that stands in for a long run of unwanted attributes. */
+/*
+ * The loop that stands in for a long run of unwanted attributes.  It reads the layout at run time,
+ * so a wide table does not make a long kernel.
+ */
 #include "ir_templates/operators/deform.h"
 
 uint64

@@ -1,4 +1,7 @@
-/* Dividing numerics as the server does, and products that are longer than 128 bits. */
+/*
+ * Dividing numerics as the server does, and products that are longer than 128 bits.  A quotient's
+ * scale is part of its value as text, so it is chosen by the server's own rule.
+ */
 #include "limbs.h"
 
 #include "port/pg_bitutils.h"

@@ -1,4 +1,8 @@
-/* From a group's states to one aggregate's result, for the nodes that we finish ourselves. */
+/*
+ * From a group's states to one aggregate's result, for the nodes that we finish ourselves.  The
+ * final function, or for a partial aggregate the serial one, is called with the arguments and
+ * context that an Agg node would give it.
+ */
 #include "ir_templates/frame.h"
 
 #include "utils/expandeddatum.h"

@@ -1,4 +1,8 @@
-/* The server's hash table template, over entries that only point to our groups. */
+/*
+ * The server's hash table template, over entries that only point to our groups.  Since the code is
+ * the server's own and is given the server's hashes, its entries move and grow just as the server's
+ * would have.
+ */
 #include "group_order.h"
 
 #include "ir_templates/server/grouping.h"

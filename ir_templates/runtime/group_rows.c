@@ -1,4 +1,8 @@
-/* Hashing, comparing and forming a row for a table of groups, where no kernel has. */
+/*
+ * Hashing, comparing and forming a row for a table of groups, where no kernel has.  A kernel can
+ * arrive between any two rows and must find the groups that were made before, so both use the
+ * inline functions of operators/groups.h.
+ */
 #include "group_rows.h"
 
 #include "ir_templates/server/grouping.h"

@@ -1,4 +1,8 @@
-/* Making groups, growing their table, and spilling the rows for which it has no room. */
+/*
+ * Making groups, growing their table, and spilling the rows for which it has no room.  Slots hold
+ * only addresses, so a group never moves when the table grows.  The partitions are sized so that
+ * each batch's groups should stay in the processor's cache.
+ */
 #include "group_table.h"
 
 #include "utils/datum.h"

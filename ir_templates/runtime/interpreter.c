@@ -1,4 +1,7 @@
-/* Where kernels hand work to the server's own code: subtrees, counted calls and transitions. */
+/*
+ * Where kernels hand work to the server's own code: subtrees, counted calls and transitions.  A
+ * kernel keeps its rows out of slots, so they are first put where that code will look for them.
+ */
 #include "ir_templates/frame.h"
 
 #include "executor/execExpr.h"

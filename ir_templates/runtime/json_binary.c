@@ -1,4 +1,8 @@
-/* Writing values in the form that values/jsonb.h describes, with no tree in between. */
+/*
+ * Writing values in the form that values/jsonb.h describes, with no tree in between.  A container's
+ * entries come before its data, so room is left for them and each is filled in when its child has
+ * been written.
+ */
 #include "json.h"
 
 #include "utils/fmgrprotos.h"

@@ -1,4 +1,7 @@
-/* Working out, once, how the values of a type are written as JSON. */
+/*
+ * Working out, once, how the values of a type are written as JSON.  A shape says which encoder a
+ * value needs, and for a record has its keys ready, in the order in which they are to be written.
+ */
 #include "json.h"
 
 #include "nodes/makefuncs.h"

@@ -1,4 +1,7 @@
-/* Writing values as the text of a json. */
+/*
+ * Writing values as the text of a json.  The text must be the server's to the byte, so a value that
+ * an encoder declines is taken back and written by the server's function.
+ */
 #include "json.h"
 
 #include "utils/datetime.h"

@@ -1,4 +1,7 @@
-/* The general cases of the templates for jsonb, and containment. */
+/*
+ * The general cases of the templates for jsonb, and containment.  These are too long, or too seldom
+ * needed, to inline.  Like the templates, they read stored values where they lie.
+ */
 #include "ir_templates/values/jsonb.h"
 
 #include "output.h"

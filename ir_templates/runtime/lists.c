@@ -1,5 +1,6 @@
-/* Building the IN lists of ir_templates/operators/list.h, and the look-ups that kernels do not make
- * inline.
+/*
+ * Building the IN lists of operators/list.h, and the look-ups that kernels do not make inline.
+ * Until a list has its table, it is searched here, in the array where it lies.
  */
 #include "ir_templates/operators/list.h"
 

@@ -1,4 +1,7 @@
-/* The general cases of the numeric templates. */
+/*
+ * The general cases of the numeric templates.  A kernel has inline code only for short values.
+ * These take any numeric, by reading its digits one at a time.
+ */
 #include "limbs.h"
 
 #include "utils/fmgrprotos.h"

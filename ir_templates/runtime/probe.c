@@ -1,4 +1,8 @@
-/* What a hash join's kernels leave to the library: prefetching, filing rows, and inserting them. */
+/*
+ * What a hash join's kernels leave to the library: prefetching, filing rows, and inserting them.
+ * Rows are inserted by the server's own function and in the order that they came, so the table is
+ * the one that it would have built.
+ */
 #include "ir_templates/operators/probe.h"
 
 /* Few buckets have more tuples than this. */

@@ -22,9 +22,7 @@
 #define RANGE_BITS 10
 #define RANGES (1 << RANGE_BITS)
 
-/*
- * Owners that share a store are spread over this many, so that each pass reads only a few's keys.
- */
+/* Owners that share a store are spread over this many, so that a pass reads few keys of others. */
 #define MOST_PARTITIONS 64
 
 /* The entries of some owners: a partition's, or the few that never left the inbox. */

@@ -1,4 +1,7 @@
-/* The pages of partitions, and the temporary file that takes those which memory cannot. */
+/*
+ * The pages of partitions, and the temporary file that takes those which memory cannot.  A page is
+ * a whole number of blocks, so any free block of the file will do for any partition.
+ */
 #include "spill.h"
 
 #include "commands/tablespace.h"

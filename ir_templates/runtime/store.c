@@ -1,4 +1,7 @@
-/* A store's memory, its owners and its inbox. */
+/*
+ * A store's memory, its owners and its inbox.  Values wait in the inbox until it is full, and are
+ * then passed all together to members.c or ranks.c.
+ */
 #include "store.h"
 
 #include "ir_templates/server/grouping.h"

@@ -1,4 +1,8 @@
-/* The functions of strings that are too long to repeat in every kernel. */
+/*
+ * The functions of strings that are too long to repeat in every kernel.  Those that depend on what
+ * a character is do their own work only on ASCII, and give any other string to the server's
+ * function.
+ */
 #include "ir_templates/values/search.h"
 
 #include "catalog/pg_collation_d.h"

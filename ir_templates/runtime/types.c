@@ -1,4 +1,7 @@
-/* The rows of types.def as a table, and the look-ups that types.h describes. */
+/*
+ * The rows of types.def as a table, and the look-ups that types.h describes.  A type that has no
+ * row gets one that leaves all of its work to the server, so no caller has to test for that.
+ */
 #include "ir_templates/types.h"
 
 #include "catalog/pg_type.h"

@@ -1,5 +1,6 @@
 /*
  * Filling the tables of time zones, and asking the server about the times that they do not cover.
+ * A span is filled when it is first needed, and only if it has at most one change of the clocks.
  */
 #include "ir_templates/values/zone.h"
 

@@ -1,4 +1,7 @@
-/* Arrays, and the built-in ranges of integers, dates and timestamps. */
+/*
+ * Arrays, and the built-in ranges of integers, dates and timestamps.  A range's bounds are read
+ * where they lie, and compared as integers.  A toasted range is handed back.
+ */
 #include "containers.h"
 
 #include "utils/rangetypes.h"

@@ -1,4 +1,7 @@
-/* The operators of jsonb, on values where they lie. */
+/*
+ * The operators of jsonb, on values where they lie.  A step into an object or an array only narrows
+ * a slice, so a chain of them builds nothing in between.
+ */
 #include "jsonb.h"
 
 #include "fixed.h"

@@ -1,4 +1,7 @@
-/* Matching strings against patterns, under deterministic collations. */
+/*
+ * Matching strings against patterns, under deterministic collations.  The parts that a pattern has
+ * are immediates, and its bytes are a binding, so patterns of one shape share a kernel.
+ */
 #include "like.h"
 
 bool

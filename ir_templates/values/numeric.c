@@ -1,4 +1,7 @@
-/* Numeric comparison and arithmetic, with no intermediate numeric. */
+/*
+ * Numeric comparison and arithmetic, with no intermediate numeric.  A value stays a Fixed, which
+ * fixed.h describes, until it leaves the kernel.  Whatever does not fit in one is handed back.
+ */
 #include "fixed.h"
 #include "integer.h"
 #include "slice.h"

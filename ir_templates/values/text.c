@@ -1,5 +1,7 @@
 /*
  * Functions of strings, under deterministic collations where they compare, and the order of uuids.
+ * Most take and return slices, which slice.h describes, so a part of a string is not copied until
+ * it leaves the kernel.
  */
 #include "order.h"
 #include "slice.h"

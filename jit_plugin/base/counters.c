@@ -1,4 +1,8 @@
-/* Preloading moves the counters from static memory to shared memory, and changes nothing else. */
+/*
+ * Preloading moves the counters from static memory to shared memory, and changes nothing else.  The
+ * allowance for compiling and the last failure that was logged are kept with them, since those too
+ * should be the whole cluster's.
+ */
 #include "counters.h"
 
 #include <time.h>

@@ -1,4 +1,5 @@
 // An aggregate's statements: finding the row's group, and advancing its states.
+// A kernel tests one likely group inline, and calls the library for any other.
 #include "Emitter.h"
 #include "Transitions.h"
 

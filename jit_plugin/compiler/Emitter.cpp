@@ -1,4 +1,6 @@
 // A kernel's frame: its inputs, its loop over a page, its counts and its exits.
+// Each count is kept twice, with and without the current row, so that a row
+// which goes to the server is not counted here as well.
 #include "Emitter.h"
 
 #include "Transitions.h"

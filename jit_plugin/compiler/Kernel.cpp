@@ -1,4 +1,5 @@
-// The module that holds one kernel.
+// The module that holds one kernel. It only declares the templates that it
+// calls, so this stage of the IR is short enough to read and to test.
 #include "Kernel.h"
 
 #include "Emitter.h"

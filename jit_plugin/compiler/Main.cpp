@@ -1,4 +1,6 @@
-// specjit-compile: a spec in; a shared object, or an earlier stage, out.
+// specjit-compile: a spec in; a shared object, or an earlier stage, out. It is
+// a program of its own, so that LLVM is never loaded into a backend, and cannot
+// crash one.
 #include "Kernel.h"
 #include "Toolchain.h"
 #include "jit_plugin/spec/build_id.h"

@@ -1,4 +1,5 @@
-// Debian's static LLVM asks for Polly, which nothing here uses, by this name.
+// Debian's static LLVM asks for Polly, which nothing here uses, by this name. A
+// plugin that does nothing lets the compiler link without it.
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else

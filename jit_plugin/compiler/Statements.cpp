@@ -1,4 +1,6 @@
-// The statements that test a row, count it, or write it out.
+// The statements that test a row, count it, or write it out. Each deforms what
+// it reads, evaluates its child, and then branches or calls a template.
+// spec/forms.def says what they mean.
 #include "Emitter.h"
 
 using namespace llvm;

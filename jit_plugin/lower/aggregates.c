@@ -1,4 +1,8 @@
-/* An Agg node's transitions, as one statement, and what the interpreter needs if one fails. */
+/*
+ * An Agg node's transitions, as one statement, and what the interpreter needs if one fails.  A row
+ * cannot be handed back once a state has changed, so the kernel has the interpreter run what is
+ * left.
+ */
 #include "internal.h"
 
 #include "collectors.h"

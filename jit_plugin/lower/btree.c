@@ -1,4 +1,8 @@
-/* The search of an Index Scan or an Index Only Scan. */
+/*
+ * The search of an Index Scan or an Index Only Scan.  Its keys become a start and an end.  That
+ * needs equalities on the leading columns, and then at most a range on the next; any other scan is
+ * searched by the server.
+ */
 #include "internal.h"
 
 #include "utils/fmgroids.h"

@@ -1,4 +1,8 @@
-/* Calls from a kernel to the server's functions, for those that have no template. */
+/*
+ * Calls from a kernel to the server's functions, for those that have no template.  A call is
+ * "repeatable" if nobody could tell that it had been made twice.  Any other is "opaque", and its
+ * row can no longer be handed back.
+ */
 #include "internal.h"
 
 #include "catalog/pg_proc_d.h"

@@ -1,5 +1,6 @@
 /*
  * The transitions of aggregates that collect their values, and the test for a DISTINCT's repeats.
+ * Several values are joined into one member a field at a time, so that no record is made.
  */
 #include "collectors.h"
 

@@ -1,4 +1,7 @@
-/* Which values a store can hold, and what it must then be told about them. */
+/*
+ * Which values a store can hold, and what it must then be told about them.  A store compares bits
+ * or bytes, so it may have only values for which that gives the answer of the server's sort.
+ */
 #include "collectors.h"
 
 #include "catalog/pg_aggregate_d.h"

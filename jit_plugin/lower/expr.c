@@ -1,4 +1,8 @@
-/* The walk over an expression tree, and its control flow. */
+/*
+ * The walk over an expression tree, and its control flow.  Each expression becomes a Term, whose
+ * operations run in the server's order.  One of a kind that is not known here becomes a subtree for
+ * the interpreter.
+ */
 #include "internal.h"
 
 #include "miscadmin.h"

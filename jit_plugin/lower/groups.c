@@ -1,4 +1,8 @@
-/* Finding a row's group in a table of ours, and reading the results of a finished one. */
+/*
+ * Finding a row's group in a table of ours, and reading the results of a finished one.  The hash
+ * that is built here must agree with that of runtime/group_rows.c, since either may have made the
+ * group.
+ */
 #include "internal.h"
 
 #include "catalog/pg_aggregate_d.h"

@@ -1,4 +1,7 @@
-/* The hash of a row's keys, as the server's joins and aggregates compute it. */
+/*
+ * The hash of a row's keys, as the server's joins and aggregates compute it.  It must be the
+ * server's to the bit, since it is used to search the server's tables.
+ */
 #include "internal.h"
 
 #include "utils/lsyscache.h"

@@ -1,4 +1,7 @@
-/* The slots that a kernel reads, and their layouts. */
+/*
+ * The slots that a kernel reads, and their layouts.  A layout is part of the spec, so only the
+ * columns up to the last that is read are described, and like ones are run together.
+ */
 #include "internal.h"
 
 #include "access/tupdesc_details.h"

@@ -1,4 +1,8 @@
-/* What the files of this directory share. */
+/*
+ * What the files of this directory share.  "Lowering" turns the executor's expression trees into a
+ * spec.  A Term is one expression in the making, a Row says where a node's columns come from, and a
+ * Lowering has the bindings so far, and the reason if the site has been declined.
+ */
 #ifndef SPECJIT_LOWER_INTERNAL_H
 #define SPECJIT_LOWER_INTERNAL_H
 

@@ -1,4 +1,8 @@
-/* Whole kernels from their statements, and the kernels of the sites that are not pipelines. */
+/*
+ * Whole kernels from their statements, and the kernels of the sites that are not pipelines.  Every
+ * spec is checked here before it is used.  An expression that cannot be compiled may still get a
+ * kernel that only deforms.
+ */
 #include "internal.h"
 
 #include "nodes/makefuncs.h"

@@ -1,4 +1,7 @@
-/* Which of the server's comparators have a template, for searches and sorts. */
+/*
+ * Which of the server's comparators have a template, for searches and sorts.  Any other has
+ * ORDER_CALL, for which the server's function is called.
+ */
 #include "internal.h"
 
 #include "utils/fmgroids.h"

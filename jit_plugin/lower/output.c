@@ -1,4 +1,7 @@
-/* Casts to text, by the encoders that COPY uses, casts from it, and records for JSON. */
+/*
+ * Casts to text, by the encoders that COPY uses, casts from it, and records for JSON.  A cast from
+ * text is inline only for the plain spellings of numbers and bools, and hands back any other.
+ */
 #include "internal.h"
 
 #include "funcapi.h"

@@ -1,4 +1,8 @@
-/* Bindings, terms, and converting between the ways in which a kernel holds a value. */
+/*
+ * Bindings, terms, and converting between the ways in which a kernel holds a value.  A Term is an
+ * expression in the making.  It stays in whichever form its template gave it until a use asks for
+ * another, so a chain of arithmetic makes no datums.
+ */
 #include "internal.h"
 
 #include "port/pg_bitutils.h"

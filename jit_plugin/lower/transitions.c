@@ -1,4 +1,7 @@
-/* The transition functions that have templates. */
+/*
+ * The transition functions that have templates.  Such a step works on the state that the
+ * interpreter uses, so either can take any row.  For any other function the kernel makes a call.
+ */
 #include "internal.h"
 
 #include "catalog/pg_aggregate_d.h"

@@ -1,4 +1,7 @@
-/* Forming the minimal tuples that sorts and hash tables hold. */
+/*
+ * Forming the minimal tuples that sorts and hash tables hold.  The spec has each column's layout,
+ * so the tuple is written in straight code, with the bytes that the server would give it.
+ */
 #include "internal.h"
 
 #include "ir_templates/bounds.h"

@@ -1,4 +1,8 @@
-/* Laying out a grouper's table: its columns, its grouping sets, and the states of a new group. */
+/*
+ * Laying out a grouper's table: its columns, its grouping sets, and the states of a new group.  A
+ * new group's states are copied from a prototype that is made here, so few need any work of their
+ * own.
+ */
 #include "grouper.h"
 
 #include "nodes/nodeFuncs.h"

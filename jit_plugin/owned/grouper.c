@@ -1,4 +1,8 @@
-/* Filling a grouper's table a row at a time, and going through its batches. */
+/*
+ * Filling a grouper's table a row at a time, and going through its batches.  This is the way of
+ * every row that no kernel takes.  Transitions are run by the interpreter, on the states in our
+ * table.
+ */
 #include "grouper.h"
 
 #include "miscadmin.h"

@@ -1,4 +1,8 @@
-/* Choosing how a node that groups is served, and passing by the Sort that it would have read. */
+/*
+ * Choosing how a node that groups is served, and passing by the Sort that it would have read.  A
+ * Sort may be passed by, or given fewer rows, only if that cannot change a result or lose an error.
+ * The tests for that are here.
+ */
 #include "grouping.h"
 
 #include "nodes/nodeFuncs.h"

@@ -1,4 +1,7 @@
-/* Forming and deforming by a loop, for the rows that no kernel has taken. */
+/*
+ * Forming and deforming by a loop, for the rows that no kernel has taken.  Columns at fixed offsets
+ * are found once, for the layout.  A row that does not fit in the buffer is formed by the server.
+ */
 #include "tuples.h"
 
 #include "ir_templates/server/grouping.h"

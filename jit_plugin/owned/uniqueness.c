@@ -1,4 +1,7 @@
-/* The columns are followed down the plan, through nodes that return no row twice. */
+/*
+ * The columns are followed down the plan, through nodes that return no row twice.  The proof ends
+ * at a table's primary key or an aggregate's keys, and fails at any node that is not known here.
+ */
 #include "uniqueness.h"
 
 #include "miscadmin.h"

@@ -1,4 +1,7 @@
-/* A pipeline's rows in specjit.explain(): one for each of its sources, and one for each part. */
+/*
+ * A pipeline's rows in specjit.explain(): one for each of its sources, and one for each part.  They
+ * are made from the counts that the kernel keeps in any case.
+ */
 #include "pipeline.h"
 
 /* Such a scan is the one site "scan+aggregate". */

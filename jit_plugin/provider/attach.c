@@ -1,4 +1,7 @@
-/* The walk over a plan that is about to run, which hooks each place where a kernel could. */
+/*
+ * The walk over a plan that is about to run, which hooks each place where a kernel could.  Parents
+ * come before their children, so a node knows what will take its rows.  Nothing is compiled here.
+ */
 #include "attach.h"
 
 #include "nodes/nodeFuncs.h"

@@ -1,4 +1,8 @@
-/* The client's and the file's ends of a COPY TO, and its progress report. */
+/*
+ * The client's and the file's ends of a COPY TO, and its progress report.  Rows for a file are
+ * written in batches, to save system calls.  What has been batched is still written if the command
+ * fails, as the server's rows would have been.
+ */
 #include "copy_stream.h"
 
 #include <sys/stat.h>

@@ -1,4 +1,7 @@
-/* COPY's header, the framing of each row, and its trailer. */
+/*
+ * COPY's header, the framing of each row, and its trailer.  Each row is built in one buffer, by a
+ * kernel or by the loop here, and is given to the stream only when it is whole.
+ */
 #include "copy_writer.h"
 
 #include "mb/pg_wchar.h"

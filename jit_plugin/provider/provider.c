@@ -1,4 +1,8 @@
-/* The library's entry points: the JIT provider's callbacks and the executor hook. */
+/*
+ * The library's entry points: the JIT provider's callbacks and the executor hook.  The server asks
+ * a provider to compile each expression while the plan is half built, when slots are not yet known.
+ * So we decline those, and hook the whole plan when it starts to run.
+ */
 #include "provider.h"
 
 #include "access/parallel.h"

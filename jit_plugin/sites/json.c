@@ -1,4 +1,7 @@
-/* Finding the calls that build JSON, among a node's targets and its aggregates. */
+/*
+ * Finding the calls that build JSON, among a node's targets and its aggregates.
+ * runtime/json_calls.c replaces their functions, which needs no kernel and so is done at once.
+ */
 #include "json.h"
 
 #include "ir_templates/runtime/json.h"

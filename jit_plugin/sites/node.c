@@ -1,4 +1,7 @@
-/* Keeping a node's hooks in the order of their ranks. */
+/*
+ * Keeping a node's hooks in the order of their ranks.  They form a list from the highest, and each
+ * has the function of the next, so one can be added or removed at any time.
+ */
 #include "node.h"
 
 /* The lowest of the node's hooks that outrank that one, or NULL. */

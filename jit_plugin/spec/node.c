@@ -1,4 +1,7 @@
-/* The table of operations, and making nodes. */
+/*
+ * The table of operations, and making nodes.  A node's type, traits and size are worked out from
+ * its children when it is made, so nobody has to walk a tree to learn them.
+ */
 #include "spec.h"
 
 #include <stdlib.h>

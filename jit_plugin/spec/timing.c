@@ -1,8 +1,8 @@
 /*
  * The rules on when, and how often, a kernel may evaluate something.  They follow from the
  * operations' traits, so a new template is held to them as soon as it is declared.  A spec that
- * breaks one is a bug in lowering, and is never compiled.  A call is "opaque" if running it twice
- * could be noticed.
+ * breaks one is a bug in lowering: it is logged, counted as a failure, and interpreted.  A call is
+ * "opaque" if running it twice could be noticed.
  *
  * No return: a row may not go to the server after an opaque call, since the server would make the
  * call again.  "passed" may come between, as the server does not repeat what is before that.

@@ -1,4 +1,7 @@
-/* The operators of arrays and ranges. */
+/*
+ * The operators of arrays and ranges.  They have templates where elements can be compared as
+ * integers or as bytes.  A function here returns NULL for any other, which is then called.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/fmgroids.h"

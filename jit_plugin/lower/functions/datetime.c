@@ -1,4 +1,8 @@
-/* The functions of dates and timestamps that have a unit, a format or a time zone. */
+/*
+ * The functions of dates and timestamps that have a unit, a format or a time zone.  Those must be
+ * known now, since they choose the template or its binding.  The session's zone can change, so a
+ * kernel checks it as it runs.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/fmgroids.h"

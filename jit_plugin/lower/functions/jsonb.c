@@ -1,4 +1,7 @@
-/* The operators of jsonb, and its casts to numbers. */
+/*
+ * The operators of jsonb, and its casts to numbers.  Each step gives a slice of the stored value.
+ * A constant path or list of keys is unrolled into one template for each.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/array.h"

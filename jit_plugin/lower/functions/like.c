@@ -1,4 +1,7 @@
-/* LIKE, ILIKE and regular expressions. */
+/*
+ * LIKE, ILIKE and regular expressions.  A constant pattern is prepared once, and bound.  Matching
+ * is by bytes, so the collation must be deterministic.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/fmgroids.h"

@@ -1,4 +1,7 @@
-/* IN and NOT IN. */
+/*
+ * IN and NOT IN.  A constant array becomes an InList, which operators/list.h describes, and a short
+ * list of columns or parameters becomes a chain of comparisons.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "lib/ilist.h"

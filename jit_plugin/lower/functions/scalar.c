@@ -1,4 +1,7 @@
-/* Which of the server's functions have a template. */
+/*
+ * Which of the server's functions have a template.  The simple ones are rows of a table here, and
+ * the rest are found by the file for their family.  A function that has none is called.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/fmgroids.h"

@@ -1,4 +1,7 @@
-/* The functions of strings. */
+/*
+ * The functions of strings.  They have templates only where working on bytes gives the server's
+ * answer, which depends on the collation and on the database's encoding.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "mb/pg_wchar.h"

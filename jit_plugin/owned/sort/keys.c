@@ -1,4 +1,8 @@
-/* Choosing how a key is compared, and the comparisons that are not inline. */
+/*
+ * Choosing how a key is compared, and the comparisons that are not inline.  A shortcut is taken
+ * only where it is sure to give the server's result, and otherwise the server's comparator is
+ * called.
+ */
 #include "keys.h"
 
 #include "utils/fmgroids.h"

@@ -4,7 +4,7 @@
 #include "port/pg_bitutils.h"
 #include "utils/datum.h"
 
-/* A word has at most this many keys. */
+/* More keys than this would leave each too few of a word's bits. */
 #define MOST_FIELDS 4
 
 /* A key with no more values than this in the sample is packed as its place among them. */

@@ -1,4 +1,9 @@
-/* Working beside the server's own sort: knowing what it would do, and helping it when it runs. */
+/*
+ * Working beside the server's own sort: knowing what it would do, and helping it when it runs.
+ * From 16 on it is lent our words and our comparison.  Those give the same results as its own, so
+ * its ties come out in the same order.  On 15 that would take a copy of a private struct, and
+ * nothing would say when a minor release had changed it.
+ */
 #include "sorter.h"
 
 #include "catalog/pg_operator_d.h"

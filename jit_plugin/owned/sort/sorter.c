@@ -1,4 +1,8 @@
-/* Taking a sort's rows, choosing how they are sorted, and returning them. */
+/*
+ * Taking a sort's rows, choosing how they are sorted, and returning them.  Rows are collected in
+ * blocks until they end, a bound makes a heap worthwhile, or memory runs out.  In that last case
+ * they go to runs of ours, or to the server's sort.
+ */
 #include "sorter.h"
 
 #include "arrange.h"

@@ -1,4 +1,8 @@
-/* Learning a collation's weights, once in each backend that has sorted enough strings by it. */
+/*
+ * Learning a collation's weights, once in each backend that has sorted enough strings by it.  They
+ * are read from the server's own sort keys, for each character of ASCII, and then checked against
+ * the key of every pair.
+ */
 #include "weights.h"
 
 #include "catalog/pg_operator_d.h"

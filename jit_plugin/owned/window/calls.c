@@ -1,4 +1,8 @@
-/* A window's aggregate, run by the server's own transition, inverse and final functions. */
+/*
+ * A window's aggregate, run by the server's own transition, inverse and final functions.  They are
+ * called as a WindowAgg node would call them, so this serves any aggregate that has no state of
+ * ours.
+ */
 #include "aggregate.h"
 
 #include "nodes/nodeFuncs.h"

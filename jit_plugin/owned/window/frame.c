@@ -1,4 +1,8 @@
-/* Reading a window's partitions, marking peers as they come, and finding the ends of its frame. */
+/*
+ * Reading a window's partitions, marking peers as they come, and finding the ends of its frame.
+ * Peers are rows that tie in the window's order.  Each row is compared once, with the one before
+ * it, and the marks are read after that.
+ */
 #include "internal.h"
 
 static pg_noinline bool

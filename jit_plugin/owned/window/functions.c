@@ -1,4 +1,8 @@
-/* The window functions that are no aggregates: ranks, and the values of other rows. */
+/*
+ * The window functions that are no aggregates: ranks, and the values of other rows.  Each is worked
+ * out from the current row's position and the marks of its peers, in place of a call of the
+ * server's function.
+ */
 #include "internal.h"
 
 #include "utils/datum.h"

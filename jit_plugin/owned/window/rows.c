@@ -1,4 +1,7 @@
-/* Making and freeing blocks, and moving them to and from the file. */
+/*
+ * Making and freeing blocks, and moving them to and from the file.  A block on disk is read back
+ * into its reader's own memory, so readers at different positions do not disturb one another.
+ */
 #include "rows.h"
 
 #include "commands/tablespace.h"

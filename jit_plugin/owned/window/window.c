@@ -1,4 +1,8 @@
-/* Taking over a WindowAgg node, and its loop over the rows of each partition. */
+/*
+ * Taking over a WindowAgg node, and its loop over the rows of each partition.  The server still
+ * starts, rescans, explains and ends the node.  A window whose offsets it would refuse is left to
+ * it, so the error is its own.
+ */
 #include "internal.h"
 
 #include "nodes/nodeFuncs.h"

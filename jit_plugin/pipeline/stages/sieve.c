@@ -1,4 +1,8 @@
-/* Reads the hash values that the server has stored, in memory and in the files of later batches. */
+/*
+ * A sieve is made from the hash values that the server has stored with its tuples, in memory and in
+ * the files of later batches.  No key is hashed again, and every tuple is seen, so a row that the
+ * sieve drops can have no match.
+ */
 #include "sieve.h"
 
 #include "miscadmin.h"

@@ -1,4 +1,8 @@
-/* A Subquery Scan or a Result, which filters and projects its child's rows and keeps no state. */
+/*
+ * A Subquery Scan or a Result, which filters and projects its child's rows and keeps no state.  It
+ * needs no hook: its filter becomes statements, and its targets are followed by the part that reads
+ * them.
+ */
 #include "jit_plugin/pipeline/draft.h"
 
 static Part *
