@@ -148,7 +148,7 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 void
 specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, bool detoast)
 {
-	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	Datum packed = fixed_to_datum(value);
 	char *old = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
 	char *to = old;
 	size_t header = detoast ? VARHDRSZ : 0;

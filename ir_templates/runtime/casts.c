@@ -104,7 +104,7 @@ specjit_fixed_to_float(const Fixed *value, bool single)
 	if (value->scale <= MOST_DIVIDED_SCALE)
 		return value->value < 0 ? -nearest_float(-(uint128) value->value, value->scale, single)
 								: nearest_float(value->value, value->scale, single);
-	packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	packed = fixed_to_datum(value);
 	return single ? DatumGetFloat4(DirectFunctionCall1(numeric_float4, packed))
 				  : DatumGetFloat8(DirectFunctionCall1(numeric_float8, packed));
 }

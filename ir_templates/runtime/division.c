@@ -8,7 +8,6 @@
 #include "utils/fmgrprotos.h"
 
 #define PRODUCT_LIMBS 4
-#define MOST_SHORT_SCALE (PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT)
 
 /* The server aims at a quotient with this many significant digits. */
 #define QUOTIENT_DIGITS 16
@@ -45,12 +44,6 @@ leading_digit(uint128 magnitude, int scale, uint64 *digit)
 	return weight;
 }
 
-static inline Datum
-packed(const Fixed *value)
-{
-	return value->packed != 0 ? value->packed : specjit_fixed_pack(value);
-}
-
 /* The server guesses the quotient's weight from the first digits, and takes its scale from that. */
 bool
 specjit_fixed_divide(const Fixed *a, const Fixed *b, Fixed *result)
@@ -69,7 +62,8 @@ specjit_fixed_divide(const Fixed *a, const Fixed *b, Fixed *result)
 		return false;
 	if (unlikely(shift >= FIXED_WIDE_DIGITS ||
 				 dividend >= (uint128) power_of_ten(FIXED_WIDE_DIGITS - shift)))
-		return specjit_fixed_unpack(DirectFunctionCall2(numeric_div, packed(a), packed(b)), result);
+		return specjit_fixed_unpack(
+			DirectFunctionCall2(numeric_div, fixed_to_datum(a), fixed_to_datum(b)), result);
 	quotient = (int128) ((dividend * (uint128) power_of_ten(shift) + divisor / 2) / divisor);
 	*result =
 		(Fixed) {.value = (a->value < 0) != (b->value < 0) ? -quotient : quotient, .scale = scale};

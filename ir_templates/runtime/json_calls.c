@@ -1,6 +1,6 @@
 /*
  * The functions that stand in for the server's builders of JSON, and putting them in their place.
- * Only the address in a call's FmgrInfo is changed, so the interpreter and kernels both reach them.
+ * Only the address that a call goes to is changed, so the interpreter and kernels both reach them.
  */
 #include "json.h"
 

@@ -104,7 +104,7 @@ make_numeric(const int16 *digits, int count, bool negative, int weight, int scal
 	char *numeric = palloc(VARHDRSZ + (1 + room) * sizeof(uint16));
 	uint16 *words = (uint16 *) VARDATA(numeric);
 
-	Assert(scale <= PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT);
+	Assert(scale <= MOST_SHORT_SCALE);
 	SET_VARSIZE(numeric, VARHDRSZ + (1 + count) * sizeof(uint16));
 	words[0] = PACKED_SHORT | (negative ? PACKED_SHORT_NEGATIVE : 0) |
 			   scale << PACKED_SHORT_SCALE_SHIFT | (weight & PACKED_SHORT_WEIGHT);

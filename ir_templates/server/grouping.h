@@ -20,9 +20,6 @@
 /* The least that the server's table takes for a group, as it is at most nine tenths full. */
 #define SERVERS_ENTRY_BYTES (sizeof(TupleHashEntryData) * 10 / 9)
 
-/* What a sort takes for each row, besides its tuple. */
-#define SORT_ENTRY_BYTES 24
-
 /* What the hash of a row's keys starts from.  Each process of a partial aggregate has its own. */
 static inline uint32
 group_hash_seed(const AggState *agg)

@@ -242,4 +242,11 @@ fixed_from_datum(Datum datum, int expected_scale, bool wide, Fixed *result)
 	return true;
 }
 
+/* The numeric that it was read from, if there is one, and otherwise a new one. */
+INLINE Datum
+fixed_to_datum(const Fixed *value)
+{
+	return value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+}
+
 #endif

@@ -173,22 +173,4 @@ status_hands_back(int status)
 	return status == KERNEL_HAND_BACK || status == KERNEL_REPLAY;
 }
 
-/* Runs the kernel with the slot as its outer input, and counts a hand-back. */
-static inline int
-site_run_on_row(Site *site, TupleTableSlot *slot)
-{
-	ExprContext *econtext = site->frame.econtext;
-	MemoryContext caller = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
-	int status;
-
-	reset_if_used(CurrentMemoryContext);
-	econtext->ecxt_outertuple = slot;
-	status = site->function(&site->frame);
-	MemoryContextSwitchTo(caller);
-	site->rows++;
-	if (unlikely(status_hands_back(status)))
-		site->frame.handed_back++;
-	return status;
-}
-
 #endif

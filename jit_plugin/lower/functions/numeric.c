@@ -17,8 +17,6 @@
 /* A quotient's scale is usually this, or four less. */
 #define QUOTIENT_SCALE 20
 
-#define MOST_PACKED_SCALE (PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT)
-
 /* With a divisor of a greater scale, the dividend is unlikely to fit once it has been scaled. */
 #define MOST_DIVISOR_SCALE 12
 
@@ -206,7 +204,7 @@ lower_sum(Lowering *lowering, bool subtract, Term *sides, Term *result)
 static const SpecNode *
 lower_product(Lowering *lowering, const Term *sides, Term *result)
 {
-	if (!both_can_be_fixed(sides) || sides[0].scale + sides[1].scale > MOST_PACKED_SCALE)
+	if (!both_can_be_fixed(sides) || sides[0].scale + sides[1].scale > MOST_SHORT_SCALE)
 		return NULL;
 	result->is_quotient = sides[0].is_quotient || sides[1].is_quotient;
 	if (product_is_overlong(sides))
