@@ -1,6 +1,9 @@
 // specjit-compile: a spec in; a shared object, or an earlier stage, out. It is
 // a program of its own, so that LLVM is never loaded into a backend, and cannot
 // crash one.
+//
+// Code for another --target is only for reading, since the templates keep the
+// layouts of the machine that built them.
 #include "Kernel.h"
 #include "Toolchain.h"
 #include "jit_plugin/spec/build_id.h"

@@ -10,6 +10,12 @@
  * presort.c.  For DISTINCT ON, only each group's best row is sorted: distinct_on.c.
  *
  * lower/facts.h has the proofs that these need.
+ *
+ * Where rows are kept from a Sort, three things that depend on the server's sort can differ.  One
+ * is which error comes first, if two rows of a group would raise different ones.  Another is
+ * pg_column_size() of a min, max, mode or percentile, since a sort can shorten a value's header.
+ * The last is the groups of strings that differ only after a zero byte, which a locale's sort takes
+ * for ties.
  */
 #ifndef SPECJIT_GROUPING_H
 #define SPECJIT_GROUPING_H
