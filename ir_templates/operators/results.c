@@ -1,4 +1,7 @@
-/* The results of a finished group's aggregates. */
+/*
+ * The results of a finished group's aggregates.  Reading a result does not change the group's
+ * states, so the group can still be handed back.
+ */
 #include "accumulator.h"
 #include "ir_templates/frame.h"
 
@@ -32,6 +35,7 @@ state_total(Datum binding, int transno, int scale, Fixed *result, bool *isnull)
 		   (result->scale == state->scale || *isnull);
 }
 
+/* Any other result comes from the library, which calls the final function. */
 void
 finished_aggregate(Datum binding, int aggno, Datum *result, bool *isnull)
 {

@@ -1,3 +1,12 @@
+/*
+ * The transition, combine, serial and final functions of sum, avg and the variance family, over the
+ * accumulator of operators/accumulator.h.  They replace the server's when the plan starts to run,
+ * so they apply from the first row, with or without a kernel.
+ *
+ * An input that does not fit goes to a state of the server's, which is merged with ours at the end.
+ * Partial aggregates are written and read in the server's format, so either side can be the
+ * server's.
+ */
 #include "accumulators.h"
 
 #include "catalog/pg_type_d.h"
@@ -54,6 +63,7 @@ struct Replacement
 
 /*
  * In this many groups ours is kept beside the server's state, so that one NaN does not slow a sum.
+ * Each further one keeps only the server's, so that no more memory is taken than the server would.
  */
 #define MOST_DOUBLE_STATES 64
 
@@ -138,7 +148,7 @@ specjit_new_accumulator(Frame *frame, AggStatePerGroup group, bool squares)
 void
 specjit_store_extreme(Frame *frame, AggStatePerGroup group, const Fixed *value, bool detoast)
 {
-	Datum packed = value->packed != 0 ? value->packed : specjit_fixed_pack(value);
+	Datum packed = fixed_to_datum(value);
 	char *old = group->transValueIsNull ? NULL : DatumGetPointer(group->transValue);
 	char *to = old;
 	size_t header = detoast ? VARHDRSZ : 0;

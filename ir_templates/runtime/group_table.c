@@ -1,4 +1,8 @@
-/* Making groups, growing their table, and spilling the rows for which it has no room. */
+/*
+ * Making groups, growing their table, and spilling the rows for which it has no room.  Slots hold
+ * only addresses, so a group never moves when the table grows.  The partitions are sized so that
+ * each batch's groups should stay in the processor's cache.
+ */
 #include "group_table.h"
 
 #include "utils/datum.h"
@@ -7,12 +11,15 @@
 #include "table.h"
 
 #define FIRST_CAPACITY 32
+
+/* A group's hash has 32 bits, so more slots would not spread the groups further. */
 #define MOST_CAPACITY (UINT64CONST(1) << 31)
 
 /* Collisions cost mispredictions, so a table is kept very sparse until it outgrows fast memory. */
 #define SPARSE_CAPACITY 16384
 #define SPARSE_SHARE_OF_LIMIT 16
 
+/* Chunks double, so a few groups take little, and the last chunk wastes little of the limit. */
 #define FIRST_CHUNK_BYTES 512
 #define MOST_CHUNK_BYTES (1024 * 1024)
 #define CHUNK_SHARE_OF_LIMIT 32

@@ -1,4 +1,7 @@
-/* Writing values as the text of a json. */
+/*
+ * Writing values as the text of a json.  The text must be the server's to the byte, so a value that
+ * an encoder declines is taken back and written by the server's function.
+ */
 #include "json.h"
 
 #include "utils/datetime.h"
@@ -6,6 +9,7 @@
 
 #include "ir_templates/values/jsonb.h"
 
+/* Of YYYY-MM-DD, after which JSON has a T where the usual text has a space. */
 #define DATE_LENGTH 10
 
 static inline void

@@ -1,3 +1,8 @@
+/*
+ * Sums of numerics outgrow 128 bits, so they are kept in several limbs, in two's complement.  A
+ * result is turned into the server's digits of base 10000 by dividing out four of those at a time.
+ * Most have no more than eight digits, and are converted with no loop.
+ */
 #include "limbs.h"
 
 #define FOUR_DIGITS UINT64CONST(10000000000000000)
@@ -99,7 +104,7 @@ make_numeric(const int16 *digits, int count, bool negative, int weight, int scal
 	char *numeric = palloc(VARHDRSZ + (1 + room) * sizeof(uint16));
 	uint16 *words = (uint16 *) VARDATA(numeric);
 
-	Assert(scale <= PACKED_SHORT_SCALE >> PACKED_SHORT_SCALE_SHIFT);
+	Assert(scale <= MOST_SHORT_SCALE);
 	SET_VARSIZE(numeric, VARHDRSZ + (1 + count) * sizeof(uint16));
 	words[0] = PACKED_SHORT | (negative ? PACKED_SHORT_NEGATIVE : 0) |
 			   scale << PACKED_SHORT_SCALE_SHIFT | (weight & PACKED_SHORT_WEIGHT);

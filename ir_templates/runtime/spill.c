@@ -1,4 +1,7 @@
-/* The pages of partitions, and the temporary file that takes those which memory cannot. */
+/*
+ * The pages of partitions, and the temporary file that takes those which memory cannot.  A page is
+ * a whole number of blocks, so any free block of the file will do for any partition.
+ */
 #include "spill.h"
 
 #include "commands/tablespace.h"
@@ -7,6 +10,7 @@
 #include "utils/memutils.h"
 #include "utils/wait_event.h"
 
+/* Each open partition holds a page.  Fewer than the least would take too many passes. */
 #define LEAST_PARTITIONS 4
 #define MOST_PARTITIONS 256
 

@@ -1,10 +1,14 @@
-/* A store's memory, its owners and its inbox. */
+/*
+ * A store's memory, its owners and its inbox.  Values wait in the inbox until it is full, and are
+ * then passed all together to members.c or ranks.c.
+ */
 #include "store.h"
 
 #include "ir_templates/server/grouping.h"
 #include "ir_templates/server/sorting.h"
 #include "table.h"
 
+/* Enough entries for their cache misses to overlap, in a buffer that itself stays in cache. */
 #define INBOX_BYTES 3072
 #define FIRST_OWNERS 4
 

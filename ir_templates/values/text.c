@@ -1,5 +1,7 @@
 /*
  * Functions of strings, under deterministic collations where they compare, and the order of uuids.
+ * Most take and return slices, which slice.h describes, so a part of a string is not copied until
+ * it leaves the kernel.
  */
 #include "order.h"
 #include "slice.h"
@@ -8,6 +10,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
 
+/* Reading a string of up to this length costs no more than asking about the encoding. */
 #define SHORT_TEXT 64
 
 /* For toasted values the server is asked, because it can often answer from their sizes alone. */

@@ -1,4 +1,8 @@
-/* Preloading moves the counters from static memory to shared memory, and changes nothing else. */
+/*
+ * Preloading moves the counters from static memory to shared memory, and changes nothing else.  The
+ * allowance for compiling and the last failure that was logged are kept with them, since those too
+ * should be the whole cluster's.
+ */
 #include "counters.h"
 
 #include <time.h>
@@ -13,6 +17,7 @@
 #include "jit_plugin/spec/spec.h"
 #include "tuning.h"
 
+/* A failure with the same cause as the last is not logged again for this long. */
 #define QUIET_SECONDS 600
 
 typedef struct Counters

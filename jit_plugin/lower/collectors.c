@@ -1,4 +1,7 @@
-/* Which values a store can hold, and what it must then be told about them. */
+/*
+ * Which values a store can hold, and what it must then be told about them.  A store compares bits
+ * or bytes, so it may have only values for which that gives the answer of the server's sort.
+ */
 #include "collectors.h"
 
 #include "catalog/pg_aggregate_d.h"
@@ -20,6 +23,10 @@
 /* Each costs a group sixteen bytes, and the time to put their ranks in order. */
 #define MOST_FRACTIONS 128
 
+/*
+ * The table that drops a DISTINCT aggregate's repeats comes on top of the server's sort, so it is
+ * kept small.  Once full it takes no new values, and the sort drops their repeats.
+ */
 #define FILTER_SHARE_OF_WORK_MEM 8
 
 /* By the equality that the aggregate's sort would have used. */

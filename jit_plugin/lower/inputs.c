@@ -1,4 +1,7 @@
-/* The slots that a kernel reads, and their layouts. */
+/*
+ * The slots that a kernel reads, and their layouts.  A layout is part of the spec, so only the
+ * columns up to the last that is read are described, and like ones are run together.
+ */
 #include "internal.h"
 
 #include "access/tupdesc_details.h"
@@ -6,7 +9,10 @@
 
 #include "ir_templates/operators/deform.h"
 
-/* Each wanted column is straight-line code.  With more than this, the server's loop deforms. */
+/*
+ * Each wanted column is straight-line code, which takes time to compile.  With more than this, the
+ * server's loop deforms.
+ */
 #define MAX_WANTED_COLUMNS 100
 
 /* The slot in which a node returns its rows, if it is always the same one. */

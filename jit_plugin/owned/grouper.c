@@ -1,4 +1,8 @@
-/* Filling a grouper's table a row at a time, and going through its batches. */
+/*
+ * Filling a grouper's table a row at a time, and going through its batches.  This is the way of
+ * every row that no kernel takes.  Transitions are run by the interpreter, on the states in our
+ * table.
+ */
 #include "grouper.h"
 
 #include "miscadmin.h"
@@ -141,6 +145,10 @@ count_collectors(const Grouper *grouper)
 	return count;
 }
 
+/*
+ * The table stands in for a Sort or works beside it, so it has a part of that one work_mem: half,
+ * or three eighths if the stores of collected values need the rest.
+ */
 void
 grouper_share_work_mem(Grouper *grouper, const SortState *sort)
 {

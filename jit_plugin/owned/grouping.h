@@ -1,10 +1,21 @@
 /*
  * The nodes that group rows, and how each is served by a table of ours.
  *
- *   A node that hashes             is taken over.
- *   One that reads from a Sort     is taken over too, if nothing can see the order of its rows.
- *                                  The Sort then passes its input to the table, and sorts nothing.
- *   Any other that reads a Sort    stays the server's, and its rows are aggregated before the Sort.
+ * A node that hashes is taken over: hash_aggregate.c, set_operation.c and recursive_union.c.
+ *
+ * One that reads from a Sort is taken over too, if nothing can see the order of its rows.  The Sort
+ * then passes its input to the table, and sorts nothing.
+ *
+ * Any other that reads from a Sort stays the server's, and its rows are aggregated before the Sort:
+ * presort.c.  For DISTINCT ON, only each group's best row is sorted: distinct_on.c.
+ *
+ * lower/facts.h has the proofs that these need.
+ *
+ * Where rows are kept from a Sort, three things that depend on the server's sort can differ.  One
+ * is which error comes first, if two rows of a group would raise different ones.  Another is
+ * pg_column_size() of a min, max, mode or percentile, since a sort can shorten a value's header.
+ * The last is the groups of strings that differ only after a zero byte, which a locale's sort takes
+ * for ties.
  */
 #ifndef SPECJIT_GROUPING_H
 #define SPECJIT_GROUPING_H

@@ -1,4 +1,7 @@
-/* The operators of jsonb, and its casts to numbers. */
+/*
+ * The operators of jsonb, and its casts to numbers.  Each step gives a slice of the stored value.
+ * A constant path or list of keys is unrolled into one template for each.
+ */
 #include "jit_plugin/lower/internal.h"
 
 #include "utils/array.h"
@@ -8,6 +11,8 @@
 
 /* A step that could be an index or a key doubles the size of the spec. */
 #define MOST_STEPS 8
+
+/* An index of this many digits is sure to fit in an int. */
 #define MOST_INDEX_DIGITS 9
 
 #define SLICE(number) as(lowering, arguments[number], SPEC_SLICE)
