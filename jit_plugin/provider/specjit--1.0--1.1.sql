@@ -7,6 +7,9 @@
 
 \echo Use "ALTER EXTENSION specjit UPDATE TO '1.1'" to load this file. \quit
 
+-- The schema may have been made by another role, whose functions and operators would be found first.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
 -- What was built on an old result must be made again, as it would if the function were dropped.
 DO $$
 DECLARE
@@ -41,32 +44,56 @@ FROM (VALUES
 ) AS added (function, names, types)
 WHERE oid = added.function;
 
-CREATE OR REPLACE VIEW stats AS SELECT * FROM stats();
+CREATE OR REPLACE VIEW specjit.stats AS SELECT * FROM specjit.stats();
 
 -- These are not overloads, as "GRANT EXECUTE ON FUNCTION specjit.explain" would then be ambiguous.
-CREATE FUNCTION ir_with(query text, stage text, VARIADIC parameters "any")
+CREATE FUNCTION specjit.ir_with(query text, stage text, VARIADIC parameters "any")
 RETURNS SETOF text
 AS 'MODULE_PATHNAME', 'specjit_ir' LANGUAGE C;
 
-CREATE FUNCTION explain_with(query text, VARIADIC parameters "any")
+CREATE FUNCTION specjit.explain_with(query text, VARIADIC parameters "any")
 RETURNS TABLE (
     node_id int, node text, site text, kernel text, source text, rows bigint, handed_back bigint,
     dropped bigint, batches bigint, batch_avg float8, batch_min int, batch_max int, reason text,
     pipeline int, part text, calls text, worker_rows bigint, statement text)
 AS 'MODULE_PATHNAME', 'specjit_explain' LANGUAGE C;
 
-CREATE FUNCTION declines()
+CREATE FUNCTION specjit.declines()
 RETURNS TABLE (site text, reason text, times bigint, rows bigint)
 AS 'MODULE_PATHNAME', 'specjit_declines' LANGUAGE C ROWS 20;
 
-CREATE FUNCTION reset_stats()
+CREATE FUNCTION specjit.reset_stats()
 RETURNS void
 AS 'MODULE_PATHNAME', 'specjit_reset_stats' LANGUAGE C;
 
-CREATE VIEW declines AS SELECT * FROM declines() ORDER BY rows DESC, times DESC;
+CREATE VIEW specjit.declines AS SELECT * FROM specjit.declines() ORDER BY rows DESC, times DESC;
 
-REVOKE ALL ON FUNCTION ir_with, explain_with, declines, reset_stats FROM PUBLIC;
+REVOKE ALL ON FUNCTION specjit.ir_with, specjit.explain_with, specjit.declines, specjit.reset_stats
+FROM PUBLIC;
 
-GRANT USAGE ON SCHEMA @extschema@ TO pg_monitor;
-GRANT EXECUTE ON FUNCTION stats(), declines() TO pg_monitor;
-GRANT SELECT ON stats, declines TO pg_monitor;
+GRANT EXECUTE ON FUNCTION specjit.stats(), specjit.declines() TO pg_monitor;
+GRANT SELECT ON specjit.stats, specjit.declines TO pg_monitor;
+GRANT USAGE ON SCHEMA specjit TO pg_monitor;
+
+-- Those recorded all that users had granted on the older objects as the extension's own too.  So
+-- that pg_dump keeps users' grants, ours are recorded again while theirs are set aside.
+DO $$
+DECLARE
+    of_function aclitem[] := proacl FROM pg_proc WHERE oid = 'specjit.stats()'::regprocedure;
+    of_view aclitem[] := relacl FROM pg_class WHERE oid = 'specjit.stats'::regclass;
+    of_schema aclitem[] := nspacl FROM pg_namespace WHERE nspname = 'specjit';
+BEGIN
+    UPDATE pg_proc SET proacl = ARRAY[makeaclitem(proowner, proowner, 'EXECUTE', false)]
+    WHERE oid = 'specjit.stats()'::regprocedure;
+    UPDATE pg_class SET relacl = NULL WHERE oid = 'specjit.stats'::regclass;
+    UPDATE pg_namespace SET nspacl = NULL WHERE nspname = 'specjit';
+
+    GRANT EXECUTE ON FUNCTION specjit.stats() TO pg_monitor;
+    GRANT SELECT ON specjit.stats TO pg_monitor;
+    GRANT USAGE ON SCHEMA specjit TO pg_monitor;
+
+    UPDATE pg_proc SET proacl = of_function WHERE oid = 'specjit.stats()'::regprocedure;
+    UPDATE pg_class SET relacl = of_view WHERE oid = 'specjit.stats'::regclass;
+    UPDATE pg_namespace SET nspacl = of_schema WHERE nspname = 'specjit';
+END
+$$;

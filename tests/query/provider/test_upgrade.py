@@ -148,3 +148,31 @@ def test_the_old_version_lists_no_nested_statement(old):
         " as 'begin return (select sum(i) from t); end'"
     )
     assert not any(row["node"] == "Seq Scan on t" for row in explained(old, "select total()"))
+
+
+def test_grants_on_what_a_monitor_is_given_are_still_dumped(old, cluster):
+    def dumped():
+        dump = cluster.run("pg_dump", "--schema-only", "upgraded").splitlines()
+        return sorted(line for line in dump if line.startswith(("GRANT", "REVOKE")))
+
+    old.execute(f"""
+        {GRANTS} grant select on specjit.stats to upgrade_other;
+        grant execute on function specjit.stats to upgrade_other
+    """)
+    before = dumped()
+    old.execute(UPDATE)
+    assert dumped() == before
+    for role in ("upgrade_analyst", "pg_monitor"):
+        assert old.value(f"select has_schema_privilege('{role}', 'specjit', 'usage')") == "t"
+
+
+def test_the_script_calls_nothing_that_was_put_in_its_schema(old):
+    old.execute("""
+        create function specjit.cardinality(text[]) returns int language plpgsql
+        as $$ begin raise 'called'; end $$
+    """)
+    path = old.value("show search_path")
+    with old.connection.transaction():
+        old.execute(UPDATE)
+        assert old.value("show search_path") == path
+    assert list(explained(old)[0]) == NEW_COLUMNS
