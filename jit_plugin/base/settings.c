@@ -37,7 +37,7 @@ define_cap(const char *name, const char *description, int *variable, int initial
 /*
  * Until the library is loaded, the server lets a role or a client give this a value, and forgets
  * the file's.  It refuses theirs now.  The file may have said "off", so that is what such a session
- * gets.
+ * gets.  It is given a source, or the server would not pass it to parallel workers.
  */
 static void
 define_main_switch(void)
@@ -50,7 +50,7 @@ define_main_switch(void)
 							 &settings.enabled, true, PGC_SIGHUP, GUC_ALLOW_IN_PARALLEL, NULL, NULL,
 							 NULL);
 	if (is_unknown)
-		settings.enabled = false;
+		SetConfigOption(name, "off", PGC_SIGHUP, PGC_S_DYNAMIC_DEFAULT);
 }
 
 void

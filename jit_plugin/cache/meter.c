@@ -6,8 +6,10 @@
 
 #include "miscadmin.h"
 #include "storage/fd.h"
+#include "storage/ipc.h"
 
 static int file = -1;
+static shmem_startup_hook_type next_startup_hook;
 
 int
 meter_file(void)
@@ -23,11 +25,24 @@ meter_file(void)
 	return file;
 }
 
+/* The file outlasts a crash, which the other counters do not. */
+static void
+start_afresh(void)
+{
+	if (next_startup_hook != NULL)
+		next_startup_hook();
+	if (!IsUnderPostmaster)
+		meter_reset();
+}
+
 void
 meter_init(void)
 {
-	if (process_shared_preload_libraries_in_progress)
-		(void) meter_file();
+	if (!process_shared_preload_libraries_in_progress)
+		return;
+	(void) meter_file();
+	next_startup_hook = shmem_startup_hook;
+	shmem_startup_hook = start_afresh;
 }
 
 Meter

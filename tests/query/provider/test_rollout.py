@@ -1,10 +1,14 @@
 """Turning specjit on and off for a cluster, and watching what it costs and what it declines."""
 
+import os
+import signal
+
 import psycopg
 import pytest
 
 from fault_support import shape
-from support import SCAN, Database
+from harness import EAGER_SETTINGS, Cluster
+from support import PARALLEL, SCAN, Database
 
 PRELOADED = {"shared_preload_libraries": "specjit"}
 TABLE = "create table t as select i, i % 7 as g from generate_series(1, 1000) i; analyze t"
@@ -71,6 +75,9 @@ def test_a_reload_turns_it_off_for_everyone(new_cluster, settings):
         # A server that has the library refuses such a connection.
         with db.another(options="" if settings else "-c specjit.enabled=on") as new:
             assert {entry.reason for entry in new.explain(shape(0))} == {"specjit.enabled is off"}
+            new.execute(f"{PARALLEL}; set parallel_leader_participation = off")
+            plan = new.plan(shape(0), "analyze")
+            assert "Workers Launched: 2" in plan and "JIT" not in plan
         reload(db, "alter system reset specjit.enabled")
         with db.kernels_take_rows(1000):
             db.execute("execute p")
@@ -119,3 +126,17 @@ def test_declines_are_counted_across_sessions_and_read_by_a_monitor(copier):
             copier.execute(sql)
     copier.execute("reset role; select specjit.reset_stats()")
     assert not copier.rows("table specjit.declines")
+
+
+def test_a_crash_resets_the_compilers_time_with_the_other_counters(installation):
+    with Cluster(installation, PRELOADED | EAGER_SETTINGS | {"jit_provider": "specjit"}) as cluster:
+        with Database(cluster) as db:
+            db.execute(f"create extension specjit; set jit = on; {TABLE}; {shape(0)}")
+            assert float(db.value("select compile_time from specjit.stats")) > 0
+            ours = threshold(db)
+            os.kill(db.pid, signal.SIGKILL)
+        cluster.wait_until(lambda: "reinitializing" in cluster.log(), "the restart")
+        cluster.wait_until_ready()
+        with Database(cluster, options="-c jit=off") as db:
+            assert db.rows("select compiles, compile_time from specjit.stats") == [("0", "0")]
+            assert threshold(db) == ours
