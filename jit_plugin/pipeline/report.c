@@ -86,6 +86,8 @@ pipeline_report(Site *site)
 		return reports;
 	last_site = llast(reports);
 	pipeline_report_dropped(pipeline, last_site);
+	/* The source's own counts stay as they are, since a plan may be reported more than once. */
+	last_site = llast(reports) = memcpy(palloc(sizeof(SiteReport)), last_site, sizeof(SiteReport));
 	for (int i = 0; i < pipeline->nlinks; i++)
 	{
 		reports = lappend(reports, report_link(pipeline, &pipeline->links[i]));

@@ -12,18 +12,29 @@ typedef struct Explainer
 {
 	Watcher watcher;
 	Findings *findings;
-	MemoryContext memory;
 	const char *reason; /* why nothing in the statement's own plan is compiled */
 } Explainer;
 
 static void
-gather(Watcher *seeing, Execution *execution, const char *reason, const char *statement)
+gather(Watcher *seeing, Execution *execution, const char *statement)
+{
+	findings_gather(((Explainer *) seeing)->findings, execution, statement);
+}
+
+static void
+note_obstacle(Watcher *seeing, const PlanState *top, const char *reason, const char *statement)
 {
 	Explainer *self = (Explainer *) seeing;
 
-	findings_gather(self->findings, execution, reason, statement);
-	if (statement == NULL && reason != NULL)
-		self->reason = MemoryContextStrdup(self->memory, reason);
+	findings_add(self->findings, findings_of_obstacle(top, reason), statement);
+	if (statement == NULL)
+		self->reason = MemoryContextStrdup(seeing->memory, reason);
+}
+
+static bool
+is_old_version(FunctionCallInfo fcinfo)
+{
+	return ((ReturnSetInfo *) fcinfo->resultinfo)->setDesc->natts == COLUMNS_THROUGH_REASON;
 }
 
 static void
@@ -70,7 +81,6 @@ return_reason(FunctionCallInfo fcinfo, const char *reason)
 static int
 return_findings(FunctionCallInfo fcinfo, const Findings *findings, bool nested)
 {
-	bool is_old = ((ReturnSetInfo *) fcinfo->resultinfo)->setDesc->natts == COLUMNS_THROUGH_REASON;
 	int count = 0;
 	ListCell *cell;
 
@@ -79,7 +89,7 @@ return_findings(FunctionCallInfo fcinfo, const Findings *findings, bool nested)
 		const Finding *finding = lfirst(cell);
 
 		if ((finding->statement != NULL) != nested ||
-			(is_old && (nested || finding->texts[FINDING_SITE] == NULL)))
+			(is_old_version(fcinfo) && (nested || finding->texts[FINDING_SITE] == NULL)))
 			continue;
 		return_finding(fcinfo, finding);
 		count++;
@@ -89,9 +99,8 @@ return_findings(FunctionCallInfo fcinfo, const Findings *findings, bool nested)
 
 SQL_FUNCTION(specjit_explain)
 {
-	Explainer self = {.watcher = {.runs = true, .see = gather},
-					  .findings = findings_create(),
-					  .memory = CurrentMemoryContext};
+	Explainer self = {.watcher = {.runs = true, .see = gather, .see_obstacle = note_obstacle},
+					  .findings = findings_create()};
 	int count;
 
 	InitMaterializedSRF(fcinfo, 0);
@@ -102,8 +111,11 @@ SQL_FUNCTION(specjit_explain)
 	count += return_findings(fcinfo, self.findings, true);
 	if (self.watcher.reason != NULL)
 		return_reason(fcinfo, self.watcher.reason);
-	else if (count == 0)
-		return_reason(fcinfo,
-					  self.reason != NULL ? self.reason : "the plan has nothing to compile");
+	else if (count == 0 && self.reason != NULL)
+		return_reason(fcinfo, self.reason);
+	else if (count == 0 && !self.watcher.hid_some)
+		return_reason(fcinfo, "the plan has nothing to compile");
+	if (self.watcher.hid_some)
+		return_reason(fcinfo, "statements that ran as another role are not shown");
 	return (Datum) 0;
 }

@@ -85,24 +85,21 @@ static List *
 findings_to_print(const PlanState *node, const ExplainState *state)
 {
 	Execution *execution = execution_find(node->state);
-	Finding *whole;
+	const char *reason;
 
 	if (execution != NULL && execution->findings == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(node->state->es_query_cxt);
 		Findings *findings = findings_create();
 
-		findings_gather(findings, execution, NULL, NULL);
+		findings_gather(findings, execution, NULL);
 		execution->findings = findings;
 		MemoryContextSwitchTo(caller);
 	}
 	if (execution != NULL)
 		return findings_of_node(execution->findings, node->plan->plan_node_id);
-	if (!is_top(node, state) || plan_obstacle(state->pstmt) == NULL)
-		return NIL;
-	whole = palloc0(sizeof(Finding));
-	whole->texts[FINDING_REASON] = plan_obstacle(state->pstmt);
-	return list_make1(whole);
+	reason = is_top(node, state) ? plan_obstacle(state->pstmt) : NULL;
+	return reason != NULL ? findings_of_obstacle(node, reason) : NIL;
 }
 
 static void

@@ -102,7 +102,7 @@ owner_name(const Site *site, const List *reports, HTAB *seen)
 }
 
 static Finding *
-make_finding(const Site *site, const SiteReport *report, const char *owner, const char *reason)
+make_finding(const Site *site, const SiteReport *report, const char *owner)
 {
 	Finding *finding = palloc(sizeof(Finding));
 	bool ran = site->source != NULL;
@@ -115,10 +115,10 @@ make_finding(const Site *site, const SiteReport *report, const char *owner, cons
 				  [FINDING_KERNEL] =
 					  ran && site->kernel != NULL ? site->kernel->name : site->source,
 				  [FINDING_SOURCE] = site->source,
-				  [FINDING_REASON] = reason != NULL ? reason : site_reason(site),
+				  [FINDING_REASON] = site_reason(site),
 				  [FINDING_CALLS] = ran ? function_names(site->calls) : NULL},
 		.node_id = report->node->plan->plan_node_id,
-		.is_idle = reason == NULL && site_is_idle(site),
+		.is_idle = site_is_idle(site),
 		.rows = report->rows,
 		.handed_back = report->handed_back,
 		.dropped = report->dropped,
@@ -131,7 +131,7 @@ make_finding(const Site *site, const SiteReport *report, const char *owner, cons
 }
 
 List *
-findings_of(const Execution *execution, const char *reason)
+findings_of(const Execution *execution)
 {
 	HTAB *seen = create_table();
 	List *findings = NIL;
@@ -144,10 +144,23 @@ findings_of(const Execution *execution, const char *reason)
 		ListCell *report;
 
 		foreach(report, reports)
-			findings = lappend(findings, make_finding(lfirst(cell), lfirst(report), owner, reason));
+			findings = lappend(findings, make_finding(lfirst(cell), lfirst(report), owner));
 	}
 	hash_destroy(seen);
 	return findings;
+}
+
+List *
+findings_of_obstacle(const PlanState *top, const char *reason)
+{
+	Finding *finding = palloc(sizeof(Finding));
+
+	*finding = (Finding) {
+		.texts =
+			{[FINDING_OWNER] = "plan", [FINDING_NODE] = node_name(top), [FINDING_REASON] = reason},
+		.node_id = top->plan->plan_node_id,
+	};
+	return list_make1(finding);
 }
 
 Findings *
@@ -230,6 +243,8 @@ findings_add(Findings *findings, const List *added, const char *statement)
 	ListCell *cell;
 
 	Assert(!findings->is_indexed);
+	if (added == NIL)
+		return;
 	statement = keep(findings, statement);
 	foreach(cell, added)
 	{

@@ -42,9 +42,11 @@ typedef struct Findings Findings;
 /* All that is added is copied into the memory context that is current now. */
 extern Findings *findings_create(void);
 
-/* A list of the Findings of this process alone.  If "reason" is not NULL, it is the reason of each.
- */
-extern List *findings_of(const Execution *execution, const char *reason);
+/* A list of the Findings of this process alone. */
+extern List *findings_of(const Execution *execution);
+
+/* The list for a plan that was left to the server: one, at its top node. */
+extern List *findings_of_obstacle(const PlanState *top, const char *reason);
 
 /* Adds such a list, from one run of a statement in one process. */
 extern void findings_add(Findings *findings, const List *added, const char *statement);

@@ -99,7 +99,7 @@ stage_text(Site *site, const char *stage)
 }
 
 static void
-print_kernels(Watcher *seeing, Execution *execution, const char *reason, const char *statement)
+print_kernels(Watcher *seeing, Execution *execution, const char *statement)
 {
 	const Printer *self = (const Printer *) seeing;
 	ListCell *cell;

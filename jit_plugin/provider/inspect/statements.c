@@ -12,6 +12,8 @@
 #include "commands/prepare.h"
 #include "commands/tablecmds.h"
 #include "funcapi.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_expr.h"
 #include "rewrite/prs2lock.h"
 #include "rewrite/rewriteHandler.h"
 #include "tcop/tcopprot.h"
@@ -64,7 +66,10 @@ parse(const char *text, bool runs)
 	return linitial(parsed);
 }
 
-/* A quoted literal has whatever type the statement needs, like a value that a driver sends. */
+/*
+ * A quoted literal has whatever type the statement needs, like a value that a driver sends.
+ * A null is read too, since the type may be a domain that forbids it.
+ */
 static Datum
 value_of_literal(const char *literal, Oid type)
 {
@@ -105,26 +110,35 @@ statement_read(FunctionCallInfo fcinfo, int first_value, bool runs)
 
 		*parameter =
 			(ParamExternData) {.isnull = nulls[i], .pflags = PARAM_FLAG_CONST, .ptype = types[i]};
-		if (!parameter->isnull)
-			parameter->value = given[i] == UNKNOWNOID
-								   ? value_of_literal(DatumGetCString(values[i]), types[i])
-								   : values[i];
+		if (given[i] == UNKNOWNOID)
+			parameter->value =
+				value_of_literal(nulls[i] ? NULL : DatumGetCString(values[i]), types[i]);
+		else
+			parameter->value = values[i];
 	}
 	return statement;
 }
 
-const char *
-statement_planned_text(const Statement *statement)
+/* The EXECUTE that the statement is, or that fills its table.  Otherwise NULL. */
+static const ExecuteStmt *
+execute_in(const Statement *statement)
 {
 	const Node *node =
 		statement->queries != NIL ? linitial_node(Query, statement->queries)->utilityStmt : NULL;
 
 	if (node != NULL && IsA(node, CreateTableAsStmt))
 		node = castNode(Query, ((const CreateTableAsStmt *) node)->query)->utilityStmt;
-	if (node == NULL || !IsA(node, ExecuteStmt))
+	return node != NULL && IsA(node, ExecuteStmt) ? (const ExecuteStmt *) node : NULL;
+}
+
+const char *
+statement_planned_text(const Statement *statement)
+{
+	const ExecuteStmt *execute = execute_in(statement);
+
+	if (execute == NULL)
 		return statement->text;
-	return pstrdup(
-		FetchPreparedStatement(((const ExecuteStmt *) node)->name, true)->plansource->query_string);
+	return pstrdup(FetchPreparedStatement(execute->name, true)->plansource->query_string);
 }
 
 /* A cursor can scroll unless it is told not to, if its plan happens to allow that. */
@@ -169,8 +183,11 @@ run_queries(const Statement *statement, const List *queries, int cursor_options,
 			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 							errmsg("cannot inspect a query that leads to a utility statement")));
 		CommandCounterIncrement();
+		/* The last query may have left a cursor open on its snapshot. */
+		PushCopiedSnapshot(GetActiveSnapshot());
 		UpdateActiveSnapshotCommandId();
 		run_query(statement, lfirst(cell), cursor_options, runs);
+		PopActiveSnapshot();
 	}
 }
 
@@ -192,11 +209,31 @@ run_utility(const Statement *statement, Node *node)
 				   statement->parameters, NULL, None_Receiver, NULL);
 }
 
+/* EXPLAIN evaluates them, to plan for their values. */
+static void
+check_arguments(const Statement *statement)
+{
+	const ExecuteStmt *execute = execute_in(statement);
+	ParseState *state = make_parsestate(NULL);
+	ListCell *cell;
+
+	state->p_sourcetext = statement->text;
+	foreach(cell, execute != NULL ? execute->params : NIL)
+	{
+		if (contain_volatile_functions(
+				transformExpr(state, copyObjectImpl(lfirst(cell)), EXPR_KIND_EXECUTE_PARAMETER)))
+			ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+							errmsg("cannot plan for a volatile argument without running it")));
+	}
+	free_parsestate(state);
+}
+
 static void
 start_utility(const Statement *statement, Query *query)
 {
 	ExplainStmt *explain = makeNode(ExplainStmt);
 
+	check_arguments(statement);
 	explain->query = (Node *) query;
 	run_utility(statement, (Node *) explain);
 }
@@ -218,22 +255,35 @@ queries_of_view(const RangeVar *name)
 	return QueryRewrite(query);
 }
 
+static List *
+queries_of_copy(const Statement *statement, Node *node)
+{
+	RawStmt *raw = makeNode(RawStmt);
+	List *queries;
+	const Query *query;
+
+	raw->stmt = node;
+	queries = pg_analyze_and_rewrite_fixedparams(raw, statement->text, NULL, 0, NULL);
+	query = list_length(queries) == 1 ? linitial(queries) : NULL;
+	if (query == NULL || (query->commandType != CMD_SELECT && query->returningList == NIL))
+		ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+						errmsg("COPY query must be one SELECT, or one statement with RETURNING")));
+	return queries;
+}
+
 /* Where the server would write the rows, the query's own plan still has its kernels. */
 static const char *
 run_copy(const Statement *statement, const CopyStmt *copy, bool runs)
 {
 	CopyStmt *discarding = copyObjectImpl(copy);
 	const char *reason = copy_command_obstacle(copy, runs);
-	RawStmt *raw = makeNode(RawStmt);
 	uint64 rows;
 
 	discarding->filename = DEVNULL;
 	if (reason == NULL)
 		reason = copy_run(plan_utility((Node *) discarding), statement->text, NULL, runs, &rows);
-	raw->stmt = discarding->query;
-	if (reason != NULL && raw->stmt != NULL)
-		run_queries(statement,
-					pg_analyze_and_rewrite_fixedparams(raw, statement->text, NULL, 0, NULL),
+	if (reason != NULL && discarding->query != NULL)
+		run_queries(statement, queries_of_copy(statement, discarding->query),
 					CURSOR_OPT_PARALLEL_OK, runs);
 	return reason;
 }

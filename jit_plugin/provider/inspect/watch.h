@@ -1,7 +1,9 @@
 /*
  * Running a statement on behalf of specjit.explain() or specjit.ir(), and showing them every plan
  * that it runs: its own, and those of the functions and triggers that it calls.  The statement is
- * planned and run as the caller, like any other, so privileges and row security apply.
+ * planned and run as the caller, like any other, so privileges and row security apply.  What runs
+ * as a role whose privileges the caller lacks is not shown, as its text may hold what that role has
+ * read.
  */
 #ifndef SPECJIT_WATCH_H
 #define SPECJIT_WATCH_H
@@ -15,13 +17,20 @@ struct Watcher
 	bool runs; /* otherwise the statement's plan is only started */
 
 	/*
-	 * Called as each plan ends.  "reason" says why nothing in it was compiled, or is NULL.
-	 * "statement" is the text of a nested one, or NULL.  It runs in memory that is soon freed.
+	 * Called as each plan ends, in memory that is soon freed.  "statement" is the text of a nested
+	 * one, or NULL.  The second is for a plan that was left to the server, and only if "runs".
 	 */
-	void (*see)(Watcher *watcher, Execution *execution, const char *reason, const char *statement);
+	void (*see)(Watcher *watcher, Execution *execution, const char *statement);
+	void (*see_obstacle)(Watcher *watcher, const PlanState *top, const char *reason,
+						 const char *statement);
 
 	const char *text;	/* of the statement itself */
 	const char *reason; /* why a COPY was the server's */
+	bool hid_some;		/* that ran as another role */
+
+	Oid role;
+	MemoryContext memory;
+	List *started; /* the QueryDescs to show; only compared, as an error may have freed them */
 };
 
 /* NULL unless a statement is being watched. */

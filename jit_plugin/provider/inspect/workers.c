@@ -16,6 +16,9 @@
 /* Tells our file from any other that the leader has since opened under the same number. */
 #define SEALS (F_SEAL_SHRINK | F_SEAL_SEAL)
 
+/* A Gather that is rescanned has new workers each time, and all that they write is read at once. */
+#define MOST_BYTES (64 * 1024 * 1024)
+
 typedef struct WorkersFile
 {
 	MemoryContextCallback on_end;
@@ -71,6 +74,18 @@ write_finding(StringInfo message, Finding *finding)
 }
 
 /* One write, so that workers' messages are not mixed. */
+static bool
+append_message(int file, const StringInfoData *message)
+{
+	int seals = fcntl(file, F_GET_SEALS);
+
+	if (seals < 0 || (seals & SEALS) != SEALS)
+		return false;
+	errno = EFBIG;
+	return lseek(file, 0, SEEK_END) < MOST_BYTES &&
+		   write(file, message->data, message->len) == message->len;
+}
+
 void
 workers_answer(const EState *estate)
 {
@@ -80,17 +95,14 @@ workers_answer(const EState *estate)
 	StringInfoData message;
 	ListCell *cell;
 	int file;
-	int seals;
 
 	if (execution == NULL)
 		return;
 	initStringInfo(&message);
-	foreach(cell, findings_of(execution, NULL))
+	foreach(cell, findings_of(execution))
 		write_finding(&message, lfirst(cell));
 	file = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC);
-	seals = file >= 0 ? fcntl(file, F_GET_SEALS) : -1;
-	if (seals < 0 || (seals & SEALS) != SEALS ||
-		write(file, message.data, message.len) != message.len)
+	if (file < 0 || !append_message(file, &message))
 		warn();
 	if (file >= 0)
 		close(file);
@@ -124,12 +136,11 @@ read_findings(int file)
 }
 
 void
-findings_gather(Findings *findings, const Execution *execution, const char *reason,
-				const char *statement)
+findings_gather(Findings *findings, const Execution *execution, const char *statement)
 {
 	const EState *estate = execution->estate;
 
-	findings_add(findings, findings_of(execution, reason), statement);
+	findings_add(findings, findings_of(execution), statement);
 	if (workers_are_asked(estate) && !IsParallelWorker())
 		findings_add(findings, read_findings(estate->es_jit_flags >> WORKERS_FILE_SHIFT),
 					 statement);

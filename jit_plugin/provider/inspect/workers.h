@@ -25,7 +25,6 @@ extern void workers_ask(Execution *execution);
 extern void workers_answer(const EState *estate);
 
 /* Adds the findings of an execution that has run, and those of its workers. */
-extern void findings_gather(Findings *findings, const Execution *execution, const char *reason,
-							const char *statement);
+extern void findings_gather(Findings *findings, const Execution *execution, const char *statement);
 
 #endif

@@ -86,3 +86,14 @@ def test_the_setting_serves_plain_explain_and_auto_explain(copier):
     copier.notices.clear()
     copier.execute(QUERY)
     assert "Site: scan  Source: memory  Rows: 1000" in str(copier.notices)
+
+
+def test_a_plan_that_is_reported_twice_has_the_same_counts(copier):
+    copier.execute("""
+        load 'auto_explain'; set auto_explain.log_min_duration = 0; set specjit.explain = on;
+        set auto_explain.log_analyze = on; set auto_explain.log_level = notice;
+        set auto_explain.log_nested_statements = on; set specjit.debug_hand_back_interval = 100
+    """)
+    copier.notices.clear()
+    (count,) = (e.handed_back for e in copier.explain("select sum(i) from t") if e.handed_back)
+    assert re.findall(r"Handed Back: (\d+)", str(copier.notices)) == [str(count)]

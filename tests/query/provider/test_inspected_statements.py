@@ -150,6 +150,13 @@ def test_a_cheap_inner_statement_says_why_and_an_error_ends_the_watch(db, t):
     assert inner and all("below jit_above_cost" in entry.reason for entry in inner)
 
 
+def test_a_plan_that_was_left_to_the_server_is_one_row(db, t):
+    db.set("jit_above_cost", 1e6)
+    (entry,) = db.explain("select g, sum(i) from t group by rollup (g)")
+    assert (entry.node, entry.site) == ("MixedAggregate", None)
+    assert "below jit_above_cost" in entry.reason
+
+
 @pytest.mark.parametrize("leader", [False, True])
 def test_the_workers_share_is_included(db, t, leader):
     db.execute(f"{PARALLEL}; set parallel_leader_participation = {leader}")
@@ -166,3 +173,68 @@ def test_the_workers_share_is_included(db, t, leader):
         assert leader or scan.worker_rows == scan.rows
         descriptors = descriptors or len(os.listdir(f"/proc/{db.pid}/fd"))
     assert len(os.listdir(f"/proc/{db.pid}/fd")) == descriptors
+
+
+def test_a_null_must_suit_its_domain(db):
+    db.execute("create domain known as int not null; create table u (k known)")
+    with pytest.raises(psycopg.errors.NotNullViolation):
+        explain_with(db, "'insert into u values ($1)', null")
+
+
+def test_a_copy_that_the_server_would_refuse_writes_nothing(db, copier):
+    for session in (db, copier):
+        session.execute(TABLE)
+        with pytest.raises(psycopg.errors.FeatureNotSupported, match="RETURNING"):
+            session.explain("copy (delete from t) to stdout")
+
+
+def test_what_runs_as_another_role_is_hidden(db, t):
+    db.execute("""
+        create function peek() returns bigint language plpgsql security definer as $$
+        declare n bigint; begin
+            execute format('select count(*) from t where i::text <> %L', 'sec' || 'ret') into n;
+            return n;
+        end $$
+    """)
+    assert "secret" in str(db.explain("select peek()"))
+    with db.rolled_back():
+        db.execute(f"""
+            create role onlooker; grant usage on schema specjit, {db.schema} to onlooker;
+            grant execute on function specjit.explain to onlooker; set role onlooker
+        """)
+        report = str(db.explain("select peek()"))
+    assert "secret" not in report and "Scan on t" not in report
+    assert "another role" in report
+
+
+def test_a_cursor_counts_only_if_it_is_opened_and_closed_inside(db, t):
+    with db.rolled_back():
+        db.execute(f"declare earlier no scroll cursor for {QUERY}; fetch all earlier")
+        report = db.explain(f"""
+            do $$ declare inside no scroll cursor for {QUERY}; earlier refcursor := 'earlier';
+            begin close earlier; open inside; move all in inside; close inside; end $$
+        """)
+    assert scanned(report) == 1000
+
+
+def test_each_query_of_a_rule_has_its_own_snapshot(db, t):
+    db.execute("""
+        create table u (c refcursor);
+        create function opened() returns refcursor stable language plpgsql
+        as $$ declare c refcursor := 'c'; begin open c for table u; return c; end $$;
+        create rule also as on insert to u do also delete from t where i > 990
+    """)
+    with db.rolled_back():
+        db.execute("select specjit.explain('insert into u values (opened())')")
+        assert db.rows("fetch all c") == []
+        assert db.value("select count(*) from t") == "990"
+
+
+def test_ir_calls_no_volatile_argument(db, t):
+    db.execute("create sequence s; prepare p (int) as select i from t where i > $1")
+    for sql in ("execute p(nextval('s'))", "create table u as execute p(nextval('s'))"):
+        with pytest.raises(psycopg.errors.FeatureNotSupported, match="volatile"):
+            db.ir(sql, "spec")
+    assert db.ir("execute p(length(current_user))", "spec")
+    assert scanned(db.explain("execute p(nextval('s'))")) == 1000
+    assert db.value("select currval('s')") == "1"
