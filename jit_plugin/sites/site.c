@@ -5,6 +5,8 @@
  */
 #include "site.h"
 
+#include "access/parallel.h"
+
 #include "heat.h"
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
@@ -28,11 +30,14 @@ site_create(Execution *execution, PlanState *node, const SiteType *type, size_t 
 	return site;
 }
 
-/* Sites that see few rows hold nothing back, and a short query should not pay for counting them. */
+/*
+ * Sites that see few rows hold nothing back, and a short query should not pay for counting them.
+ * A parallel query's leader counts for its workers.
+ */
 static void
 count_decline(const SiteType *type, const char *reason, double rows)
 {
-	if (rows >= POLL_WORK)
+	if (rows >= POLL_WORK && !IsParallelWorker())
 		declines_add(counted_declines(), type->name, reason, rows);
 }
 
