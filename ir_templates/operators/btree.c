@@ -85,7 +85,7 @@ btree_compare_key(Frame *frame, IndexTuple tuple, uint64 *offset, int attno, int
 		return 1;
 	if (unlikely(IndexTupleHasNulls(tuple)))
 	{
-		if (att_isnull(attno - 1, (bits8 *) tuple + sizeof(IndexTupleData)))
+		if (att_isnull(attno - 1, (uint8 *) tuple + sizeof(IndexTupleData)))
 			return nulls_first ? 1 : -1;
 		data = (const char *) tuple + IndexInfoFindDataOffset(INDEX_NULL_MASK);
 	}

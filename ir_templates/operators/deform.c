@@ -68,7 +68,7 @@ void
 slot_set_deformed(TupleTableSlot *slot, bool minimal, int natts, uint64 offset)
 {
 	slot->tts_nvalid = (AttrNumber) natts;
-	slot->tts_flags |= TTS_FLAG_SLOW;
+	slot_distrust_offsets(slot);
 	if (minimal)
 		((MinimalTupleTableSlot *) slot)->off = offset;
 	else

@@ -6,6 +6,7 @@
 #ifndef SPECJIT_MOMENTS_H
 #define SPECJIT_MOMENTS_H
 
+#include "ir_templates/server/aggregates.h"
 #include "ir_templates/values/floating.h"
 
 /* These are the elements of the server's arrays. */
@@ -25,6 +26,10 @@ typedef struct FloatRegression
 	double sum_y;
 	double squares_y;
 	double products;
+#if REGRESSION_NOTES_CONSTANTS
+	double constant_x;
+	double constant_y;
+#endif
 } FloatRegression;
 
 /* Do the server's own functions give the same bits as these?  It is tried once in each process. */
@@ -49,7 +54,15 @@ INLINE bool
 moments_add_pair(FloatRegression *state, double y, double x)
 {
 	FloatRegression next = *state;
+	bool x_varies = true;
+	bool y_varies = true;
 
+#if REGRESSION_NOTES_CONSTANTS
+	x_varies = state->count > 0.0 && x != state->constant_x;
+	y_varies = state->count > 0.0 && y != state->constant_y;
+	next.constant_x = x_varies ? NAN : state->count > 0.0 ? state->constant_x : x;
+	next.constant_y = y_varies ? NAN : state->count > 0.0 ? state->constant_y : y;
+#endif
 	next.count += 1.0;
 	next.sum_x += x;
 	next.sum_y += y;
@@ -59,9 +72,12 @@ moments_add_pair(FloatRegression *state, double y, double x)
 		double up = y * next.count - next.sum_y;
 		double weight = 1.0 / (next.count * state->count);
 
-		next.squares_x += across * across * weight;
-		next.squares_y += up * up * weight;
-		next.products += across * up * weight;
+		if (x_varies)
+			next.squares_x += across * across * weight;
+		if (y_varies)
+			next.squares_y += up * up * weight;
+		if (x_varies && y_varies)
+			next.products += across * up * weight;
 	}
 	if (unlikely(!isfinite(x) || !isfinite(y) || isinf(next.sum_x) || isinf(next.sum_y) ||
 				 isinf(next.squares_x) || isinf(next.squares_y) || isinf(next.products)))

@@ -15,6 +15,7 @@
 #include "utils/fmgrprotos.h"
 #include "utils/numeric.h"
 
+#include "ir_templates/server/aggregates.h"
 #include "ir_templates/values/integer.h"
 #include "limbs.h"
 #include "statistics.h"
@@ -194,11 +195,24 @@ read_input(const Family *family, Datum datum, Fixed *input)
 	return true;
 }
 
+/* The families that count no NaNs are those whose sums the server keeps in 128 bits. */
+static inline bool
+is_sent_whole(const Family *family)
+{
+	return INTEGER_SUMS_ARE_SENT_WHOLE && !family->counts_specials;
+}
+
 static void
-send_limbs(StringInfo out, const uint64 *limbs, int count, int scale)
+send_limbs(StringInfo out, const Family *family, const uint64 *limbs, int count, int scale)
 {
 	Digits digits;
 
+	if (is_sent_whole(family))
+	{
+		pq_sendint64(out, limbs[1]);
+		pq_sendint64(out, limbs[0]);
+		return;
+	}
 	limbs_to_digits(limbs, count, scale, &digits);
 	pq_sendint32(out, digits.count);
 	pq_sendint32(out, digits.weight);
@@ -216,9 +230,9 @@ serial_form(const Family *family, const Accumulator *state, int64 at_scale)
 
 	pq_begintypsend(&out);
 	pq_sendint64(&out, state->count);
-	send_limbs(&out, state->sum, SUM_LIMBS, state->scale);
+	send_limbs(&out, family, state->sum, SUM_LIMBS, state->scale);
 	if (family->squares)
-		send_limbs(&out, state->squares, SQUARES_LIMBS, 2 * state->scale);
+		send_limbs(&out, family, state->squares, SQUARES_LIMBS, 2 * state->scale);
 	if (family->counts_specials)
 	{
 		/* The greatest scale and its count, which only windows use; NaNs; the two infinities. */
@@ -323,6 +337,14 @@ read_partial(const Family *family, Datum serial, int64 *count, Fixed *sum)
 	bool negative;
 
 	*count = pq_getmsgint64(&in);
+	if (is_sent_whole(family))
+	{
+		uint128 high = (uint64) pq_getmsgint64(&in);
+
+		*sum = (Fixed) {.value = (int128) (high << 64 | (uint64) pq_getmsgint64(&in))};
+		return sum->value > -power_of_ten(FIXED_WIDE_DIGITS) &&
+			   sum->value < power_of_ten(FIXED_WIDE_DIGITS);
+	}
 	ndigits = (int) pq_getmsgint(&in, sizeof(int32));
 	weight = (int) pq_getmsgint(&in, sizeof(int32));
 	negative = pq_getmsgint(&in, sizeof(int32)) != 0;

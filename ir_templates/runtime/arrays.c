@@ -11,7 +11,7 @@
 typedef struct Elements
 {
 	const char *base;
-	const bits8 *present; /* or NULL if all are */
+	const uint8 *present; /* or NULL if all are */
 	size_t offset;
 	int next;
 	int count;
@@ -31,7 +31,7 @@ elements_of(Datum array)
 		elements.count *=
 			*(int32 *) memcpy(&size, base + sizeof(header) + i * sizeof(size), sizeof(size));
 	if (ARR_HASNULL(&header))
-		elements.present = (const bits8 *) base + sizeof(header) + 2 * sizeof(size) * header.ndim;
+		elements.present = (const uint8 *) base + sizeof(header) + 2 * sizeof(size) * header.ndim;
 	elements.offset = ARR_DATA_OFFSET(&header);
 	return elements;
 }

@@ -6,6 +6,7 @@
 #include "ir_templates/operators/btree.h"
 
 #include "buffers.h"
+#include "ir_templates/server/indexes.h"
 
 /* Covers the line pointers of a full page of small keys. */
 #define PREFETCHED_HEAD 1664
@@ -56,13 +57,13 @@ save_tuple(BTScanOpaque state, IndexTuple tuple)
 	return offset;
 }
 
-/* In either direction, the server returns a posting list's rows in the order of the heap. */
 void
 specjit_btree_save(IndexScanDesc scan, Page page, uint32 first, uint32 end, bool backward)
 {
 	BTScanOpaque state = scan->opaque;
 	BTScanPosItem *item = state->currPos.items;
 	bool skips_dead = scan->ignore_killed_tuples;
+	bool reverses = backward && POSTINGS_ALWAYS_ASCEND;
 
 	for (uint32 offset = first; offset < end; offset++)
 	{
@@ -78,7 +79,7 @@ specjit_btree_save(IndexScanDesc scan, Page page, uint32 first, uint32 end, bool
 		else
 			for (int i = 0, count = BTreeTupleGetNPosting(tuple); i < count; i++)
 				*item++ = (BTScanPosItem) {
-					BTreeTupleGetPosting(tuple)[backward ? count - 1 - i : i], offset, copy};
+					BTreeTupleGetPosting(tuple)[reverses ? count - 1 - i : i], offset, copy};
 	}
 	Assert(item - state->currPos.items <= MaxTIDsPerBTreePage);
 	state->currPos.firstItem = 0;

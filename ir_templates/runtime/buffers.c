@@ -55,7 +55,7 @@ hint_for(Relation relation, BlockNumber block)
 static bool
 suits_recent_pin(Buffer buffer)
 {
-	uint32 state = pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state);
+	uint64 state = buffer_state(buffer);
 
 	return BUF_STATE_GET_USAGECOUNT(state) == BM_MAX_USAGE_COUNT &&
 		   BUF_STATE_GET_REFCOUNT(state) == 0 && !(state & BM_LOCKED);

@@ -342,7 +342,7 @@ encode_element(Output *out, Datum value, Column *element, Encoder encoder, bool 
 INLINE bool
 encode_elements(Output *out, ArrayType *array, Column *element, Encoder encoder, bool binary)
 {
-	const bits8 *present = ARR_NULLBITMAP(array);
+	const uint8 *present = ARR_NULLBITMAP(array);
 	char *at = ARR_DATA_PTR(array);
 	int count = ARR_DIMS(array)[0];
 

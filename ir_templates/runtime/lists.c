@@ -8,8 +8,8 @@
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/array.h"
-#include "utils/arrayaccess.h"
 
+#include "ir_templates/server/arrays.h"
 #include "ir_templates/values/floating.h"
 #include "ir_templates/values/integer.h"
 #include "subplans.h"
@@ -60,7 +60,7 @@ next_member(InList *list, array_iter *position, int index, Datum *member)
 	bool isnull;
 
 	CHECK_FOR_INTERRUPTS();
-	*member = array_iter_next(position, &isnull, index, type->length, type->byval, type->align);
+	*member = array_walk_next(position, &isnull, index, type->length, type->byval, type->align);
 	list->has_null |= isnull;
 	return !isnull;
 }
@@ -72,7 +72,8 @@ read_members(InList *list)
 	Members members = {allocate(elements->count * sizeof(Datum)), 0};
 	array_iter position;
 
-	array_iter_setup(&position, elements->array);
+	array_walk_begin(&position, elements->array, list->type->length, list->type->byval,
+					 list->type->align);
 	for (int i = 0; i < elements->count; i++)
 		members.count += next_member(list, &position, i, &members.values[members.count]);
 	return members;
@@ -295,7 +296,8 @@ search_array(InList *list, Datum value)
 	bool found = false;
 	int i;
 
-	array_iter_setup(&position, elements->array);
+	array_walk_begin(&position, elements->array, list->type->length, list->type->byval,
+					 list->type->align);
 	for (i = 0; i < elements->count && !found; i++)
 	{
 		Datum member;

@@ -398,7 +398,8 @@ ranks_keep_odd(Store *store, uint32 owner, Datum value)
 
 		TupleDescInitEntry(descriptor, 1, NULL, INT4OID, -1, 0);
 		TupleDescInitEntry(descriptor, 2, NULL, NUMERICOID, -1, 0);
-		store->odd_slot = MakeSingleTupleTableSlot(descriptor, &TTSOpsMinimalTuple);
+		store->odd_slot =
+			MakeSingleTupleTableSlot(descriptor_finish(descriptor), &TTSOpsMinimalTuple);
 		store->odd =
 			tuplesort_begin_heap(descriptor, 2, (AttrNumber[]) {1, 2}, operators, (Oid[2]) {0},
 								 (bool[2]) {0}, work_mem, NULL, TUPLESORT_RANDOMACCESS);

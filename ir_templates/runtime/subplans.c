@@ -17,7 +17,7 @@ forget_members(void *argument)
 {
 	InList *list = argument;
 
-	*list = (InList) {.type = list->type, .subplan = list->subplan, .memory = list->memory};
+	*list = (InList) {.type = list->type, .subplan = list->subplan};
 }
 
 /* False if one is toasted: the server keeps no more than a pointer to that. */
@@ -61,8 +61,10 @@ subplan_list_search(InList *list, Datum value)
 
 	if (list->comparisons++ == 0)
 	{
-		MemoryContextCallback *on_reset = MemoryContextAlloc(list->memory, sizeof(*on_reset));
+		MemoryContextCallback *on_reset;
 
+		list->memory = subplan_table_memory(list->subplan);
+		on_reset = MemoryContextAlloc(list->memory, sizeof(*on_reset));
 		*on_reset = (MemoryContextCallback) {.func = forget_members, .arg = list};
 		MemoryContextRegisterResetCallback(list->memory, on_reset);
 	}

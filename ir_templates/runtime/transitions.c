@@ -5,6 +5,7 @@
 #include "ir_templates/frame.h"
 
 #include "executor/execExpr.h"
+#include "utils/tuplesort.h"
 #include "utils/varlena.h"
 
 #include "ir_templates/operators/growing.h"

@@ -58,7 +58,8 @@ scan_turn_page(ScanState *node)
 {
 	HeapScanDesc scan = heap_scan(node);
 
-	if (scan == NULL || IsolationIsSerializable() || old_snapshots_are_tested())
+	if (!PAGE_SCAN_TAKES_ANY_SNAPSHOT || scan == NULL || IsolationIsSerializable() ||
+		old_snapshots_are_tested())
 		return scan_fetch(node);
 	for (;;)
 	{

@@ -1,10 +1,19 @@
-/* Writes to an Agg node's state for which the server has no function. */
+/* The states of the server's aggregates, and writes to an Agg node for which it has no function. */
 #ifndef SPECJIT_SERVER_AGGREGATES_H
 #define SPECJIT_SERVER_AGGREGATES_H
 
 #include "executor.h"
 
 #include "utils/fmgroids.h"
+
+/* From 19, sums of integers are serialized as 128 bits, and no longer as a numeric's digits. */
+#define INTEGER_SUMS_ARE_SENT_WHOLE (PG_VERSION_NUM >= 190000)
+
+/*
+ * From 19, a regression's state ends with the value that each input has had in every row, or NaN.
+ * No deviations are summed for an input until it has had two values.
+ */
+#define REGRESSION_NOTES_CONSTANTS (PG_VERSION_NUM >= 190000)
 
 /*
  * Gives a final function to an aggregate that has none, and whose state and result are both int8.

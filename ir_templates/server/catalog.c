@@ -1,6 +1,7 @@
 /* The look-ups that catalog.h describes, for each supported server. */
 #include "catalog.h"
 
+#include "access/htup_details.h"
 #include "access/nbtree.h"
 #include "access/xact.h"
 #include "catalog/pg_collation.h"
@@ -11,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 

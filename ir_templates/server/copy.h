@@ -4,7 +4,16 @@
 
 #include "executor.h"
 
+#include "commands/copy.h"
 #include "parser/parse_node.h"
+
+#if PG_VERSION_NUM >= 190000
+#define COPY_IS_BINARY(options) ((options)->format == COPY_FORMAT_BINARY)
+#define COPY_IS_CSV(options) ((options)->format == COPY_FORMAT_CSV)
+#else
+#define COPY_IS_BINARY(options) ((options)->binary)
+#define COPY_IS_CSV(options) ((options)->csv_mode)
+#endif
 
 /*
  * Raises the server's error unless the user may read those columns of the table, which is the only

@@ -10,8 +10,8 @@
 #include "jit/jit.h"
 #include "utils/guc.h"
 
-#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
-#error "specjit supports PostgreSQL 15 to 18"
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 200000
+#error "specjit supports PostgreSQL 15 to 19"
 #endif
 
 #if defined(WORDS_BIGENDIAN) || SIZEOF_VOID_P != 8 || !defined(HAVE_INT128)
@@ -45,6 +45,13 @@
 #define EXECUTOR_RUN_ONCE , true
 #endif
 
+/* pg_plan_query gained a last one in 19. */
+#if PG_VERSION_NUM >= 190000
+#define PLAN_WITHOUT_EXPLAIN , NULL
+#else
+#define PLAN_WITHOUT_EXPLAIN
+#endif
+
 /* Does the Var read RETURNING's old or new row, rather than a slot of its node? */
 static inline bool
 var_is_old_or_new(const Var *var)
@@ -72,12 +79,33 @@ node_needs_statement(const Node *node)
 static inline void
 instr_time_add_microseconds(instr_time *time, int64 microseconds)
 {
-#if PG_VERSION_NUM >= 160000
+#if PG_VERSION_NUM >= 190000
+	INSTR_TIME_ADD_NANOSEC(*time, microseconds * 1000);
+#elif PG_VERSION_NUM >= 160000
 	time->ticks += microseconds * 1000;
 #else
 	instr_time addend = {microseconds / 1000000, microseconds % 1000000 * 1000};
 
 	INSTR_TIME_ADD(*time, addend);
+#endif
+}
+
+/* For a descriptor that was made empty, once all its attributes have been filled in. */
+static inline TupleDesc
+descriptor_finish(TupleDesc descriptor)
+{
+#if PG_VERSION_NUM >= 190000
+	TupleDescFinalize(descriptor);
+#endif
+	return descriptor;
+}
+
+/* Tells the server not to trust its cached offsets as it goes on.  From 19 it sees that itself. */
+static inline void
+slot_distrust_offsets(TupleTableSlot *slot)
+{
+#if PG_VERSION_NUM < 190000
+	slot->tts_flags |= TTS_FLAG_SLOW;
 #endif
 }
 

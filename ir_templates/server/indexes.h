@@ -55,6 +55,12 @@ is_btree_page(Page page)
 /* Does a backward search by "<" go to the right of a pivot that equals its key, and step back? */
 #define BACKWARD_SEARCH_PASSES_PIVOT (PG_VERSION_NUM < 170000)
 
+/* Before 19, even a backward scan returns a posting list's rows in the order of the heap. */
+#define POSTINGS_ALWAYS_ASCEND (PG_VERSION_NUM < 190000)
+
+/* Before 19, a rescan and the restoring of a mark both release the scan's heap page. */
+#define RESCAN_RELEASES_HEAP_PAGE (PG_VERSION_NUM < 190000)
+
 /* The visibility map has two bits for each block. */
 static inline bool
 share_visibility_page(BlockNumber a, BlockNumber b)
@@ -107,6 +113,13 @@ btree_count_search(IndexScanDesc scan)
 static inline void
 begin_index_scan(ScanState *node, const IndexNode *fields)
 {
+#if PG_VERSION_NUM >= 190000
+	IndexScanDesc scan = index_beginscan(
+		node->ss_currentRelation, fields->index, node->ps.state->es_snapshot,
+		IsA(node, IndexScanState) ? ((IndexScanState *) node)->iss_Instrument
+								  : ((IndexOnlyScanState *) node)->ioss_Instrument,
+		fields->nkeys, 0, ScanRelIsReadOnly(node) ? SO_HINT_REL_READ_ONLY : SO_NONE);
+#else
 	IndexScanDesc scan =
 		index_beginscan(node->ss_currentRelation, fields->index, node->ps.state->es_snapshot,
 #if PG_VERSION_NUM >= 180000
@@ -114,6 +127,7 @@ begin_index_scan(ScanState *node, const IndexNode *fields)
 												  : &((IndexOnlyScanState *) node)->ioss_Instrument,
 #endif
 						fields->nkeys, 0);
+#endif
 
 	*fields->scan = scan;
 	if (IsA(node, IndexOnlyScanState))

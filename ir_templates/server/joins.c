@@ -127,7 +127,11 @@ join_insert_inner(HashJoinTable table, TupleTableSlot *slot, uint32 hash)
 	if (table->parallel_state != NULL)
 	{
 		ExecParallelHashTableInsert(table, slot, hash);
+#if PG_VERSION_NUM >= 190000
+		table->reportTuples++;
+#else
 		table->partialTuples++;
+#endif
 	}
 	else
 	{

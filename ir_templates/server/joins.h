@@ -49,6 +49,15 @@ returns_unmatched_inner(const HashJoinState *join)
 	return join->hj_NullOuterTupleSlot != NULL;
 }
 
+/*
+ * Before 19, a row that has a NULL key but must be returned is hashed as if that were 0.  From 19
+ * it has no hash: the server puts it in a store, and returns it after the rest of the batch.
+ *
+ * That holds only for the last key.  After a NULL in an earlier one the server's expression stops
+ * without setting its result, so the row is treated as the last one that it hashed was.
+ */
+#define JOIN_HASHES_NULL_KEYS (PG_VERSION_NUM < 190000)
+
 /* Not in a later batch; nor in a shared table with several, which first files every outer row. */
 static inline bool
 probes_rows_from_child(const HashJoinTableData *table)

@@ -21,6 +21,17 @@ node_set_attachment(PlanState *node, void *attachment)
 	node->innerops = attachment;
 }
 
+/* Has a node of our own making count its rows. */
+static inline void
+node_begin_counting(PlanState *node)
+{
+#if PG_VERSION_NUM >= 190000
+	node->instrument = InstrAllocNode(0, false);
+#else
+	node->instrument = InstrAlloc(1, 0, false);
+#endif
+}
+
 /* Counts rows in EXPLAIN ANALYZE as if the node had returned them. */
 static inline void
 node_count_rows(PlanState *node, int64 rows)

@@ -27,7 +27,11 @@ lone_scan_begin(EState *estate, Relation table)
 	scan->ps.resultops = table_slot_callbacks(table);
 	scan->ps.resultopsset = scan->ps.resultopsfixed = true;
 	scan->ss_currentRelation = table;
+#if PG_VERSION_NUM >= 190000
+	scan->ss_currentScanDesc = table_beginscan(table, estate->es_snapshot, 0, NULL, SO_NONE);
+#else
 	scan->ss_currentScanDesc = table_beginscan(table, estate->es_snapshot, 0, NULL);
+#endif
 	scan->ss_ScanTupleSlot = table_slot_create(table, NULL);
 	ExecSetExecProcNode(&scan->ps, next_row);
 	return &scan->ps;

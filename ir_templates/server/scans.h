@@ -12,13 +12,28 @@ heap_scan(const ScanState *node)
 	return (HeapScanDesc) node->ss_currentScanDesc;
 }
 
+/* As the node's first call would.  From 19, a scan that only reads may mark pages all-visible. */
+static inline TableScanDesc
+begin_heap_scan(ScanState *node)
+{
+	const EState *estate = node->ps.state;
+
+#if PG_VERSION_NUM >= 190000
+	return table_beginscan(
+		node->ss_currentRelation, estate->es_snapshot, 0, NULL,
+		(ScanRelIsReadOnly(node) ? SO_HINT_REL_READ_ONLY : SO_NONE) |
+			(estate->es_instrument & INSTRUMENT_IO ? SO_SCAN_INSTRUMENT : SO_NONE));
+#else
+	return table_beginscan(node->ss_currentRelation, estate->es_snapshot, 0, NULL);
+#endif
+}
+
 /* A parallel scan's descriptor is made by the server; any other, on first use. */
 static inline bool
 scan_fetch(ScanState *node)
 {
 	if (unlikely(node->ss_currentScanDesc == NULL))
-		node->ss_currentScanDesc =
-			table_beginscan(node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
+		node->ss_currentScanDesc = begin_heap_scan(node);
 	return heap_getnextslot(node->ss_currentScanDesc, ForwardScanDirection, node->ss_ScanTupleSlot);
 }
 

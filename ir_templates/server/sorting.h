@@ -85,6 +85,34 @@ sort_memory(Tuplesortstate *sort)
 
 #define SORT_TAKES_WORDS (PG_VERSION_NUM >= 160000)
 
+/*
+ * From 19, a sort of at least so many rows is a radix sort if its first key, or that key's
+ * abbreviation, is compared as an integer.  Its ties then depend on the bytes of that integer, and
+ * not only on what comparisons say.
+ */
+#define SORT_HAS_RADIX (PG_VERSION_NUM >= 190000)
+#define SORT_LEAST_RADIX_ROWS 40
+
+/* Compares words.  The server knows its own function for that, and from 19 would sort by radix. */
+#if SORT_HAS_RADIX
+static inline int
+compare_sort_words(Datum a, Datum b, SortSupport key)
+{
+	return (a > b) - (a < b);
+}
+
+static inline int
+apply_sort_words(Datum a, bool a_is_null, Datum b, bool b_is_null, SortSupport key)
+{
+	if (unlikely(a_is_null || b_is_null))
+		return ApplySortComparator(a, a_is_null, b, b_is_null, key);
+	return key->ssup_reverse ? compare_sort_words(b, a, key) : compare_sort_words(a, b, key);
+}
+#else
+#define compare_sort_words ssup_datum_unsigned_cmp
+#define apply_sort_words ApplyUnsignedSortComparator
+#endif
+
 /* From 17, the sorts that have compared the first keys themselves call a second function. */
 #if PG_VERSION_NUM >= 170000
 #define SET_SORT_TIEBREAK(sort, function) ((sort)->comparetup_tiebreak = (function))
@@ -118,8 +146,8 @@ sort_memory(Tuplesortstate *sort)
 	} \
 	static int install##_always(const SortTuple *a, const SortTuple *b, Tuplesortstate *state) \
 	{ \
-		int order = ApplyUnsignedSortComparator(a->datum1, a->isnull1, b->datum1, b->isnull1, \
-												TuplesortstateGetPublic(state)->sortKeys); \
+		int order = apply_sort_words(a->datum1, a->isnull1, b->datum1, b->isnull1, \
+									 TuplesortstateGetPublic(state)->sortKeys); \
 		return order != 0 ? order : install##_on_tie(a, b, state); \
 	} \
 	static void install##_read(Tuplesortstate *state, SortTuple *row, LogicalTape *tape, \
@@ -139,7 +167,7 @@ sort_memory(Tuplesortstate *sort)
 		TuplesortPublic *sort = TuplesortstateGetPublic(state); \
 		SortSupport key = sort->sortKeys; \
 		key->ssup_extra = extra; \
-		key->comparator = key->abbrev_full_comparator = ssup_datum_unsigned_cmp; \
+		key->comparator = key->abbrev_full_comparator = compare_sort_words; \
 		key->abbrev_converter = install##_abbreviate; \
 		key->abbrev_abort = install##_never; \
 		if (!install##_is_installed(state)) \

@@ -4,6 +4,7 @@
 
 #include "executor.h"
 
+#include "access/heapam.h"
 #include "nodes/tidbitmap.h"
 #include "pgstat.h"
 #include "storage/buf_internals.h"
@@ -34,6 +35,33 @@ pin_recent_buffer(Relation relation, BlockNumber block, Buffer buffer)
 	return ReadRecentBuffer(relation->rd_node, MAIN_FORKNUM, block, buffer);
 #endif
 }
+
+/* Its flags and counts, read without a lock. */
+static inline uint64
+buffer_state(Buffer buffer)
+{
+#if PG_VERSION_NUM >= 190000
+	return pg_atomic_read_u64(&GetBufferDescriptor(buffer - 1)->state);
+#else
+	return pg_atomic_read_u32(&GetBufferDescriptor(buffer - 1)->state);
+#endif
+}
+
+/* What an index scan's heap does when it has pinned another page. */
+static inline void
+fetch_enter_page(IndexFetchHeapData *fetch, BlockNumber block)
+{
+#if PG_VERSION_NUM >= 190000
+	fetch->xs_blk = block;
+	heap_page_prune_opt(fetch->xs_base.rel, fetch->xs_cbuf, &fetch->xs_vmbuffer,
+						fetch->xs_base.flags & SO_HINT_REL_READ_ONLY);
+#else
+	heap_page_prune_opt(fetch->xs_base.rel, fetch->xs_cbuf);
+#endif
+}
+
+/* From 19 a sequential scan tests a page's rows all at once, and only by an ordinary snapshot. */
+#define PAGE_SCAN_TAKES_ANY_SNAPSHOT (PG_VERSION_NUM < 190000)
 
 static inline void
 tag_block(BufferTag *tag, Relation relation, BlockNumber block)

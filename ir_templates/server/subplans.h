@@ -21,7 +21,7 @@ subplan_table_has(SubPlanState *node, Datum value)
 #endif
 							   ) != NULL;
 	ExecClearTuple(slot);
-	MemoryContextReset(node->hashtempcxt);
+	MemoryContextReset(node->hashtable->tempcxt);
 	return found;
 }
 
@@ -30,7 +30,7 @@ subplan_table_has(SubPlanState *node, Datum value)
  * must serve them all, so it is found by its place.
  */
 #define STALE_FLAG (offsetof(SubPlanState, havenullrows) + sizeof(bool))
-StaticAssertDecl(STALE_FLAG < offsetof(SubPlanState, hashtablecxt), "the flag has room");
+StaticAssertDecl(STALE_FLAG < MAXALIGN(STALE_FLAG), "the flag has room");
 
 /* Would the server search the table as it is, and not first build it? */
 static inline bool
@@ -38,6 +38,20 @@ subplan_table_is_current(const SubPlanState *node)
 {
 	return node->hashtable != NULL && node->planstate->chgParam == NULL &&
 		   !((const char *) node)[STALE_FLAG];
+}
+
+/*
+ * Memory that is emptied or deleted when the table is next built.  From 19 nothing can be freed in
+ * the table's own, so each call makes a child of that.
+ */
+static inline MemoryContext
+subplan_table_memory(const SubPlanState *node)
+{
+#if PG_VERSION_NUM >= 190000
+	return AllocSetContextCreate(node->tuplesContext, "specjit subplan", ALLOCSET_DEFAULT_SIZES);
+#else
+	return node->hashtablecxt;
+#endif
 }
 
 /* Gives one state the table of another of the same subplan, built or not. */
@@ -48,6 +62,13 @@ subplan_share_table(SubPlanState *to, const SubPlanState *from)
 
 	memcpy((char *) to + start, (const char *) from + start,
 		   offsetof(SubPlanState, innerecontext) - start);
+#if PG_VERSION_NUM >= 190000
+	/* A state empties only its own memory after a search. */
+	if (to->hashtable != NULL)
+		to->hashtable->tempcxt = to->innerecontext->ecxt_per_tuple_memory;
+	if (to->hashnulls != NULL)
+		to->hashnulls->tempcxt = to->innerecontext->ecxt_per_tuple_memory;
+#endif
 }
 
 #endif

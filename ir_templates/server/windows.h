@@ -23,6 +23,17 @@ window_explain_storage(WindowAggState *node, TupleTableSlot *row, bool on_disk)
 #endif
 }
 
+/* IGNORE NULLS or RESPECT NULLS, from 19.  Some functions raise an error for either. */
+static inline bool
+has_null_treatment(const WindowFunc *function)
+{
+#if PG_VERSION_NUM >= 190000
+	return function->ignore_nulls != NO_NULLTREATMENT;
+#else
+	return false;
+#endif
+}
+
 /* Before the server's own code runs the node. */
 static inline void
 window_forget_storage(WindowAggState *node)

@@ -7,6 +7,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "ir_templates/server/joins.h"
 #include "ir_templates/values/hash.h"
 
 static const SpecNode *
@@ -91,6 +92,10 @@ lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys, bool
 {
 	const SpecNode *hash = hash_of_no_keys();
 
+	if (keeps_nulls && !JOIN_HASHES_NULL_KEYS && list_length(plan->hashoperators) > 1 &&
+		lowering->reason == NULL)
+		lowering->reason = "an outer join or antijoin has several keys, and the server orders its "
+						   "rows with NULL keys by the rows before them";
 	for (int i = 0; i < list_length(plan->hashoperators) && lowering->reason == NULL; i++)
 	{
 		Oid equality = list_nth_oid(plan->hashoperators, i);
@@ -106,7 +111,7 @@ lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys, bool
 			hash = hash_with_key(hash,
 								 lower_key_hash(lowering, keys[i], is_inner ? inner : outer, NULL,
 												list_nth_oid(plan->hashcollations, i)),
-								 keeps_nulls);
+								 keeps_nulls && JOIN_HASHES_NULL_KEYS);
 	}
 	return hash;
 }

@@ -309,7 +309,7 @@ make_matched_slot(const List *columns)
 		else
 			TupleDescCopyEntry(descriptor, (AttrNumber) (i + 1), column->descriptor, column->attno);
 	}
-	return MakeTupleTableSlot(descriptor, &TTSOpsVirtual);
+	return MakeSingleTupleTableSlot(descriptor_finish(descriptor), &TTSOpsVirtual);
 }
 
 /*

@@ -86,7 +86,7 @@ lower_subplan(Lowering *lowering, SubPlan *subplan)
 		return lower_interpreted(lowering, (Expr *) subplan);
 
 	list = palloc(sizeof(InList));
-	*list = (InList) {.type = type, .subplan = state, .memory = state->hashtablecxt};
+	*list = (InList) {.type = type, .subplan = state};
 	found = lower_membership(lowering, list, value);
 	if (subplan->unknownEqFalse)
 		found = NODE(OP_COALESCE, NULL, found, LEAF(OP_BOOL, false));

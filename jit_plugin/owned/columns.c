@@ -153,7 +153,7 @@ grouper_finish(Grouper *grouper, const List *sets, int nstates, ExprContext *mem
 	for (int i = 0; i < layout->ncolumns; i++)
 		TupleDescCopyEntry(descriptor, (AttrNumber) (i + 1), grouper->input,
 						   layout->columns[i].attno);
-	layout->row = MakeTupleTableSlot(descriptor, &TTSOpsVirtual);
+	layout->row = MakeSingleTupleTableSlot(descriptor_finish(descriptor), &TTSOpsVirtual);
 	layout->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "specjit keys", ALLOCSET_SMALL_SIZES);
 	layout->formed.buffer = palloc(sizeof(FormBuffer));

@@ -266,7 +266,8 @@ distinct_on_attach(Execution *execution, PlanState *node)
 	grouper_finish(&self->grouper, list_make1(keys), NSTATES, CreateWorkExprContext(node->state));
 	grouper_share_work_mem(&self->grouper, (SortState *) sort);
 	self->grouper.table.states_allocate = true;
-	self->slot = MakeTupleTableSlot(CreateTupleDescCopy(self->grouper.input), &TTSOpsMinimalTuple);
+	self->slot =
+		MakeSingleTupleTableSlot(CreateTupleDescCopy(self->grouper.input), &TTSOpsMinimalTuple);
 	feed_init(&self->feed, sort, run_feed, self);
 	node_hook(&self->grouper.hook, sort, RANK_FIRST_ROWS, run_sort, self);
 	return true;

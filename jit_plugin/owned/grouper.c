@@ -112,11 +112,11 @@ inner_node_use(InnerNode *inner, double rows, double least_rows)
 
 	if (inner_slot(inner) == NULL)
 		node->ps_ResultTupleSlot =
-			MakeTupleTableSlot(node->ps_ResultTupleDesc, &TTSOpsMinimalTuple);
+			MakeSingleTupleTableSlot(node->ps_ResultTupleDesc, &TTSOpsMinimalTuple);
 	if (inner->on_use != NULL && rows >= least_rows)
 	{
 		if (inner->grouper->node->instrument != NULL)
-			node->instrument = InstrAlloc(1, 0, false);
+			node_begin_counting(node);
 		inner->on_use(inner, rows);
 		inner->on_use = NULL;
 	}
@@ -415,7 +415,8 @@ read_batch(Grouper *grouper)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(grouper->execution->estate->es_query_cxt);
 
-		grouper->wide = MakeTupleTableSlot(CreateTupleDescCopy(grouper->input), &TTSOpsVirtual);
+		grouper->wide =
+			MakeSingleTupleTableSlot(CreateTupleDescCopy(grouper->input), &TTSOpsVirtual);
 		MemoryContextSwitchTo(caller);
 	}
 	grouper->reader = spill_reader(table->batch, false);

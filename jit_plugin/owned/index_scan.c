@@ -96,7 +96,7 @@ pin_heap_page(const IndexCursor *self, IndexScanDesc scan)
 	}
 	fetch->xs_cbuf = is_warm(self) ? read_remembered_buffer(scan->heapRelation, self->block)
 								   : ReadBuffer(scan->heapRelation, self->block);
-	heap_page_prune_opt(scan->heapRelation, fetch->xs_cbuf);
+	fetch_enter_page(fetch, self->block);
 	return fetch->xs_cbuf;
 }
 
@@ -150,7 +150,8 @@ find_rows(IndexCursor *self, IndexScanDesc scan, int most)
 	}
 	count_fetched_rows(scan->indexRelation, 1);
 	/* WHERE CURRENT OF takes an Index Only Scan's row from here, and follows no chain. */
-	scan->xs_heaptid.ip_posid = self->offsets[0];
+	if (self->index_only)
+		scan->xs_heaptid.ip_posid = self->offsets[0];
 	return count;
 }
 

@@ -85,14 +85,14 @@ index_cursor_tuple(const IndexCursor *self, int row)
 						 index_cursor_item(self, row)->tupleOffset);
 }
 
-/* A rescan and the restoring of a mark both release the heap page, and may move the position. */
+/* A rescan and the restoring of a mark may move the position. */
 static inline bool
 index_cursor_is_in_run(const IndexCursor *self)
 {
 	IndexScanDesc scan = *self->fields.scan;
 	BTScanPos position = btree_position(scan);
 
-	if (!self->index_only)
+	if (RESCAN_RELEASES_HEAP_PAGE && !self->index_only)
 		return index_cursor_buffer(self) != InvalidBuffer;
 	return BTScanPosIsValid(*position) &&
 		   position->itemIndex == self->first_item + (self->taken - 1) * self->step &&

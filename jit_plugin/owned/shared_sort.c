@@ -8,6 +8,7 @@
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
+#include "utils/tuplesort.h"
 
 #define LEAST_WORK_MEM 64 /* kB */
 

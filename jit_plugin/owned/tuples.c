@@ -18,7 +18,7 @@ without_short_headers(TupleDesc descriptor)
 		TupleDescAttr(source, i)->attstorage = TYPSTORAGE_PLAIN;
 		TupleDescCopyEntry(plain, (AttrNumber) (i + 1), source, (AttrNumber) (i + 1));
 	}
-	return plain;
+	return descriptor_finish(plain);
 }
 
 void

@@ -22,8 +22,6 @@
 #include "jit_plugin/base/settings.h"
 #include "provider.h"
 
-#define OTHER_COLUMNS "an option names a column that is not copied"
-
 static ProcessUtility_hook_type next_utility_hook;
 static bool is_installed;
 
@@ -51,6 +49,35 @@ names_other_columns(const CopyStmt *statement)
 	return false;
 }
 
+/* Such as JSON, from 19.  Before that the server refuses it. */
+static bool
+names_other_format(const CopyStmt *statement)
+{
+	ListCell *cell;
+
+	foreach(cell, statement->options)
+	{
+		const DefElem *option = lfirst_node(DefElem, cell);
+		const char *format;
+
+		if (strcmp(option->defname, "format") != 0)
+			continue;
+		format = option->arg != NULL && IsA(option->arg, String) ? strVal(option->arg) : "";
+		if (strcmp(format, "text") != 0 && strcmp(format, "csv") != 0 &&
+			strcmp(format, "binary") != 0)
+			return true;
+	}
+	return false;
+}
+
+static const char *
+reason_in_options(const CopyStmt *statement)
+{
+	if (names_other_columns(statement))
+		return "an option names a column that is not copied";
+	return names_other_format(statement) ? "the format is not text, CSV or binary" : NULL;
+}
+
 /* What can be told without looking up a name.  Some of these the server goes on to refuse. */
 static const char *
 reason_to_decline(const CopyStmt *statement)
@@ -68,16 +95,14 @@ reason_to_decline(const CopyStmt *statement)
 		return "the file may not be written";
 	if (IsInParallelMode())
 		return "it is inside a parallel query";
-	if (names_other_columns(statement))
-		return OTHER_COLUMNS;
-	return NULL;
+	return reason_in_options(statement);
 }
 
 const char *
 copy_command_obstacle(const CopyStmt *statement, bool minds_settings)
 {
 	if (!minds_settings)
-		return names_other_columns(statement) ? OTHER_COLUMNS : NULL;
+		return reason_in_options(statement);
 	if (provider_obstacle() != NULL)
 		return provider_obstacle();
 	if (!is_installed)

@@ -48,7 +48,7 @@ begin_output(Copy *copy, Relation table, TupleDesc descriptor, List *attnos)
 	Assert(list_difference_int(quoted, attnos) == NIL);
 	copy_stream_open(&copy->stream, copy->statement->filename,
 					 table != NULL ? RelationGetRelid(table) : InvalidOid, list_length(attnos),
-					 copy->options.binary);
+					 COPY_IS_BINARY(&copy->options));
 	copy_writer_begin(&copy->writer, &copy->stream, descriptor, attnos, quoted, &copy->options);
 }
 
@@ -223,7 +223,8 @@ static void
 start_query(Copy *copy, Query *query)
 {
 	const char *text = copy->parse_state->p_sourcetext;
-	PlannedStmt *plan = pg_plan_query(query, text, CURSOR_OPT_PARALLEL_OK, NULL);
+	PlannedStmt *plan =
+		pg_plan_query(query, text, CURSOR_OPT_PARALLEL_OK, NULL PLAN_WITHOUT_EXPLAIN);
 
 	PushCopiedSnapshot(GetActiveSnapshot());
 	UpdateActiveSnapshotCommandId();

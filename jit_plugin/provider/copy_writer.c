@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 
 #include "ir_templates/runtime/output.h"
+#include "ir_templates/server/copy.h"
 
 static void
 prepare_output(Output *out, const CopyFormatOptions *options, int ncolumns)
@@ -15,7 +16,7 @@ prepare_output(Output *out, const CopyFormatOptions *options, int ncolumns)
 	int encoding = options->file_encoding >= 0 ? options->file_encoding : pg_get_client_encoding();
 
 	output_init(out);
-	out->csv = options->csv_mode;
+	out->csv = COPY_IS_CSV(options);
 	out->single_column = ncolumns == 1;
 	out->delimiter = options->delim[0];
 	if (out->csv)
@@ -25,7 +26,7 @@ prepare_output(Output *out, const CopyFormatOptions *options, int ncolumns)
 	}
 	out->encoding = encoding;
 	out->converts =
-		!options->binary && encoding != GetDatabaseEncoding() && encoding != PG_SQL_ASCII;
+		!COPY_IS_BINARY(options) && encoding != GetDatabaseEncoding() && encoding != PG_SQL_ASCII;
 	out->null = (Bytes) {options->null_print, options->null_print_len};
 	out->converted_null = output_convert(out, out->null);
 }
@@ -99,7 +100,7 @@ copy_writer_begin(CopyWriter *self, CopyStream *stream, TupleDesc descriptor, Li
 	self->stream = stream;
 	self->row_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "specjit COPY row", ALLOCSET_DEFAULT_SIZES);
-	encoding->binary = options->binary;
+	encoding->binary = COPY_IS_BINARY(options);
 	encoding->attnos = attnos;
 	encoding->columns = palloc0(sizeof(Column) * list_length(attnos));
 	prepare_output(&encoding->output, options, list_length(attnos));
@@ -109,13 +110,14 @@ copy_writer_begin(CopyWriter *self, CopyStream *stream, TupleDesc descriptor, Li
 		int attno = list_nth_int(attnos, i);
 		Column *column = &encoding->columns[i];
 
-		column_init(column, TupleDescAttr(descriptor, attno - 1)->atttypid, options->binary);
+		column_init(column, TupleDescAttr(descriptor, attno - 1)->atttypid,
+					COPY_IS_BINARY(options));
 		column->output = &encoding->output;
 		column->force_quote = options->force_quote_all || list_member_int(quoted, attno);
 		if (encoding->output.converts)
 			column->encoder = ENCODE_SERVER;
 	}
-	if (options->binary)
+	if (COPY_IS_BINARY(options))
 		output_append(&encoding->output, binary_header, sizeof(binary_header));
 	else if (options->header_line != COPY_HEADER_FALSE)
 		write_names(self, descriptor);

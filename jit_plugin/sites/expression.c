@@ -38,7 +38,7 @@ lower_argument_site(Site *site)
 {
 	ExpressionSite *self = (ExpressionSite *) site;
 
-	self->value = MakeTupleTableSlot(CreateTemplateTupleDesc(1), &TTSOpsVirtual);
+	self->value = MakeSingleTupleTableSlot(CreateTemplateTupleDesc(1), &TTSOpsVirtual);
 	return lower_value(site->node, self->state, self->value);
 }
 

@@ -387,6 +387,13 @@ incremental_attach(Execution *execution, const Lineage *lineage)
 		site_skip(execution, node, &compare_site, UNKNOWN_KEY);
 		return;
 	}
+	if ((keys[0].may_go_by_radix || keys[plan->nPresortedCols].may_go_by_radix) &&
+		needs_servers_runs(lineage))
+	{
+		site_skip(execution, node, &compare_site,
+				  "its ties can be seen, and the server orders those by a radix sort");
+		return;
+	}
 	self = palloc0(sizeof(Incremental));
 	layout_init(&self->taker.layout, ExecGetResultType(node), false);
 	self->presorted = (Ordering) {&self->taker.layout, keys, plan->nPresortedCols, false};
@@ -394,7 +401,7 @@ incremental_attach(Execution *execution, const Lineage *lineage)
 	describe_batch(self, &self->grouped, lineage, plan->nPresortedCols);
 	self->intake.add = add;
 	self->member = palloc(0);
-	self->moving = MakeTupleTableSlot(ExecGetResultType(node), &TTSOpsMinimalTuple);
+	self->moving = MakeSingleTupleTableSlot(ExecGetResultType(node), &TTSOpsMinimalTuple);
 	self->taker.intake = &self->intake;
 	self->taker.site = library_site(execution, node, &compare_site);
 	node_hook(&self->taker.hook, node, RANK_OWN, run, self);

@@ -8,6 +8,7 @@
 #include "utils/fmgroids.h"
 
 #include "ir_templates/server/catalog.h"
+#include "ir_templates/server/sorting.h"
 #include "jit_plugin/lower/lower.h"
 
 /* Past this length, the C library compares faster than a loop. */
@@ -46,10 +47,13 @@ key_describe(SortKey *key, Oid ordering, Oid collation)
 	if (key->order == ORDER_UUID ||
 		(comparator == F_BPCHARCMP && collation_orders_bytes(collation)))
 		key->order = ORDER_BYTES;
+	key->may_go_by_radix =
+		SORT_HAS_RADIX && key->order != ORDER_FLOAT && key->order != ORDER_NUMERIC;
 	if (key->order != ORDER_CALL || !(type->traits & TYPE_COLLATED))
 		return;
 	key->ties_are_identical = collation_equates_bytes(collation);
 	icu = collation_icu_kind(collation);
+	key->may_go_by_radix &= icu != ICU_NONE;
 	if (icu == ICU_NONE || icu == ICU_REORDERED)
 		return;
 	key->order = ORDER_COLLATED;

@@ -18,6 +18,7 @@ typedef struct SortKey
 	int length;
 	BytesKind bytes;
 	bool ties_are_identical; /* for strings, but for any padding */
+	bool may_go_by_radix;	 /* in the server's sort, as its first key */
 	uint64 invert;			 /* all ones if it descends */
 	uint64 null_word;		 /* which a value can have too */
 	Weights *weights;		 /* or NULL */

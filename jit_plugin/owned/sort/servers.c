@@ -53,7 +53,7 @@ lend_comparison(Tuplesortstate *servers, const Ordering *ordering, const Entry *
 	MemoryContext caller;
 	Loan *loan;
 
-	if (!SORT_TAKES_WORDS)
+	if (!SORT_TAKES_WORDS || ordering->keys->may_go_by_radix)
 		return NULL;
 	caller = MemoryContextSwitchTo(sort_memory(servers));
 	loan = palloc0(sizeof(Loan));

@@ -79,6 +79,8 @@ most_rows(const OwnedSort *self, const SortState *node)
 	bool will_spill =
 		plan->plan_rows * (plan->plan_width + SORT_ENTRY_BYTES) > SURE_TO_SPILL * 1024.0 * work_mem;
 
+	if (sorter_ties_go_by_radix(&self->sorter) && (self->by_server || !node->bounded))
+		return self->by_server ? 0 : SORT_LEAST_RADIX_ROWS;
 	if (!self->by_server && (node->bounded || !will_spill || !self->sorter.ties_are_seen))
 		return SIZE_MAX;
 	return SORT_TAKES_WORDS && self->sorter.ordering.nkeys > 0 && !node->bounded &&
@@ -112,6 +114,10 @@ run_feed(PlanState *feed)
 	for (row = feed_next(feed); !TupIsNull(row); row = feed_next(feed))
 		sorter_add_row(&self->sorter, row);
 	if (self->by_server && self->sorter.step != SORTER_PASSES_ON)
+		sorter_pass_on(&self->sorter);
+	/* A bounded sort that has had too few rows to make a heap. */
+	if (sorter_ties_go_by_radix(&self->sorter) && self->sorter.step == SORTER_COLLECTS &&
+		self->sorter.rows >= SORT_LEAST_RADIX_ROWS)
 		sorter_pass_on(&self->sorter);
 	return NULL;
 }

@@ -36,7 +36,7 @@ sorter_init(Sorter *sorter, EState *estate)
 	sorter->room = FIRST_ENTRIES;
 	sorter->entries = MemoryContextAlloc(query, sorter->room * sizeof(Entry));
 	sorter->first_block = MemoryContextAlloc(query, FIRST_BLOCK_BYTES);
-	sorter->slot = MakeTupleTableSlot(NULL, &TTSOpsMinimalTuple);
+	sorter->slot = MakeSingleTupleTableSlot(NULL, &TTSOpsMinimalTuple);
 }
 
 static void

@@ -94,6 +94,14 @@ extern void sorter_init(Sorter *sorter, EState *estate);
 extern void sorter_begin(Sorter *sorter, int64 bound, size_t most_rows);
 extern void sorter_pass_on(Sorter *sorter);
 
+/* Could only the server's sort leave the ties of many rows as they must be? */
+static inline bool
+sorter_ties_go_by_radix(const Sorter *sorter)
+{
+	return sorter->ties_are_seen && sorter->ordering.nkeys > 0 &&
+		   sorter->ordering.keys->may_go_by_radix;
+}
+
 /* Always true.  It has this form in order to be an intake's. */
 extern bool sorter_add(Intake *intake, MinimalTuple tuple);
 extern void sorter_add_row(Sorter *sorter, TupleTableSlot *row);

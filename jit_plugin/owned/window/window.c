@@ -290,6 +290,8 @@ describe_functions(Window *window, List **states, bool *needs_peers)
 		*states = lappend(*states, state);
 		if (!types_exist(state->wfunc))
 			return "a type has been dropped since the query started";
+		if (has_null_treatment(state->wfunc))
+			return "a function has IGNORE NULLS or RESPECT NULLS";
 		made = state->wfunc->winagg ? (void *) aggregate_create(window, state)
 									: (void *) function_create(window, state);
 		if (made == NULL)

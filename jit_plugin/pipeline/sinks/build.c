@@ -25,7 +25,8 @@ match(Execution *execution, PlanState *node, const Part *parent)
 }
 
 /*
- * The server counts a row whose key is NULL, and then discards it unless the join will return it.
+ * A row that has no hash, as its key is NULL, is handed back for the server to count, and to
+ * discard or put aside.
  */
 static void
 lower(Draft *draft, Link *link)
@@ -43,7 +44,7 @@ lower(Draft *draft, Link *link)
 	if (build->node == NULL)
 	{
 		build->node = (HashState *) link->part->node;
-		build->slot = MakeTupleTableSlot(NULL, &TTSOpsMinimalTuple);
+		build->slot = MakeSingleTupleTableSlot(NULL, &TTSOpsMinimalTuple);
 		build->formed.buffer = build->buffers = palloc(WAITING_ROWS * sizeof(FormBuffer));
 	}
 	draft_add(draft, draft_expect_flag(draft, &link->ready));

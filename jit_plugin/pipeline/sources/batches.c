@@ -31,7 +31,7 @@ lower(Draft *draft, Source *source)
 
 	draft->node = outer_node(source->hook.node);
 	if (self->slot == NULL)
-		self->slot = MakeTupleTableSlot(
+		self->slot = MakeSingleTupleTableSlot(
 			CreateTupleDescCopy(ExecGetResultType((PlanState *) draft->node)), &TTSOpsMinimalTuple);
 	draft->lowering.slots[SLOT_SCAN] = draft->lowering.frame.econtext->ecxt_scantuple = self->slot;
 	draft->is_stored = true;

@@ -5,6 +5,8 @@
  */
 #include "scan.h"
 
+#include "utils/tuplestore.h"
+
 /* An item's offset has 15 bits. */
 #define WINDOW (1 << 15)
 

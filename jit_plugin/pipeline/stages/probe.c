@@ -284,6 +284,10 @@ lower(Draft *draft, Link *link)
 	if (lowering->reason != NULL)
 		return;
 	lower_approach(draft, link, hash, binding);
+	/* Only the server puts a row aside. */
+	if (!JOIN_HASHES_NULL_KEYS && returns_unmatched_outer(join) && !link->partial)
+		draft_add(draft,
+				  NODE(OP_EXPECT, NULL, NODE(OP_bool_not, NULL, NODE(OP_IS_NULL, NULL, hash))));
 	draft->hash = NULL;
 	if (has_batches(join) && (!link->partial || is_right_semi))
 		lower_defer(draft, link, hash, binding);

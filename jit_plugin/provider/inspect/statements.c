@@ -156,8 +156,8 @@ flags_for(const PlannedStmt *plan, int cursor_options)
 static void
 run_query(const Statement *statement, Query *query, int cursor_options, bool runs)
 {
-	PlannedStmt *plan =
-		pg_plan_query(query, statement->text, cursor_options, statement->parameters);
+	PlannedStmt *plan = pg_plan_query(query, statement->text, cursor_options,
+									  statement->parameters PLAN_WITHOUT_EXPLAIN);
 	QueryDesc *started =
 		CreateQueryDesc(plan, statement->text, GetActiveSnapshot(), InvalidSnapshot, None_Receiver,
 						statement->parameters, NULL, 0);
