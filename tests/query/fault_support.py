@@ -22,6 +22,7 @@ from harness.process import give_to_server
 from support import SCAN, Database
 
 _SETTINGS = {
+    "jit": "on",
     "jit_provider": "specjit",
     "jit_above_cost": 0,
     "specjit.mode": "eager",

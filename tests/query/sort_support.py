@@ -4,13 +4,19 @@ import re
 
 from support import COMPARE
 
+# From 19, why an Incremental Sort may be left to the server.
+BY_RADIX = "the server orders those by a radix sort"
+
 
 def check_sort(db, sql):
     """Each of the query's sorts and merges that has a site took rows."""
     __tracebackhide__ = True
     rows = db.compare(sql, ordered=True)
     found = [entry for entry in db.explain(sql) if entry.site in COMPARE]
-    assert found and all(entry.kernel == "library" and entry.rows for entry in found), found
+    assert found
+    if db.cluster.installation.major >= 19:
+        found = [entry for entry in found if BY_RADIX not in (entry.reason or "")]
+    assert all(entry.kernel == "library" and entry.rows for entry in found), found
     return rows
 
 

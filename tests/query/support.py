@@ -341,6 +341,10 @@ class Database(Session):
     def has_icu(self):
         return self.value("select count(*) from pg_collation where collname = 'und-x-icu'") != "0"
 
+    def require_server(self, major):
+        if self.cluster.installation.major < major:
+            pytest.skip(f"needs PostgreSQL {major}")
+
     def require_icu(self):
         if not self.has_icu():
             pytest.skip("the server has no ICU")

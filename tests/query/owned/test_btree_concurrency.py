@@ -196,7 +196,8 @@ def test_a_leaf_splits_after_its_parent_was_read(db):
 
         holder.execute("select pg_advisory_lock(1)")
         reading = start(db, sql, "advisory")
-        writing = start(writer, insert.format("299001, 299300") + " returning id", "BufferContent")
+        event = "BufferExclusive" if db.cluster.installation.major >= 19 else "BufferContent"
+        writing = start(writer, insert.format("299001, 299300") + " returning id", event)
         holder.execute("select pg_advisory_unlock(1)")
         assert reading.result() == [("300000",)]
         assert len(writing.result()) == 300

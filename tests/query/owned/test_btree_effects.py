@@ -74,9 +74,11 @@ def test_io_statistics(db):
     db.check(sql, SEARCH, has="search", handed_back=0)
     hits = "select sum(hits) from pg_stat_io where backend_type = 'client backend'"
     (expected,) = growth(db, hits, sql, "off")
-    assert expected > 900
+    # From 19 a scan keeps its heap page from one search to the next.
+    least = 600 if db.cluster.installation.major >= 19 else 900
+    assert expected > least
     # Other backends may add to this count as they exit.
-    assert growth(db, hits, sql, "on")[0] >= 900
+    assert growth(db, hits, sql, "on")[0] >= least
 
 
 @SCANS

@@ -82,8 +82,11 @@ def test_the_first_rows_of_a_join_with_several_matches(db, interval):
 def test_a_kernel_feeds_an_incremental_sort(db, interval):
     db.execute("create index on t (g); set enable_sort = off")
     db.set("specjit.debug_hand_back_interval", interval)
+    # From 19 the node is the server's if its ties can be seen.
+    order = "g, n, i" if db.cluster.installation.major >= 19 else "g, n"
+    db.execute("alter table t add primary key (i)")
     for limit in ("all", 20, 500):
-        sql = f"select g, n, i + 1 from t order by g, n limit {limit}"
+        sql = f"select g, n, i + 1 from t order by {order} limit {limit}"
         assert "Incremental Sort" in db.plan(sql)
         check(db, sql, handed_back=ROWS // 4 if interval else 20)
         assert db.counts(sql, jit=True) == db.counts(sql, jit=False)

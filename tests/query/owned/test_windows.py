@@ -221,3 +221,20 @@ def test_above_a_gather(db):
     sql = over(["rank()", "avg(m)", "min(s)"], "t", "partition by p order by n rows 2 preceding")
     assert "Gather" in db.plan(sql)
     check(db, sql)
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        ("lag(v) ignore nulls", None),
+        ("last_value(v) ignore nulls", None),
+        ("rank() respect nulls", "0A000"),
+    ],
+)
+def test_null_treatment(db, call, error):
+    db.require_server(19)
+    sql = over([call], "t", ORDERED)
+    if error is None:
+        db.check_declined(sql, WINDOW, "IGNORE NULLS", ordered=True)
+    else:
+        assert db.outcome(sql, jit=True).error[0] == error

@@ -70,6 +70,17 @@ def check_declined(db, sql, reason):
     assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
 
 
+def check_full_join(db, condition, has="probe"):
+    """From 19, one with several keys is the server's, and only an inner join has kernels."""
+    sql = f"select p.id, b.id from probing p full join built b on {condition}"
+    if " and " in condition and db.cluster.installation.major >= 19:
+        check_declined(db, sql, "several keys")
+        sql = sql.replace("full join", "join")
+        db.check(sql, BOTH, has=has, handed_back=0, ordered=True)
+    else:
+        check(db, sql, has=has)
+
+
 def batches(db, sql):
     return int(re.search(r"Batches: (\d+)", db.counts(sql, jit=True))[1])
 
@@ -133,7 +144,7 @@ def test_a_unique_inner_side(db):
     ],
 )
 def test_integer_keys(db, condition):
-    check(db, f"select p.id, b.id from probing p full join built b on {condition}")
+    check_full_join(db, condition)
 
 
 @pytest.mark.parametrize(
@@ -141,8 +152,9 @@ def test_integer_keys(db, condition):
 )
 def test_keys_that_are_bytes(db, condition):
     db.execute(SMALL_MEMORY)
-    sql = f"select p.id, b.id from probing p full join built b on {condition}"
-    check(db, sql, has="key_hash_uuid" if "token" in condition else "key_hash_string")
+    check_full_join(
+        db, condition, has="key_hash_uuid" if "token" in condition else "key_hash_string"
+    )
 
 
 @pytest.mark.parametrize("type_name", ["text", "bpchar"])
@@ -165,9 +177,9 @@ def test_strings_in_every_form(db, type_name):
 
 def test_one_null_among_several_keys(db):
     db.execute(SMALL_MEMORY)
-    sql = "select p.id, b.id from probing p full join built b on p.k = b.k and p.id = b.id"
-    assert batches(db, sql) > 1
-    check(db, sql)
+    condition = "p.k = b.k and p.id = b.id"
+    assert batches(db, f"select p.id, b.id from probing p full join built b on {condition}") > 1
+    check_full_join(db, condition)
 
 
 @pytest.mark.parametrize("condition", ["p.amount = b.amount", "p.k + 1 = b.k", "p.k = b.k + 1"])

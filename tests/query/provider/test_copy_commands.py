@@ -197,7 +197,6 @@ def test_a_program_is_the_servers(db):
         ("t", "(format unknown)", "22023"),
         ("t", "where i > 1", "42601"),
         ("viewed", "", "42809"),
-        ("parted", "", "42809"),
         ("counter", "", "42809"),
         ("t_pkey", "", "42809"),
         ("(select 'postgres=r/postgres'::aclitem from t)", "(format binary)", "42883"),
@@ -215,13 +214,25 @@ def test_errors(db, source, options, error):
     db.execute("""
         alter table t add g int generated always as (i) stored;
         create view viewed as table t;
-        create table parted (i int) partition by list (i);
         create sequence counter;
         create table ruled (i int);
         create rule twice as on insert to ruled do also delete from t;
         create rule never as on delete to ruled do instead nothing
     """)
     db.check_copy(source, options, error=error)
+
+
+def test_what_only_a_later_server_can_copy(db):
+    """From 19 it copies a partitioned table, and writes JSON."""
+    can = db.cluster.installation.major >= 19
+    db.execute("""
+        create table parted (i int) partition by list (i);
+        create table part partition of parted default;
+        insert into parted select i from t
+    """)
+    db.check_copy("parted", ran=False, error=None if can else "42809")
+    for source in ("t", "(table t)"):
+        db.check_copy(source, "(format 'json')", ran=False, error=None if can else "22023")
 
 
 def test_files_that_cannot_be_written(db):

@@ -160,7 +160,7 @@ def test_a_plan_that_was_left_to_the_server_is_one_row(db, t):
 @pytest.mark.parametrize("leader", [False, True])
 def test_the_workers_share_is_included(db, t, leader):
     db.execute(f"{PARALLEL}; set parallel_leader_participation = {leader}")
-    descriptors = None
+    descriptors = []
     for _ in range(3):
         (scan,) = (
             entry
@@ -171,8 +171,9 @@ def test_the_workers_share_is_included(db, t, leader):
         # The first row of each process is the server's.
         assert 997 <= scan.rows <= 1000
         assert leader or scan.worker_rows == scan.rows
-        descriptors = descriptors or len(os.listdir(f"/proc/{db.pid}/fd"))
-    assert len(os.listdir(f"/proc/{db.pid}/fd")) == descriptors
+        descriptors.append(len(os.listdir(f"/proc/{db.pid}/fd")))
+    # The server may open the table's file again for the second.
+    assert descriptors[2] == descriptors[1]
 
 
 def test_a_null_must_suit_its_domain(db):

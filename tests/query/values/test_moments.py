@@ -18,7 +18,7 @@ def load(db, x, y="sin(n) * 1e6"):
 
 
 @pytest.mark.parametrize("grouping", ["", "group by n % 3", "group by n / 2"])
-@pytest.mark.parametrize("x", ["nullif(n % 9, 4) / 7.0", "1e9 + cos(n)", "0.1"])
+@pytest.mark.parametrize("x", ["nullif(n % 9, 4) / 7.0", "1e9 + cos(n)", "0.1", "n / 999 + 0.1"])
 def test_every_bit(db, batching, x, grouping):
     load(db, x)
     db.check(
