@@ -6,6 +6,11 @@ add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE spec)
 add_test(NAME unit COMMAND unit-tests)
 
+# A server's module, which a query test loads from the build directory.
+add_library(veiled MODULE modules/veiled.c)
+set_target_properties(veiled PROPERTIES PREFIX "" C_VISIBILITY_PRESET default)
+target_compile_options(veiled PRIVATE ${PG_C_FLAGS})
+
 set(python ${CMAKE_CURRENT_SOURCE_DIR}/python)
 
 find_program(SPECJIT_LIT NAMES lit.py lit llvm-lit
