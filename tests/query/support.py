@@ -336,6 +336,15 @@ class Database(Session):
             self.execute("set local jit = off")
             return int(self.value(f"select {name} from specjit.stats"))
 
+    def fuses(self):
+        """Was the server built with fused multiply-adds, as is usual on AArch64?"""
+        sql = "select var_pop(0.1::float8) > 0 from generate_series(1, 3)"
+        return self.outcome(sql, jit=False).rows == [("t",)]
+
+    def require_unfused(self):
+        if self.fuses():
+            pytest.skip("the server has fused multiply-adds")
+
     def has_icu(self):
         return self.value("select count(*) from pg_collation where collname = 'und-x-icu'") != "0"
 

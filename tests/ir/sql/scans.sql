@@ -16,7 +16,7 @@ select specjit.ir('select k + 1 from t where f > 0', 'spec');
 -- CHECK-NOT: (kernel
 
 \echo plain
-select specjit.ir('select sum(k), stddev(f), bit_or(k) from t where k > 0', 'spec');
+select specjit.ir('select sum(k), avg(f), bit_or(k) from t where k > 0', 'spec');
 -- CHECK-LABEL: {{^}}plain
 -- CHECK: ; Seq Scan on t: scan+aggregate, kernel
 -- CHECK-NEXT: ; heap: Seq Scan on t

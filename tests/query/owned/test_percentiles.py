@@ -48,6 +48,7 @@ def test_each_type_has_its_own_order(db, name, direction):
 
 @pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
 def test_interpolation(db, work_mem):
+    db.require_unfused()
     db.set("work_mem", work_mem)
     check(
         db,
@@ -74,6 +75,7 @@ def test_values_past_work_mem(db, value):
 
 
 def test_a_zero_keeps_the_sign_that_the_sort_gives_it(db):
+    db.require_unfused()
     db.execute("create table zeros as select n, (n % 3 - 1) * 0::float8 v from t where n < 200")
     for keys in ("", "group by n % 2"):
         aggregates = [of(f"percentile_disc({FRACTIONS})", "v"), of("percentile_cont(0.4)", "v")]

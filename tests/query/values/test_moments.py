@@ -24,8 +24,8 @@ def test_every_bit(db, batching, x, grouping):
     db.check(
         select(PAIRS + SINGLES, f"t {grouping}"),
         TRANSITION,
-        has="float_regression float_average",
-        lacks="advance",
+        has="advance" if db.fuses() else "float_regression float_average",
+        lacks="float_regression float_average" if db.fuses() else "advance",
         handed_back=0,
         ordered=True,
     )
@@ -34,6 +34,7 @@ def test_every_bit(db, batching, x, grouping):
 @pytest.mark.parametrize("special", ["Infinity", "-Infinity", "NaN"])
 @pytest.mark.parametrize("place", [1, 5, 2999])
 def test_values_that_are_not_finite(db, special, place):
+    db.require_unfused()
     load(db, f"case when n = {place} then '{special}' else n::float8 end")
     aggregates = [*PAIRS, "corr(x, y)", "regr_sxx(x, y)", *SINGLES]
     db.check(select(aggregates, "t"), TRANSITION, has="float_regression", handed_back=12000)
@@ -41,6 +42,14 @@ def test_values_that_are_not_finite(db, special, place):
 
 @pytest.mark.parametrize("aggregate", ["regr_sxx(y, x)", "regr_avgx(x, y)", "variance(x)"])
 def test_overflow(db, aggregate):
+    db.require_unfused()
     load(db, "case when n = 2000 then 1e200 else n end")
     has = "float_regression" if "regr" in aggregate else "float_average"
     db.check(f"select {aggregate} from t", TRANSITION, has=has, handed_back=1, error="22003")
+
+
+def test_an_average_whose_rounding_error_overflows_when_squared(db):
+    """Only a fused multiply-add sees that three times the value is not quite the sum."""
+    db.execute("create table t as select 1.1e300::float8 x from generate_series(1, 3)")
+    error = "22003" if db.fuses() else None
+    db.check("select avg(x) from t", TRANSITION, has="float_average", handed_back=2, error=error)
