@@ -1,6 +1,11 @@
 # Compiles the templates to one bitcode file, with the server's own headers.
 file(GLOB sources CONFIGURE_DEPENDS *.c operators/*.c values/*.c)
 
+set(clang ${LLVM_BINDIR}/clang)
+if(CMAKE_CROSSCOMPILING)
+  list(APPEND clang --target=${CMAKE_LIBRARY_ARCHITECTURE} --sysroot=${CMAKE_SYSROOT})
+endif()
+
 set(flags
   ${PG_C_FLAGS} -I${PROJECT_SOURCE_DIR} -std=gnu11 -O2 -fPIC -Wall ${TEMPLATE_SANITIZE_FLAGS}
   -fno-discard-value-names # so that optimised IR can still be read
@@ -12,7 +17,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${bitcode}
-    COMMAND ${LLVM_BINDIR}/clang ${flags} -emit-llvm -MD -MF ${bitcode}.d -c ${source} -o ${bitcode}
+    COMMAND ${clang} ${flags} -emit-llvm -MD -MF ${bitcode}.d -c ${source} -o ${bitcode}
     DEPENDS ${source} DEPFILE ${bitcode}.d VERBATIM)
   list(APPEND modules ${bitcode})
 endforeach()
@@ -28,7 +33,7 @@ list(FILTER modules EXCLUDE REGEX "/btree.bc$")
 set(TEMPLATES_OBJECT ${CMAKE_CURRENT_BINARY_DIR}/templates.o CACHE INTERNAL "")
 add_custom_command(OUTPUT ${TEMPLATES_OBJECT}
   COMMAND ${LLVM_BINDIR}/llvm-link ${modules} -o callable.bc
-  COMMAND ${LLVM_BINDIR}/clang -O2 -fPIC -c callable.bc -o plain.o
+  COMMAND ${clang} -O2 -fPIC -c callable.bc -o plain.o
   COMMAND ${LLVM_BINDIR}/llvm-nm --defined-only --extern-only --just-symbol-name plain.o
     | sed "s/.*/& specjit_template_&/" > names.txt
   COMMAND ${LLVM_BINDIR}/llvm-objcopy --redefine-syms=names.txt plain.o ${TEMPLATES_OBJECT}

@@ -16,8 +16,9 @@ config.suffixes = [".spec", ".sql", ".test"]
 config.test_format = lit.formats.ShTest()
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = lit_config.params.get("output_dir", str(build_dir / "tests" / "ir"))
+compiler_dir = lit_config.params.get("compiler_dir", str(build_dir / "bin"))
 config.environment["PATH"] = os.pathsep.join(
-    [str(build_dir / "bin"), lit_config.params["llvm_bindir"], os.environ["PATH"]]
+    [compiler_dir, lit_config.params["llvm_bindir"], os.environ["PATH"]]
 )
 config.substitutions += [
     ("%{llvm}", "specjit-compile --emit=llvm %s"),

@@ -44,6 +44,11 @@ endif()
 string(REPLACE "\n" ";" answers "${answers}")
 list(POP_FRONT answers LLVM_VERSION LLVM_INCLUDEDIR LLVM_LIBDIR LLVM_BINDIR)
 string(REGEX MATCH "^[0-9]+" LLVM_MAJOR ${LLVM_VERSION})
+# A cross build runs this machine's LLVM, and links the target's.
+if(CMAKE_CROSSCOMPILING)
+  string(PREPEND LLVM_INCLUDEDIR "${CMAKE_SYSROOT}")
+  string(PREPEND LLVM_LIBDIR "${CMAKE_SYSROOT}")
+endif()
 
 if(NOT EXISTS ${LLVM_INCLUDEDIR}/llvm/IR/Module.h)
   missing("The headers of LLVM ${LLVM_MAJOR}" llvm-${LLVM_MAJOR}-dev)

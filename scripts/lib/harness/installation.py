@@ -1,5 +1,6 @@
 """A private, relocated copy of a PostgreSQL installation, with a specjit build installed in it."""
 
+import os
 import shutil
 import stat
 import tempfile
@@ -109,6 +110,12 @@ class Installation:
         run(["cmake", "--install", build_dir], env={"DESTDIR": str(self.root)})
         if not (self.pkglibdir / "specjit.so").exists():
             raise HarnessError(f"{build_dir} was built for another server than {self.version}")
+        # The server's own programs are wrapped already; see scripts/test-aarch64.
+        if emulator := os.environ.get("SPECJIT_EMULATOR"):
+            for program in list(self.pkglibdir.glob("specjit-*")):
+                real = program.rename(program.with_suffix(".real"))
+                program.write_text(f'#!/bin/sh\nexec {emulator} -0 "$0" "{real}" "$@"\n')
+                program.chmod(0o755)
 
     def _open_to_server(self) -> None:
         """Undo mkdtemp's mode and a strict umask, as the server may run under another account."""
