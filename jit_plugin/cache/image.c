@@ -201,7 +201,8 @@ protect(Image *image)
 		size_t start = page_start(segment->p_vaddr);
 		size_t end = page_start(segment->p_vaddr + segment->p_memsz);
 
-		if (segment->p_type == PT_GNU_RELRO &&
+		/* With large pages there may be no whole one. */
+		if (segment->p_type == PT_GNU_RELRO && end > start &&
 			mprotect(image->base + start, end - start, PROT_READ) != 0)
 			return psprintf("could not make memory read-only: %m");
 	}
