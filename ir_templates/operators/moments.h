@@ -39,11 +39,9 @@ moments_add(FloatAverage *state, double value)
 
 	if (likely(state->count > 0.0))
 		next.squared_deviations += deviation * deviation / (next.count * state->count);
-#ifdef __aarch64__
 	/* A server that fuses keeps the product's rounding error, whose square alone may overflow. */
 	if (unlikely(fabs(value) > 1e130) && state->count > 0.0)
 		return false;
-#endif
 	if (unlikely(!isfinite(value) || isinf(next.sum) || isinf(next.squared_deviations)))
 		return false;
 	*state = next;

@@ -84,12 +84,15 @@ def test_the_caps_at_their_extremes(rig, cache_size, compilers, entries):
     assert rig.complaints() == []
 
 
-def test_a_compiler_has_low_priority_and_limits(rig):
+@pytest.mark.parametrize(("optimize", "niceness"), [("never", 0), ("always", 10)])
+def test_a_compiler_has_its_priority_and_limits(rig, optimize, niceness):
+    db = rig.connect()
+    db.execute(f"set specjit.optimize = {optimize}")
     with rig.holding():
-        rig.begin(rig.connect(), QUERY)
+        rig.begin(db, QUERY)
         compiler = rig.await_compile().compiler
         limits = Path(f"/proc/{compiler}/limits").read_text()
-        assert os.getpriority(os.PRIO_PROCESS, compiler) >= 4
+        assert os.getpriority(os.PRIO_PROCESS, compiler) == max(niceness, os.nice(0))
     for name, value in {"cpu time": 32, "data size": 2**30, "core file size": 0}.items():
         assert re.search(rf"Max {name} +{value} +{value} ", limits), limits
 
@@ -134,6 +137,7 @@ def test_a_compile_outlives_its_connection(rig):
 
 def test_a_short_query_becomes_hot_by_repetition(rig):
     db = rig.connect("adaptive")
+    db.execute("set specjit.optimize = never")
     assert db.rows(QUERY) == ANSWER
     assert db.counter("compiles") == 0
     wait_for(lambda: db.rows(QUERY) == ANSWER and mapped_kernels(db), "the kernel")
@@ -189,7 +193,7 @@ def test_a_backend_unloads_a_kernel_only_once_it_has_returned(rig, evict):
     """)
     sql = "select i from t where pg_temp.evict(i) + 1 > 998"
     assert db.check(sql, SCAN, ordered=True, has="call", handed_back=0) == ANSWER
-    (name,) = {entry.kernel for entry in db.explain(sql)} - {None}
+    (name,) = {entry.kernel for entry in db.explain(sql) if not entry.statement} - {None}
     assert any(name in line for line in mapped_kernels(db))
     db.execute("select pg_temp.evict(500)")
     assert not any(name in line for line in mapped_kernels(db))
@@ -220,6 +224,7 @@ def test_a_backend_that_is_full_rations_its_loads(rig):
     shapes = range(FLOOD)
     sources(rig.connect(), shapes)
     db = rig.connect("adaptive")
+    db.execute("set specjit.optimize = never")
     db.execute("create temp table longer as select t.* from t, generate_series(1, 8)")
     sources(db, shapes, "longer")
     found = sources(db, [*shapes] * 10, "longer")

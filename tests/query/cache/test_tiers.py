@@ -21,7 +21,7 @@ from support import JOIN, PARALLEL
 pytest_plugins = ["fault_support"]
 
 #: For Rig.replace_compiler(): the lines after it apply only to a compile that optimises.
-QUICK_AS_USUAL = f'case "$*" in *--quick*) {COMPILE};; esac'
+QUICK_AS_USUAL = f'case "$*" in *--quick=true*) {COMPILE};; esac'
 
 SPARSE = "select i from big where i > 0 and i % 50000 = 0"
 SPARSE_ANSWER = [(str(i),) for i in range(50000, 300001, 50000)]
