@@ -44,6 +44,9 @@ moments_add(FloatAverage *state, double value)
 
 	if (likely(state->count > 0.0))
 		next.squared_deviations += deviation * deviation / (next.count * state->count);
+	/* A server that fuses keeps the product's rounding error, whose square alone may overflow. */
+	if (unlikely(fabs(value) > 1e130) && state->count > 0.0)
+		return false;
 	if (unlikely(!isfinite(value) || isinf(next.sum) || isinf(next.squared_deviations)))
 		return false;
 	*state = next;
