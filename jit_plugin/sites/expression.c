@@ -83,7 +83,7 @@ run_kernel(ExprState *state, ExprContext *econtext, bool *isnull)
 		*isnull = false;
 	if (unlikely(status == KERNEL_HAND_BACK))
 		return hand_back(self, econtext, isnull);
-	if (unlikely(self->value != NULL))
+	if (unlikely(self->value != NULL) && isnull != NULL)
 	{
 		*isnull = self->value->tts_isnull[0];
 		return self->value->tts_values[0];

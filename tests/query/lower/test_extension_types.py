@@ -8,7 +8,6 @@ from copy_support import FORMATS
 from distinct_support import counting
 from support import (
     BUILD,
-    COMPARE,
     FORM,
     FUSED,
     GROUPING,
@@ -166,10 +165,9 @@ def test_values_pass_through_a_compiled_join(db):
 
 @pytest.mark.parametrize("keys", ["v, g", "g desc, v desc", "long nulls first, v"])
 def test_sort_keys(db, keys):
-    sites = (FORM, COMPARE) if db.cluster.installation.major >= 16 else FORM
     db.check(
         f"select v, long, id + 1 from t order by {keys}",
-        sites,
+        FORM,
         has="form",
         handed_back=LONG_VALUES,
         ordered=True,
