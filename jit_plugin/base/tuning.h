@@ -87,6 +87,10 @@
 /* After this many tiny runs in a row, only every such-th run is hooked. */
 #define TINY_RUNS 32
 
+/* A long run pays for hooking one later run for each so many microseconds, up to so many runs. */
+#define MICROSECONDS_FOR_HOOKING 200
+#define MOST_RUNS_PAID_FOR 100000
+
 /* A tiny plan's searches are kept once it has had this many runs, and looked after as often. */
 #define TENDED_RUNS 128
 

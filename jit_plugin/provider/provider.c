@@ -89,7 +89,8 @@ static void
 executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RUN_EXTRA_PARAMETER)
 {
 	bool owes_findings = workers_are_asked(query->estate) && IsParallelWorker();
-	uint32 *tiny_runs;
+	int32 *tiny_runs = NULL;
+	int64 started;
 
 	jobs_reap();
 	if (flags_ask_for_jit(query->estate->es_jit_flags) && !query->already_executed)
@@ -103,8 +104,11 @@ executor_run(QueryDesc *query, ScanDirection direction, uint64 count EXECUTOR_RU
 			attach(query, TO_RUN)->tiny_runs = tiny_runs;
 	}
 
+	started = heat_start_timing(tiny_runs);
 	client_run(next_executor_run != NULL ? next_executor_run : standard_ExecutorRun, query,
 			   direction, count EXECUTOR_RUN_EXTRA_ARGUMENT);
+	if (started != 0)
+		heat_end_timing(tiny_runs, started);
 	if (unlikely(owes_findings))
 		workers_answer(query->estate);
 }

@@ -24,7 +24,7 @@ typedef struct Execution
 	struct Findings *findings; /* once EXPLAIN has asked for them */
 
 	/* For heat.c. */
-	uint32 *tiny_runs;
+	int32 *tiny_runs;
 	int64 rows;
 	uint32 fingerprint;
 	bool sampled;

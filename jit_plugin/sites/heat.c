@@ -32,33 +32,36 @@ typedef struct History
 
 static History history[HISTORY_SIZE];
 
-#define STREAKS 8
+#define STREAKS 1024
 
 typedef struct Streak
 {
-	const PlannedStmt *plan; /* only compared, as it may have been freed */
-	TimestampTz statement;
-	uint32 runs;
+	uint32 plan;
+	int32 runs; /* tiny ones in a row, less those that a long run has paid for */
 } Streak;
 
 static Streak streaks[STREAKS];
-static uint32 cheap_runs;
+static int32 cheap_runs;
 
 /*
- * Plans that are expected to be tiny share one count.  Any other has its own, and only for as long
- * as one statement keeps running it, since other parameters could give it any amount of work.
+ * Plans that are expected to be tiny share one count.  Any other is known by its cost and its first
+ * table, which are the same each time that a statement is planned for other values of a unique key.
  */
-static uint32 *
+static int32 *
 tiny_runs_of(const PlannedStmt *plan)
 {
-	Streak *streak = &streaks[murmurhash32((uint32) (uintptr_t) plan) % STREAKS];
-	TimestampTz statement;
+	uint64 cost;
+	uint32 hash;
+	Streak *streak;
 
 	if (plan->planTree->total_cost < TINY_COST)
 		return &cheap_runs;
-	statement = GetCurrentStatementStartTimestamp();
-	if (streak->plan != plan || streak->statement != statement)
-		*streak = (Streak) {plan, statement, 0};
+	memcpy(&cost, &plan->planTree->total_cost, sizeof(cost));
+	hash = hash_combine(murmurhash32((uint32) (cost >> 32 ^ cost)),
+						plan->relationOids != NIL ? linitial_oid(plan->relationOids) : 0);
+	streak = &streaks[hash % STREAKS];
+	if (streak->plan != hash)
+		*streak = (Streak) {hash, 0};
 	return &streak->runs;
 }
 
@@ -69,13 +72,31 @@ heat_arrival_row(void)
 										  : settings.mode == MODE_EAGER;
 }
 
-/* Hooking takes up to a microsecond, which shows in a query that fetches one row. */
+/* Hooking takes a microsecond or two for each node, which shows in a query of a few rows. */
 bool
-heat_admits(const PlannedStmt *plan, uint32 **tiny_runs)
+heat_admits(const PlannedStmt *plan, int32 **tiny_runs)
 {
 	*tiny_runs = tiny_runs_of(plan);
-	++**tiny_runs;
-	return heat_arrival_row() > 0 || **tiny_runs <= TINY_RUNS || **tiny_runs % TINY_RUNS == 0;
+	if (++**tiny_runs == 2 * TINY_RUNS + 1)
+		**tiny_runs = TINY_RUNS + 1;
+	return heat_arrival_row() > 0 || **tiny_runs <= TINY_RUNS || **tiny_runs == 2 * TINY_RUNS;
+}
+
+int64
+heat_start_timing(const int32 *tiny_runs)
+{
+	return tiny_runs != NULL && tiny_runs != &cheap_runs ? clock_now() : 0;
+}
+
+/* Other parameters can give a plan any amount of work, and a run that was not hooked counts none.
+ */
+void
+heat_end_timing(int32 *tiny_runs, int64 started)
+{
+	int64 paid_for = (clock_now() - started) / MICROSECONDS_FOR_HOOKING;
+
+	if (paid_for > 0)
+		*tiny_runs = Min(*tiny_runs, (int32) -Min(paid_for, MOST_RUNS_PAID_FOR));
 }
 
 /* The same for runs of one statement with other literals, whether or not it is prepared. */
@@ -344,7 +365,7 @@ heat_remember(const Execution *execution)
 	if (work == 0)
 		return;
 	if (execution->tiny_runs != NULL)
-		*execution->tiny_runs = 0;
+		*execution->tiny_runs = Min(*execution->tiny_runs, 0);
 	for (const Site *site = execution->sites; site != NULL; site = site->next)
 	{
 		work += (site->rows + site->interval - site->countdown) * site->type->weight;

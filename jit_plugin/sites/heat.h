@@ -30,7 +30,11 @@ extern bool heat_repays_compiling(const Site *site);
  * False for most runs of a plan that keeps being run over very few rows.  If it is hooked, its
  * execution is to keep *tiny_runs, and clears that count if it turns out to be busy.
  */
-extern bool heat_admits(const PlannedStmt *plan, uint32 **tiny_runs);
+extern bool heat_admits(const PlannedStmt *plan, int32 **tiny_runs);
+
+/* Around such a run, hooked or not.  The first returns 0 if the second is not to be called. */
+extern int64 heat_start_timing(const int32 *tiny_runs);
+extern void heat_end_timing(int32 *tiny_runs, int64 started);
 
 /* Notes how much an execution did, for the next run of the same plan. */
 extern void heat_remember(const Execution *execution);

@@ -94,3 +94,19 @@ def test_a_pipeline_retires_if_costly_rows_are_sent_up(db, sql):
     """)
     compile_then_adapt(db, sql)
     assert "costly rows" in str([site.reason for site in db.explain(sql)]), db.plan(sql)
+
+
+def test_a_plan_that_keeps_proving_tiny_is_hooked_again_after_one_long_run(db):
+    db.execute("""
+        create table keyed as select i, i % 7 as g from generate_series(1, 50000) i;
+        create index on keyed (i); analyze keyed;
+        set plan_cache_mode = force_generic_plan;
+        prepare upto (int) as select sum(i + g) from keyed where i <= $1;
+        execute upto(50000); set specjit.mode = adaptive
+    """)
+    expected = db.rows("execute upto(50000)")
+    db.execute("execute upto(1);" * 100)
+    assert db.rows("execute upto(50000)") == expected
+    db.execute("execute upto(1);" * 3)
+    with db.kernels_take_rows(40000):
+        assert db.rows("execute upto(50000)") == expected
