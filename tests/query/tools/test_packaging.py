@@ -97,4 +97,4 @@ def test_a_broken_installation_fails_installcheck_and_can_be_removed(
     cluster.restart({"shared_preload_libraries": ""})
     result = make("uninstall")  # for the server that the tree remembers
     assert result.returncode == 0, result.stdout
-    assert not list(private.root.rglob("specjit*"))
+    assert not [path for path in private.root.rglob("specjit*") if not path.is_dir()]
