@@ -5,6 +5,8 @@
  */
 #include "limbs.h"
 
+#include "unpacked.h"
+
 #define FOUR_DIGITS UINT64CONST(10000000000000000)
 
 /* With three zeros to line up the point, so many decimal digits are eight in base 10000. */
@@ -96,20 +98,6 @@ limbs_to_digits(const uint64 *limbs, int count, int scale, Digits *digits)
 	digits->scale = scale;
 	digits->first = first;
 	digits->count = (int) (end - first);
-}
-
-static inline Datum
-make_numeric(const int16 *digits, int count, bool negative, int weight, int scale, size_t room)
-{
-	char *numeric = palloc(VARHDRSZ + (1 + room) * sizeof(uint16));
-	uint16 *words = (uint16 *) VARDATA(numeric);
-
-	Assert(scale <= MOST_SHORT_SCALE);
-	SET_VARSIZE(numeric, VARHDRSZ + (1 + count) * sizeof(uint16));
-	words[0] = PACKED_SHORT | (negative ? PACKED_SHORT_NEGATIVE : 0) |
-			   scale << PACKED_SHORT_SCALE_SHIFT | (weight & PACKED_SHORT_WEIGHT);
-	memcpy(words + 1, digits, room * sizeof(uint16));
-	return PointerGetDatum(numeric);
 }
 
 /* Four digits, with the most significant in the lowest bits, as they lie in memory. */

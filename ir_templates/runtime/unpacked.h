@@ -1,4 +1,4 @@
-/* The library's reader of numerics, for the values that kernels do not take apart themselves. */
+/* The library's reader and writer of numerics, for the values that kernels leave to it. */
 #ifndef SPECJIT_UNPACKED_H
 #define SPECJIT_UNPACKED_H
 
@@ -63,6 +63,21 @@ take_apart(Datum datum, Unpacked *value)
 	if (value->count == 0)
 		value->rank = 0;
 	return true;
+}
+
+/* In the short form.  It reads "room" digits, which may be more than it keeps. */
+static inline Datum
+make_numeric(const int16 *digits, int count, bool negative, int weight, int scale, size_t room)
+{
+	char *numeric = palloc(VARHDRSZ + (1 + room) * sizeof(uint16));
+	uint16 *words = (uint16 *) VARDATA(numeric);
+
+	Assert(scale <= MOST_SHORT_SCALE);
+	SET_VARSIZE(numeric, VARHDRSZ + (1 + count) * sizeof(uint16));
+	words[0] = PACKED_SHORT | (negative ? PACKED_SHORT_NEGATIVE : 0) |
+			   scale << PACKED_SHORT_SCALE_SHIFT | (weight & PACKED_SHORT_WEIGHT);
+	memcpy(words + 1, digits, room * sizeof(uint16));
+	return PointerGetDatum(numeric);
 }
 
 #endif

@@ -31,7 +31,7 @@ RUNTIME bool specjit_fixed_divide(const Fixed *a, const Fixed *b, Fixed *result)
 RUNTIME void specjit_wide_remainder(const int128 *sides, int128 *result);
 
 /* Of a product that may be too long for a Fixed.  The first gives 0 if it fails. */
-RUNTIME Datum specjit_product_pack(const Fixed *a, const Fixed *b);
+RUNTIME Datum specjit_product_pack(Datum a, Datum b);
 RUNTIME bool specjit_product_round(const Fixed *a, const Fixed *b, int places, bool truncate,
 								   int128 *result);
 

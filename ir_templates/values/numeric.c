@@ -215,11 +215,9 @@ fixed_modulo(const Fixed *a, const Fixed *b, Fixed *result)
 }
 
 bool
-product_pack(const Fixed *a, const Fixed *b, Datum *result)
+product_pack(Datum a, Datum b, Datum *result)
 {
-	Fixed copies[] = {*a, *b};
-
-	*result = specjit_product_pack(&copies[0], &copies[1]);
+	*result = specjit_product_pack(a, b);
 	return *result != 0;
 }
 

@@ -215,7 +215,8 @@ lower_product(Lowering *lowering, const Term *sides, Term *result)
 		factors[1].node = as(lowering, sides[1], SPEC_FIXED);
 		result->overlong = true;
 		result->factors = factors;
-		return NODE(OP_product_pack, NULL, factors[0].node, factors[1].node);
+		return NODE(OP_product_pack, NULL, as(lowering, sides[0], SPEC_DATUM),
+					as(lowering, sides[1], SPEC_DATUM));
 	}
 	result->scale = either_scale_varies(sides) ? FIXED_ANY_SCALE : sides[0].scale + sides[1].scale;
 	result->digits = Min(sides[0].digits + sides[1].digits, FIXED_WIDE_DIGITS);

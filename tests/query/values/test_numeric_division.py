@@ -70,6 +70,18 @@ def test_long_products(db, declared, whole, scale):
     )
 
 
+def test_long_products_at_the_edges_of_the_short_form(db):
+    edges = ["0", "1", "-1", "9999", "0.0001", "5000", "2e-30", "1e125", "-1e128", "1e200", "'NaN'"]
+    edges += [f"{'9' * whole}.{'9' * 30}" for whole in (1, 96, 97)]
+    db.execute(f"""
+        create table t as
+        with edge (v) as (select unnest(array[{", ".join(edges)}]::numeric[]))
+        select a.v::numeric(300, 30) as a, b.v::numeric(300, 30) as b from edge a, edge b
+    """)
+    sql = "select a * b, pg_column_size(a * b), numeric_send(a * b) from t"
+    db.check(sql, PROJECTION, has="product_pack", handed_back=2 * len(edges) ** 2)
+
+
 def test_products_of_quotients(db):
     """Their scales are not known until they are computed."""
     load(db, "numeric", (20, range(5)), (14, range(5)), count=400)
