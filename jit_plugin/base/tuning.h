@@ -58,11 +58,16 @@
 
 /*
  * A compile is for its own query if that should save so many times its cost.  Where the query has
- * every processor, the compiler shares one, and the query must expect more or have done this much.
+ * every processor, the compiler shares one.  The query must then expect more, and to last as long
+ * as so many compiles, or have run for so long that a compile adds little to it.
  */
 #define COMPILING_RETURN 2
 #define CROWDED_RETURN 4
-#define CROWDED_WORK 1500000
+#define CROWDED_LENGTH 6
+#define CROWDED_MICROSECONDS 120000
+
+/* A query's pace is believed once it has run for this long. */
+#define PACE_MICROSECONDS 5000
 
 /* So many of the interpreter's steps make a row one unit of work dearer. */
 #define STEPS_IN_WORK 16

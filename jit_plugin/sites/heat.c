@@ -276,21 +276,34 @@ heat_earn(const Site *site)
 
 /* Over all the processes of the query. */
 static double
-saving_ahead(const Site *site, int nanoseconds)
+rows_done(const Site *site)
 {
-	double rows = heat_expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
-				  (double) (site->cold_rows + site->rows) * participants(site);
-
-	return saving_on(site, rows, nanoseconds);
+	return (double) (site->cold_rows + site->rows) * participants(site);
 }
 
-/* The query goes on without the kernel for about as long as that takes to compile. */
+static double
+rows_ahead(const Site *site)
+{
+	return heat_expected_rows(site) * (scans_measured_table(site) ? 1 : participants(site)) -
+		   rows_done(site);
+}
+
+/*
+ * The query goes on without the kernel for about as long as that takes to compile.  If it shares a
+ * processor with the compiler, its pace so far must also show that it will last long enough.
+ */
 static bool
 repays_itself(const Site *site, Effort effort, int nanoseconds)
 {
-	return saving_ahead(site, nanoseconds) >
-		   (is_crowded(site) ? CROWDED_RETURN : COMPILING_RETURN) *
-			   (double) kernel_compile_cost(site->kernel, effort);
+	double cost = (double) kernel_compile_cost(site->kernel, effort);
+	double saving = saving_on(site, rows_ahead(site), nanoseconds);
+	double elapsed;
+
+	if (!is_crowded(site))
+		return saving > COMPILING_RETURN * cost;
+	elapsed = (double) (clock_now() - site->execution->started);
+	return saving > CROWDED_RETURN * cost && elapsed > PACE_MICROSECONDS &&
+		   elapsed * rows_ahead(site) > CROWDED_LENGTH * cost * rows_done(site);
 }
 
 /* A compile that takes a processor from the query waits for the shape to come back. */
@@ -299,7 +312,7 @@ heat_first_effort(const Site *site)
 {
 	Effort effort = settings.optimize == OPTIMIZE_ALWAYS ? EFFORT_FULL : EFFORT_QUICK;
 	bool is_affordable = !is_crowded(site) || site->earlier_work > 0 ||
-						 site->cold_rows * site->type->weight * participants(site) >= CROWDED_WORK;
+						 clock_now() - site->execution->started > CROWDED_MICROSECONDS;
 
 	if (site->execution->arrival_row > 0)
 		return effort;

@@ -109,10 +109,12 @@ have_same_layout(const ScanState *a, const ScanState *b)
 	return same;
 }
 
+/* A parallel scan is planned as if it had workers of its own, so theirs add up to too much. */
 static double
 table_rows(AppendStage *self)
 {
 	const AppendState *append = (const AppendState *) self->part.node;
+	double estimated = 0;
 
 	if (self->table_rows > 0)
 		return self->table_rows;
@@ -124,8 +126,9 @@ table_rows(AppendStage *self)
 			self->table_rows +=
 				Max(scan->ss_currentRelation->rd_rel->reltuples, scan->ps.plan->plan_rows);
 		else
-			self->table_rows += scan->ps.plan->plan_rows;
+			estimated += scan->ps.plan->plan_rows;
 	}
+	self->table_rows += Min(estimated, append->ps.plan->plan_rows);
 	return self->table_rows;
 }
 
