@@ -148,6 +148,8 @@ typedef struct SourceKind
 	bool counts;  /* its node is not also its first stage */
 	HookRank rank;
 	ExecProcNodeMtd run;
+	/* Ends the call in which it is unhooked, if it may hold a row.  Otherwise NULL. */
+	TupleTableSlot *(*run_unhooked)(Source *source);
 
 	void (*lower)(Draft *draft, Source *source);
 

@@ -126,7 +126,12 @@ source_run(Source *source, const SourceKind *kind)
 		else if (likely(site->function != NULL))
 			status = source_pump(source, kind, !kind->counts);
 		else if (site->declined)
-			return source_move_on(source) ? kind->run(node) : source->hook.original(node);
+		{
+			if (source_move_on(source))
+				return kind->run(node);
+			return kind->run_unhooked != NULL ? kind->run_unhooked(source)
+											  : source->hook.original(node);
+		}
 		else if (source_step_cold(source, kind, &row))
 			return row;
 		else

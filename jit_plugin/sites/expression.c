@@ -142,6 +142,7 @@ hook(Execution *execution, PlanState *node, ExprState *state, const SiteType *ty
 	self = site_create(execution, node, type, sizeof(ExpressionSite));
 	self->site.steps = state->steps_len;
 	self->site.cover = cover;
+	self->site.is_anticipated = cover == NULL && !IsA(node, AggState);
 	self->state = state;
 	self->interpreter = (ExprStateEvalFunc) state->evalfunc_private;
 	state->evalfunc = run_first;

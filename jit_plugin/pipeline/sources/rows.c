@@ -9,6 +9,8 @@ typedef struct RowsSource
 {
 	Source source;
 	TupleTableSlot *row; /* what the node last returned */
+	bool has_begun;		 /* it has returned a row */
+	bool is_held;		 /* that row has yet to be taken */
 } RowsSource;
 
 static const SourceKind rows_source;
@@ -23,10 +25,19 @@ lower(Draft *draft, Source *source)
 		ExecGetResultSlotOps(source->hook.node, &is_fixed) != &TTSOpsVirtual || !is_fixed;
 }
 
+static inline TupleTableSlot *
+next_row(RowsSource *self)
+{
+	if (likely(!self->is_held))
+		return self->source.hook.original(self->source.hook.node);
+	self->is_held = false;
+	return self->row;
+}
+
 static inline bool
 by_server(Source *source, TupleTableSlot **row)
 {
-	*row = source->hook.original(source->hook.node);
+	*row = next_row((RowsSource *) source);
 	return true;
 }
 
@@ -36,7 +47,7 @@ fetch(Source *source, Pipeline *pipeline)
 {
 	RowsSource *self = (RowsSource *) source;
 
-	self->row = source->hook.original(source->hook.node);
+	self->row = next_row(self);
 	pipeline->site.frame.econtext->ecxt_scantuple = self->row;
 	if (unlikely(last_link(pipeline)->part->skip > 0))
 		last_link(pipeline)->ready = false;
@@ -56,10 +67,29 @@ give(Source *source, Pipeline *pipeline, int status, TupleTableSlot **row)
 	return true;
 }
 
+/*
+ * The first row may take most of the query to come, or never come.  So it is fetched before the
+ * pipeline asks for a kernel, and a wait for that overlaps the work below.
+ */
 static TupleTableSlot *
 run(PlanState *node)
 {
-	return source_run(hook_owner(node, RANK_ROWS), &rows_source);
+	RowsSource *self = hook_owner(node, RANK_ROWS);
+
+	if (unlikely(!self->has_begun))
+	{
+		self->row = next_row(self);
+		if (TupIsNull(self->row))
+			return self->row;
+		self->has_begun = self->is_held = true;
+	}
+	return source_run(&self->source, &rows_source);
+}
+
+static TupleTableSlot *
+run_unhooked(Source *source)
+{
+	return next_row((RowsSource *) source);
 }
 
 static int
@@ -74,6 +104,7 @@ static const SourceKind rows_source = {
 	.counts = true,
 	.rank = RANK_ROWS,
 	.run = run,
+	.run_unhooked = run_unhooked,
 	.lower = lower,
 	.by_server = by_server,
 	.fetch = fetch,
