@@ -27,6 +27,9 @@ sort_next_value(Tuplesortstate *sort, Datum *value, bool *isnull)
 #define SORT_ENTRY_BYTES 24
 #define SORT_FIRST_ENTRIES 1024
 
+/* The least that the setting allows, in kB. */
+#define LEAST_WORK_MEM 64
+
 /* The largest header that a piece of memory has in any version, with assertions. */
 #define MOST_CHUNK_HEADER 32
 

@@ -10,7 +10,7 @@
 #include "utils/memutils.h"
 #include "utils/tuplesort.h"
 
-#define LEAST_WORK_MEM 64 /* kB */
+#include "ir_templates/server/sorting.h"
 
 static size_t
 work_mem_bytes(void)

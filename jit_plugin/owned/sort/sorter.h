@@ -111,11 +111,12 @@ extern void sorter_finish(Sorter *sorter);
 extern TupleTableSlot *sorter_next(Sorter *sorter, TupleTableSlot *slot);
 extern TuplesortInstrumentation sorter_statistics(const Sorter *sorter);
 
-/* servers.c.  For a sort of tuples that has none yet.  NULL if nothing is lent. */
+/* loan.c.  For a sort of tuples that has none yet.  NULL if nothing is lent. */
 extern Loan *lend_comparison(Tuplesortstate *servers, const Ordering *ordering, const Entry *sample,
 							 size_t count);
 
-/* False once the server's sort might have written a run, or might have made a heap early. */
+/* servers.c.  False once the server's sort might have written a run, or might have made a heap
+ * early. */
 extern bool servers_use_add(ServersUse *use, size_t count, size_t limit);
 
 /* A finished sort of the server's, with no rows, that EXPLAIN will show as having that method. */

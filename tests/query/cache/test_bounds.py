@@ -296,3 +296,19 @@ def test_memory_is_flat_over_100_000_queries(rig):
     assert after[0] - before[0] < 256 * 1024
     assert after[1] - before[1] < 1024 * 1024
     assert after[2] <= before[2] + 2
+
+
+def test_a_pipeline_that_is_given_up_at_its_first_row_keeps_that_row(rig):
+    rig.cluster.reload({"specjit.max_compilers": 0})
+    db = rig.connect()
+    sql = "select sum(n), count(*) from generate_series(1, 50) n"
+    db.compare(sql)
+    assert ("rows", "specjit.max_compilers is 0") in [(e.part, e.reason) for e in db.explain(sql)]
+
+
+def test_a_pipeline_that_no_row_reaches_is_not_compiled(rig):
+    db = rig.connect()
+    for rows in (0, 1):
+        sql = f"select sum(n) from generate_series(1, {rows}) n"
+        db.compare(sql)
+        assert [e.source is not None for e in db.explain(sql) if e.part == "rows"] == [rows > 0]
