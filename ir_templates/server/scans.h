@@ -37,9 +37,12 @@ scan_fetch(ScanState *node)
 	return heap_getnextslot(node->ss_currentScanDesc, ForwardScanDirection, node->ss_ScanTupleSlot);
 }
 
-/* Has the node's own code put its next row in its scan slot, and neither filter nor project it. */
+/*
+ * Has the node's own code put its next row in its scan slot, and neither filter nor project it.
+ * That code may run subqueries, during which the node is counted in *disguised.
+ */
 static inline bool
-scan_fetch_unfiltered(ScanState *node, ExecProcNodeMtd function)
+scan_fetch_unfiltered(ScanState *node, ExecProcNodeMtd function, int *disguised)
 {
 	ExprState *qual = node->ps.qual;
 	ProjectionInfo *projection = node->ps.ps_ProjInfo;
@@ -47,7 +50,9 @@ scan_fetch_unfiltered(ScanState *node, ExecProcNodeMtd function)
 
 	node->ps.qual = NULL;
 	node->ps.ps_ProjInfo = NULL;
+	++*disguised;
 	row = function(&node->ps);
+	--*disguised;
 	node->ps.qual = qual;
 	node->ps.ps_ProjInfo = projection;
 	return !TupIsNull(row);

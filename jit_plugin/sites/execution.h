@@ -21,6 +21,9 @@ typedef struct Execution
 	/* A source that was pumped from above, and that the server is on its way down to. */
 	struct Source *awaited;
 
+	/* How many are in scan_fetch_unfiltered, and so seem to have no filter and no projection. */
+	int disguised_scans;
+
 	struct Findings *findings; /* once EXPLAIN has asked for them */
 
 	/* For heat.c. */

@@ -79,7 +79,8 @@ run_bitmap_scan(PlanState *state)
 		self->cursor = NULL;
 		self->refill_at = 0;
 	}
-	while (scan_fetch_unfiltered(&node->ss, self->base.hook.original))
+	while (scan_fetch_unfiltered(&node->ss, self->base.hook.original,
+								 &self->base.site.execution->disguised_scans))
 	{
 		on_bitmap_row(self, node);
 		if (scan_filter(&node->ss, &row))

@@ -123,13 +123,15 @@ adopt_kernel(Site *site, int64 waited)
 
 /*
  * Starts the compiles that the query's later pipelines will want, as the cluster has room.  Returns
- * whether any has yet to get its code.
+ * whether any has yet to get its code.  Nothing may be lowered from a plan that is in disguise.
  */
 static bool
 anticipate(Execution *execution)
 {
 	bool any_waits = false;
 
+	if (execution->disguised_scans > 0)
+		return true;
 	for (Site *site = execution->sites; site != NULL; site = site->next)
 	{
 		if (site->declined || site->source != NULL || site->cold_rows > 0 ||

@@ -11,7 +11,8 @@
 static inline bool
 next_by_server(ScanSource *self)
 {
-	return scan_fetch_unfiltered(scan_of(&self->source), self->source.hook.original);
+	return scan_fetch_unfiltered(scan_of(&self->source), self->source.hook.original,
+								 &self->source.execution->disguised_scans);
 }
 
 /* The scan's position is the row that comes next. */

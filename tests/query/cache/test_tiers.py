@@ -16,7 +16,7 @@ from fault_support import (
     mapped_kernels,
     wait_for,
 )
-from support import JOIN, PARALLEL
+from support import FUSED, JOIN, PARALLEL, PROJECTION
 
 pytest_plugins = ["fault_support"]
 
@@ -135,3 +135,32 @@ def test_a_parallel_join_is_not_hooked_before_the_server_has_set_it_up(rig, targ
     first, second = ([(e.site, e.rows) for e in db.explain(sql) if e.rows] for _ in range(2))
     assert sorted(first, key=repr) == sorted(second, key=repr)
     db.check(sql, JOIN, has="probe", handed_back=0)
+
+
+BITMAP_TABLE = """
+    drop table if exists b; create table b as select n, n % 10 as m from generate_series(1, 3000) n;
+    create index on b (n); analyze b; set enable_seqscan = off; set enable_indexscan = off
+"""
+
+
+def test_a_bitmap_scans_filter_is_not_lost_while_a_subquery_makes_its_key(rig):
+    """Both kernels are at hand, with the filter and without, and the scan is expected to be hot."""
+    db = rig.connect()
+    db.execute(f"{BITMAP_TABLE}; update pg_class set reltuples = 1e6 where oid = 'b'::regclass")
+    sql = "select sum(m), count(*) from b where (n > 5 or n = {}) and {}"
+    for test in ("true", "m < 9"):
+        db.rows(sql.format(1, test))
+    db.set("specjit.mode", "adaptive")
+    sql = sql.format("(select min(g % 7) from generate_series(1, 150000) g)", "m < 9")
+    db.compare(sql)
+    assert any(entry.site in FUSED and entry.rows > 0 for entry in db.explain(sql))
+
+
+def test_a_bitmap_scans_targets_are_not_lost_while_a_subquery_makes_its_key(rig):
+    """The whole-row reference leaves the scan with no pipeline, and with a site for its targets."""
+    db = rig.connect()
+    db.execute(BITMAP_TABLE)
+    key = "select min(g % 7) from generate_series(1, 50) g"
+    sql = f"select n + 1 from b where n > ({key}) and b is not null"
+    db.compare(sql)
+    assert any(entry.site in PROJECTION and entry.rows > 1000 for entry in db.explain(sql))
