@@ -354,14 +354,14 @@ heat_further_effort(const Site *site)
 			   : EFFORT_NONE;
 }
 
-/* In eager mode the query would wait for it, whatever its rows. */
+/* Where the settings say when kernels arrive, the query would wait for it, whatever its rows. */
 bool
 heat_repays_anticipating(const Site *site)
 {
-	if (!site->is_anticipated || settings.debug_arrival_row > 0 ||
+	if (!site->is_anticipated ||
 		(site->shared_hash != NULL && site->shared_hash->parallel_state == NULL))
 		return false;
-	return site->execution->eager ||
+	return site->execution->arrival_row > 0 ||
 		   (site->execution->rows >= COMPILING_WORK / 4 && !is_crowded(site) &&
 			allowance_left() > 0 &&
 			heat_expected_rows(site) * site->type->weight >= COMPILING_WORK);
