@@ -3,6 +3,9 @@
  */
 #include "joins.h"
 
+#include "utils/builtins.h"
+#include "utils/guc.h"
+
 #include "storage/buffile.h"
 #include "utils/sharedtuplestore.h"
 
@@ -138,4 +141,13 @@ join_insert_inner(HashJoinTable table, TupleTableSlot *slot, uint32 hash)
 		ExecHashTableInsert(table, slot, hash);
 		table->totalTuples++;
 	}
+}
+
+/* The running server may be of another minor release than its headers were. */
+bool
+join_null_keys_get_stale_hashes(void)
+{
+	if (PG_VERSION_NUM / 10000 != 18)
+		return PG_VERSION_NUM >= 190000;
+	return pg_strtoint32(GetConfigOption("server_version_num", false, false)) < 180006;
 }

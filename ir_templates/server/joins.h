@@ -52,11 +52,15 @@ returns_unmatched_inner(const HashJoinState *join)
 /*
  * Before 19, a row that has a NULL key but must be returned is hashed as if that were 0.  From 19
  * it has no hash: the server puts it in a store, and returns it after the rest of the batch.
- *
- * That holds only for the last key.  After a NULL in an earlier one the server's expression stops
- * without setting its result, so the row is treated as the last one that it hashed was.
  */
 #define JOIN_HASHES_NULL_KEYS (PG_VERSION_NUM < 190000)
+
+/*
+ * Where a NULL key means no hash, and is not the last key, some servers stop without setting the
+ * result.  The row is then treated as the last one that they hashed was.  So it can take up room in
+ * the table, or be returned at another point.  18.3 and 19 do this, and 18.6 does not.
+ */
+extern bool join_null_keys_get_stale_hashes(void);
 
 /* Not in a later batch; nor in a shared table with several, which first files every outer row. */
 static inline bool

@@ -92,10 +92,10 @@ lower_join_hash(Lowering *lowering, const HashJoin *plan, const Term *keys, bool
 {
 	const SpecNode *hash = hash_of_no_keys();
 
-	if (keeps_nulls && !JOIN_HASHES_NULL_KEYS && list_length(plan->hashoperators) > 1 &&
-		lowering->reason == NULL)
-		lowering->reason = "an outer join or antijoin has several keys, and the server orders its "
-						   "rows with NULL keys by the rows before them";
+	if ((keeps_nulls ? !JOIN_HASHES_NULL_KEYS : is_inner) && lowering->reason == NULL &&
+		list_length(plan->hashoperators) > 1 && join_null_keys_get_stale_hashes())
+		lowering->reason = "the join has several keys, and this server treats rows with NULL keys "
+						   "by the rows before them";
 	for (int i = 0; i < list_length(plan->hashoperators) && lowering->reason == NULL; i++)
 	{
 		Oid equality = list_nth_oid(plan->hashoperators, i);

@@ -71,18 +71,30 @@ def check_declined(db, sql, reason):
 
 
 def check_full_join(db, condition, has="probe"):
-    """From 19, one with several keys is the server's, and only an inner join has kernels."""
+    """From 19, one with several keys is the server's, and only an inner join has a kernel."""
     sql = f"select p.id, b.id from probing p full join built b on {condition}"
     if " and " in condition and db.cluster.installation.major >= 19:
         check_declined(db, sql, "several keys")
-        sql = sql.replace("full join", "join")
-        db.check(sql, BOTH, has=has, handed_back=0, ordered=True)
+        check(db, sql.replace("full join", "join"), JOIN, has=has)
     else:
         check(db, sql, has=has)
 
 
 def batches(db, sql):
     return int(re.search(r"Batches: (\d+)", db.counts(sql, jit=True))[1])
+
+
+def test_a_null_in_the_first_of_two_keys_takes_the_room_that_the_server_gives_it(db):
+    """Some servers put such a row in the table, with the hash of the row before it."""
+    db.execute("""
+        create temp table gaps as
+        select nullif(n % 2, 0) * n as a, nullif(n, 1) as b from generate_series(1, 2000) n;
+        analyze gaps; set work_mem = '64kB'
+    """)
+    sql = "select p.id, g.b from probing p join gaps g on g.a = p.id and g.b = p.id % 5000"
+    assert db.compare(sql, ordered=True)
+    assert db.counts(sql, jit=True) == db.counts(sql, jit=False)
+    assert db.site(sql, JOIN).rows > 0
 
 
 def test_a_probe_and_a_build(db):
