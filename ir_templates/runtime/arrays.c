@@ -54,7 +54,8 @@ next_element(Elements *elements, const SqlType *type, int length, Bytes *value)
 	}
 	else
 		*value = bytes_of(PointerGetDatum(at), equality_bytes_kind(type->equality));
-	elements->offset += length > 0 ? length : INTALIGN(VARSIZE_ANY(at));
+	elements->offset +=
+		length > 0 ? length : INTALIGN(VARATT_IS_1B(at) ? VARSIZE_1B(at) : long_value_size(at));
 	return true;
 }
 

@@ -33,7 +33,7 @@ write_number(Output *out, JsonShape *shape, Datum value)
 {
 	Encoder encoder = shape->column.encoder;
 	size_t start = output_length(out);
-	uint32 header;
+	varattrib_4b header;
 	Bytes digits;
 
 	if (encoder <= ENCODE_INT8)
@@ -56,7 +56,7 @@ write_number(Output *out, JsonShape *shape, Datum value)
 		return false;
 	align(out);
 	SET_VARSIZE(&header, VARHDRSZ + digits.length);
-	output_append(out, &header, sizeof(header));
+	output_append(out, &header, VARHDRSZ);
 	output_append(out, digits.data, digits.length);
 	return true;
 }

@@ -72,8 +72,8 @@ specjit_md5(Digest *digest, Bytes bytes)
 	}
 	memcpy(tail, bytes.data + whole, bytes.length - whole);
 	tail[bytes.length - whole] = (char) 0x80;
-	memcpy(tail + padded - whole - sizeof(bits), &bits, sizeof(bits));
+	memcpy(tail + (padded - whole - sizeof(bits)), &bits, sizeof(bits));
 	for (size_t at = 0; at < padded; at += BLOCK_BYTES)
-		mix_block(state, at < whole ? bytes.data + at : tail + at - whole);
+		mix_block(state, at < whole ? bytes.data + at : tail + (at - whole));
 	(void) hex_encode((const char *) state, sizeof(state), digest->hex);
 }

@@ -15,6 +15,17 @@ typedef struct Bytes
 	size_t length;
 } Bytes;
 
+/* With its header of four bytes, which is not aligned in an array or a jsonb that has a short one.
+ */
+INLINE size_t
+long_value_size(const char *value)
+{
+	varattrib_4b header;
+
+	memcpy(&header, value, VARHDRSZ);
+	return VARSIZE_4B(&header);
+}
+
 /* False for a compressed or external value. */
 INLINE bool
 bytes_in_place(Datum datum, Bytes *bytes)
@@ -26,7 +37,7 @@ bytes_in_place(Datum datum, Bytes *bytes)
 		*bytes = (Bytes) {VARDATA_1B(value), VARSIZE_1B(value) - VARHDRSZ_SHORT};
 		return !VARATT_IS_1B_E(value);
 	}
-	*bytes = (Bytes) {VARDATA_4B(value), VARSIZE_4B(value) - VARHDRSZ};
+	*bytes = (Bytes) {value + VARHDRSZ, long_value_size(value) - VARHDRSZ};
 	return VARATT_IS_4B_U(value);
 }
 

@@ -143,7 +143,9 @@ def test_connect_stays_read_only(bench, db):
         do $$ begin set transaction read write; perform nextval('s'); end $$;
         set standard_conforming_strings = off;
         select '\\''; commit; insert into t values (1); --';""")
-    assert list(done.answers.values()) == ["failed"] * 6
+    # From 19, strings always conform: the SET fails, and the last line is one harmless query.
+    ending = ["failed", "same"] if db.cluster.installation.major >= 19 else ["failed"]
+    assert list(done.answers.values()) == ["failed"] * 5 + ending
     assert db.rows("select (select count(*) from t), is_called from s") == [("0", "f")]
 
 
