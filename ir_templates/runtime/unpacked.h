@@ -23,7 +23,7 @@ digit(const Unpacked *value, int index)
 static inline bool
 is_finite(const Unpacked *value)
 {
-	return abs(value->rank) <= 1;
+	return value->rank >= -1 && value->rank <= 1;
 }
 
 /* False if it is toasted. */
