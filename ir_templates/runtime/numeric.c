@@ -55,7 +55,7 @@ specjit_numeric_word(Datum datum)
 	}
 	if (value.rank == 0)
 		return WORD_MIDDLE;
-	if (value.digits == NULL)
+	if (!is_finite(&value))
 		magnitude = infinite + 2 * (uint64) abs(value.rank);
 	else if (abs(value.weight) > most_weight)
 		magnitude = value.weight > 0 ? infinite - 1 : 1;

@@ -3,10 +3,9 @@
  */
 #include "joins.h"
 
+#include "storage/buffile.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
-
-#include "storage/buffile.h"
 #include "utils/sharedtuplestore.h"
 
 bool

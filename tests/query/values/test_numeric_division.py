@@ -79,7 +79,8 @@ def test_long_products_at_the_edges_of_the_short_form(db):
         select a.v::numeric(300, 30) as a, b.v::numeric(300, 30) as b from edge a, edge b
     """)
     sql = "select a * b, pg_column_size(a * b), numeric_send(a * b) from t"
-    db.check(sql, PROJECTION, has="product_pack", handed_back=2 * len(edges) ** 2)
+    unfit = 60  # pairs with a NaN, too many digits or too great a weight
+    db.check(sql, PROJECTION, has="product_pack", handed_back=3 * unfit)
 
 
 def test_products_of_quotients(db):
