@@ -12,7 +12,7 @@ import subprocess
 import time
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -93,6 +93,16 @@ def process_status(pid):
 
 def has_ended(*pids):
     return all(status is None or status[0] == "Z" for status in map(process_status, pids))
+
+
+def running(program):
+    """The ids of a program's processes."""
+    pids = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if Path(f"/proc/{pid}/cmdline").read_bytes().startswith(bytes(program)):
+                pids.append(int(pid))
+    return pids
 
 
 def mapped_kernels(session):
@@ -202,8 +212,17 @@ class Rig:
             os.close(descriptor)
 
     def compiles(self):
-        """Every run of the compiler so far."""
-        return [Compile(*map(int, line.split())) for line in self._runs.read_text().splitlines()]
+        """Every run of the compiler so far, even one whose supervisor has only just started."""
+
+        def noted():
+            return [Compile(*map(int, row.split())) for row in self._runs.read_text().splitlines()]
+
+        for pid in running(self.supervisor):
+            wait_for(
+                lambda pid=pid: has_ended(pid) or any(pid in run for run in noted()),
+                "a compiler to note its run",
+            )
+        return noted()
 
     def await_compile(self, number=1):
         wait_for(lambda: len(self.compiles()) >= number, "a compiler to start")

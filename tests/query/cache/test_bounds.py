@@ -131,7 +131,9 @@ def test_a_compile_outlives_its_connection(rig):
         rig.await_compile()
         rig.disconnect(db)
     rig.await_idle()
-    assert "disk" in [entry.source for entry in rig.connect("adaptive").explain(HOT)]
+    later = rig.connect("adaptive")
+    later.execute("set specjit.optimize = never")
+    assert "disk" in [entry.source for entry in later.explain(HOT)]
     assert len(rig.compiles()) == 1
 
 
