@@ -27,22 +27,10 @@ typedef enum Counter
 	COUNTERS
 } Counter;
 
-extern void counters_init(void);
-extern bool counters_are_shared(void);
 extern void counter_add(Counter counter, int64 amount);
 extern int64 counter_read(Counter counter);
 extern Declines *counted_declines(void);
 extern TimestampTz counters_since(void);
 extern void counters_reset(void);
-
-/* The microseconds that may yet be spent on compiling what no running query will repay. */
-extern int64 allowance_left(void);
-extern void allowance_add(int64 microseconds);
-
-/* Logs why a query goes without a kernel, unless the same cause was the last one logged, lately. */
-extern void report_failure(const char *cause);
-
-/* Lets the next failure be logged, whatever the last was. */
-extern void forget_reported_failure(void);
 
 #endif

@@ -11,7 +11,7 @@
 
 #include "fmgr.h"
 
-#include "counters.h"
+#include "failures.h"
 
 /* Copies of different builds may meet, so this only ever grows at its end. */
 typedef struct Library

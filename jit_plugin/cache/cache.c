@@ -21,8 +21,10 @@
 
 #include "disk.h"
 #include "image.h"
+#include "jit_plugin/base/allowance.h"
 #include "jit_plugin/base/clock.h"
 #include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/failures.h"
 #include "jit_plugin/base/settings.h"
 #include "jit_plugin/base/tuning.h"
 #include "jobs.h"

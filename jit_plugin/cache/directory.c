@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "format.h"
-#include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/failures.h"
 
 typedef enum Privacy
 {

@@ -7,7 +7,7 @@
 #include "common/file_perm.h"
 #include "miscadmin.h"
 
-#include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/failures.h"
 
 /* Not with AllocateFile, which raises an error if the query has used up its descriptors. */
 static void

@@ -10,6 +10,7 @@
 
 #include "facts.h"
 #include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/failures.h"
 
 /* The interpreter's steps tell at once what lowering would take a while to find out. */
 void

@@ -3,6 +3,7 @@
 
 #include "common/hashfn.h"
 
+#include "jit_plugin/base/allowance.h"
 #include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/tuning.h"
 #include "jit_plugin/owned/index_scan.h"

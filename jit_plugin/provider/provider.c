@@ -16,8 +16,8 @@
 #include "inspect/watch.h"
 #include "inspect/workers.h"
 #include "ir_templates/server/settings.h"
-#include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/library.h"
+#include "jit_plugin/base/shared.h"
 #include "jit_plugin/base/tuning.h"
 #include "jit_plugin/cache/jobs.h"
 #include "jit_plugin/cache/meter.h"
@@ -125,7 +125,7 @@ _PG_init(void)
 	if (!library_init())
 		return;
 	settings_define();
-	counters_init();
+	shared_state_init();
 	meter_init();
 	next_executor_run = ExecutorRun_hook;
 	ExecutorRun_hook = executor_run;

@@ -16,8 +16,8 @@
 #include "utils/rel.h"
 #include "utils/timestamp.h"
 
+#include "jit_plugin/base/allowance.h"
 #include "jit_plugin/base/clock.h"
-#include "jit_plugin/base/counters.h"
 #include "jit_plugin/base/tuning.h"
 
 /* Only a hint, so two plans may share an entry. */

@@ -6,6 +6,7 @@
 #include "utils/timestamp.h"
 
 #include "jit_plugin/base/counters.h"
+#include "jit_plugin/base/shared.h"
 #include "jit_plugin/cache/cache.h"
 #include "jit_plugin/cache/disk.h"
 #include "jit_plugin/cache/meter.h"
@@ -66,7 +67,7 @@ SQL_FUNCTION(specjit_stats)
 	ResultRow row = {0};
 
 	InitMaterializedSRF(fcinfo, 0);
-	row_add_text(&row, counters_are_shared() ? "cluster" : "backend");
+	row_add_text(&row, state_is_shared() ? "cluster" : "backend");
 	for (Counter counter = 0; counter < COUNTERS; counter++)
 		row_add(&row, Int64GetDatum(counter_read(counter)), true);
 	row_add(&row, Float8GetDatum((double) meter.microseconds / 1000), true);
