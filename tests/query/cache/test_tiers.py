@@ -121,6 +121,18 @@ def test_a_later_pipeline_is_compiled_early(rig):
     assert db.counter("rows") >= 2000 and len(rig.compiles()) == 2
 
 
+def test_a_later_expression_is_compiled_early(rig):
+    """The subquery's targets get no row until the scan below it has its kernel."""
+    sql = f"select i * 2 from ({QUERY} offset 0) s"
+    db = connect(rig, "never")
+    with rig.holding():
+        rows = rig.begin(db, sql)
+        rig.await_compile(2)
+    assert rows.result() == [("1996",), ("1998",), ("2000",)]
+    assert ("Subquery Scan", "projection", 3) in [(e.node, e.site, e.rows) for e in db.explain(sql)]
+    assert len(rig.compiles()) == 2
+
+
 @pytest.mark.parametrize("target", ["count(*)", "max((a.i + b.i)::text::name::text)"])
 def test_a_parallel_join_is_not_hooked_before_the_server_has_set_it_up(rig, target):
     """The InitPlan's pipeline comes first, and wants a compile."""
