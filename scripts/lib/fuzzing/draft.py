@@ -82,6 +82,9 @@ class Draft:
 
     def disable(self, *methods: str) -> None:
         self.settings += [f"enable_{name} = off" for name in methods if not self.disabled(name)]
+        # With sorts discouraged too the planner may still hash, and a spill leaves the order open.
+        if self.disabled("hashagg") and self.disabled("sort"):
+            self.settings.remove("enable_sort = off")
 
     def disabled(self, method: str) -> bool:
         return f"enable_{method} = off" in self.settings
