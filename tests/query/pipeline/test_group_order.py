@@ -70,10 +70,19 @@ def test_the_kernel_takes_over_a_table_that_has_groups(db):
 
 
 def test_a_null_key_has_the_hash_of_zero(db):
-    """That is so for floats, so only the comparison of keys tells the two groups apart."""
+    """The server's hash of a float zero is the same, so the two groups collide in its table."""
     sql = "select nullif(id % 2, 1)::float8, count(*) from facts group by 1"
     rows = db.check(sql, FUSED, has="key_hash_float find_group", handed_back=0)
     assert rows == [("0", "2000"), (None, "2000")]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_null_key_and_one_with_its_hash_in_our_table(db, first):
+    """A key that equals the seed, in owned/grouper.c, has the hash of zero."""
+    seed = 0x2545F4914F6CDD1D
+    sql = f"select nullif(id % 2, {first}) * 0 + {seed}, count(*) from facts group by 1"
+    rows = db.check(sql, FUSED, has="find_group", handed_back=0)
+    assert set(rows) == {(str(seed), "2000"), (None, "2000")}
 
 
 def test_a_table_that_grows_because_a_search_was_long(db):
